@@ -11,7 +11,14 @@
   <artifactId>maxcompute-common</artifactId>
   <description>Options, types, Tunnel sessions, range reads, block writes and commits, for every engine</description>
 
+  <properties>
+    <!-- The tests compare our bytes with the SDK's, whose Arrow needs this flag. -->
+    <argLine>${test.jvm.flags} --add-opens java.base/java.nio=ALL-UNNAMED</argLine>
+    <shaded>io.maxcompute.connector.shaded</shaded>
+  </properties>
+
   <dependencies>
+    <!-- Bundled and relocated. -->
     <dependency>
       <groupId>com.aliyun.odps</groupId>
       <artifactId>odps-sdk-core</artifactId>
@@ -30,9 +37,111 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <version>2.13.2</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-format</artifactId>
+      <version>${arrow.version}</version>
+      <optional>true</optional>
+    </dependency>
+
+    <!-- JNI codecs cannot be relocated. Spark and Flink ship them, and the logging API. -->
+    <dependency>
+      <groupId>at.yawk.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <version>1.10.3</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial.snappy</groupId>
+      <artifactId>snappy-java</artifactId>
+      <version>1.1.10.7</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>1.7.36</version>
+      <scope>provided</scope>
+    </dependency>
+
+    <dependency>
+      <groupId>io.maxcompute.connector</groupId>
+      <artifactId>maxcompute-emulator</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>1.7.36</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <artifactSet>
+                <includes>
+                  <include>com.aliyun.odps:odps-sdk-core</include>
+                  <include>com.aliyun.odps:odps-sdk-commons</include>
+                  <include>com.aliyun:*</include>
+                  <include>commons-codec:commons-codec</include>
+                  <include>com.google.code.gson:gson</include>
+                  <include>com.google.flatbuffers:flatbuffers-java</include>
+                  <include>org.apache.arrow:arrow-format</include>
+                  <include>org.apache.httpcomponents.core5:httpcore5</include>
+                </includes>
+              </artifactSet>
+              <minimizeJar>true</minimizeJar>
+              <filters>
+                <filter>
+                  <!-- Classes only: the libraries' resources would not be relocated. -->
+                  <artifact>*:*</artifact>
+                  <includes>
+                    <include>com/**/*.class</include>
+                    <include>org/**/*.class</include>
+                    <include>io/maxcompute/**</include>
+                    <include>META-INF/maxcompute/**</include>
+                  </includes>
+                </filter>
+              </filters>
+              <relocations>
+                <relocation>
+                  <pattern>com.aliyun.</pattern>
+                  <shadedPattern>${shaded}.com.aliyun.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.google.</pattern>
+                  <shadedPattern>${shaded}.com.google.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.</pattern>
+                  <shadedPattern>${shaded}.org.apache.</shadedPattern>
+                </relocation>
+              </relocations>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,0 +1,5 @@
+/** What Spark, Flink and the command share. Nothing here imports an engine. */
+@NullMarked
+package io.maxcompute.connector.common;
+
+import org.jspecify.annotations.NullMarked;
