@@ -1,0 +1,94 @@
+package io.maxcompute.connector.common.batch;
+
+import io.maxcompute.connector.common.type.Column;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Rows held column by column. A decoder or a builder refills it; one thread uses it at a time. */
+public final class Batch {
+  private final List<Column> columns;
+  private final Vector[] vectors;
+  private int rowCount;
+  private byte[] body = Bytes.EMPTY;
+
+  public Batch(List<Column> columns) {
+    this.columns = List.copyOf(columns);
+    this.vectors =
+        columns.stream()
+            .map(column -> new Vector(column.name(), column.type()))
+            .toArray(Vector[]::new);
+  }
+
+  public List<Column> columns() {
+    return columns;
+  }
+
+  public Vector column(int index) {
+    return vectors[index];
+  }
+
+  public int rowCount() {
+    return rowCount;
+  }
+
+  /** One row as the plain objects of {@link Vector#get}. */
+  public List<@Nullable Object> row(int row) {
+    List<@Nullable Object> values = new ArrayList<>(vectors.length);
+    for (Vector vector : vectors) {
+      values.add(vector.get(row));
+    }
+    return values;
+  }
+
+  /** Bytes that the rows take. */
+  public long sizeInBytes() {
+    long bytes = 0;
+    for (Vector vector : vectors) {
+      bytes += vector.storage().usedBytes();
+    }
+    return bytes;
+  }
+
+  /** Bytes of the buffers held, used or not. */
+  public long retainedBytes() {
+    long bytes = body.length;
+    for (Vector vector : vectors) {
+      bytes += vector.storage().retainedBytes();
+    }
+    return bytes;
+  }
+
+  /** Removes all rows. */
+  public void clear() {
+    for (Vector vector : vectors) {
+      vector.storage().clear(rowCount > 0);
+    }
+    rowCount = 0;
+  }
+
+  /** For whoever fills the vectors, and for a batch of no columns: declares the number of rows. */
+  public void setRowCount(int rowCount) {
+    this.rowCount = rowCount;
+  }
+
+  /** For whoever appends to the vectors: drops all that follows the declared rows. */
+  public void dropIncompleteRow() {
+    for (Vector vector : vectors) {
+      vector.storage().truncate(rowCount);
+    }
+  }
+
+  /** For the Arrow decoder: empties the batch and gives up the array that its vectors borrowed. */
+  public byte[] takeBody() {
+    clear();
+    byte[] taken = body;
+    body = Bytes.EMPTY;
+    return taken;
+  }
+
+  /** For the Arrow decoder: keeps the array that the vectors borrow, for the next refill. */
+  public void keepBody(byte[] body) {
+    this.body = body;
+  }
+}

@@ -1,0 +1,82 @@
+package io.maxcompute.connector.common.batch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.gson.Strictness;
+import com.google.gson.stream.JsonReader;
+import io.maxcompute.connector.common.type.McType;
+import java.io.CharArrayReader;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** What the text types demand of their bytes. */
+final class TextRules {
+  private TextRules() {}
+
+  /** The rule that the value breaks, or null. */
+  static @Nullable String broken(McType type, byte[] bytes, int offset, int length) {
+    if (type.kind() == McType.Kind.JSON) {
+      return isJson(bytes, offset, length) ? null : "it is not valid JSON";
+    }
+    if (length <= type.length()) {
+      return null;
+    }
+    int characters = 0;
+    for (int i = offset; i < offset + length; i++) {
+      characters += (bytes[i] & 0xC0) == 0x80 ? 0 : 1;
+    }
+    // No character has more than four bytes, whatever the bytes are.
+    characters = Math.max(characters, (length + 3) / 4);
+    return characters <= type.length()
+        ? null
+        : "it has " + characters + " characters, and the limit is " + type.length();
+  }
+
+  /** Whether UTF-8 can encode the text, which it cannot with half of a surrogate pair. */
+  static boolean isWellFormed(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))) {
+        if (Character.isBmpCodePoint(text.codePointAt(i))) {
+          return false;
+        }
+        i++;
+      }
+    }
+    return true;
+  }
+
+  /** The start of the bytes as quoted text, for an error message. */
+  static String show(byte[] bytes, int offset, int length) {
+    return "'"
+        + new String(bytes, offset, Math.min(length, 4 * BadValueException.SHOWN_CHARACTERS), UTF_8)
+        + "'";
+  }
+
+  @SuppressWarnings("CheckReturnValue")
+  private static boolean isJson(byte[] bytes, int offset, int length) {
+    try {
+      CharBuffer text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, offset, length));
+      JsonReader json = new JsonReader(new CharArrayReader(text.array(), 0, text.limit()));
+      json.setStrictness(Strictness.STRICT);
+      // Token by token, because skipValue does not look inside strings.
+      while (true) {
+        switch (json.peek()) {
+          case BEGIN_ARRAY -> json.beginArray();
+          case END_ARRAY -> json.endArray();
+          case BEGIN_OBJECT -> json.beginObject();
+          case END_OBJECT -> json.endObject();
+          case NAME -> json.nextName();
+          case STRING -> json.nextString();
+          case NUMBER, BOOLEAN, NULL -> json.skipValue();
+          case END_DOCUMENT -> {
+            return true;
+          }
+        }
+      }
+    } catch (IOException malformed) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** MaxCompute's column types. */
+@NullMarked
+package io.maxcompute.connector.common.type;
+
+import org.jspecify.annotations.NullMarked;
