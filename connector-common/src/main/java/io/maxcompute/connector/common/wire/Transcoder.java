@@ -1,0 +1,103 @@
+package io.maxcompute.connector.common.wire;
+
+import io.maxcompute.connector.common.batch.Batch;
+import io.maxcompute.connector.common.type.Column;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.zip.Deflater;
+import java.util.zip.DeflaterOutputStream;
+import org.xerial.snappy.SnappyFramedOutputStream;
+
+/** Turns a body that a {@link BlockEncoder} wrote into the form that a request needs. */
+public final class Transcoder {
+  private static final int ZLIB_BUFFER_SIZE = 64 << 10;
+
+  private Transcoder() {}
+
+  /** Closes neither stream, and writes no trailer after a failure. */
+  public static void copy(
+      InputStream spooled,
+      WireFormat from,
+      List<Column> columns,
+      WireFormat to,
+      Compression compression,
+      OutputStream out)
+      throws IOException {
+    if (from == to && compression == Compression.LZ4) {
+      pump(spooled, out::write);
+      return;
+    }
+    switch (compression) {
+      case LZ4 -> {
+        Lz4Output frame = new Lz4Output(out, new EncodeBuffers());
+        convert(spooled, from, columns, to, frame);
+        frame.finish();
+      }
+      case ZLIB -> {
+        Deflater deflater = new Deflater(Deflater.BEST_SPEED);
+        try {
+          DeflaterOutputStream zlib = new DeflaterOutputStream(out, deflater, ZLIB_BUFFER_SIZE);
+          convert(spooled, from, columns, to, zlib::write);
+          zlib.finish();
+        } finally {
+          deflater.end();
+        }
+      }
+      case SNAPPY -> {
+        // Closing returns its direct buffers to their pool. The format has no trailer.
+        try (OutputStream snappy = new SnappyFramedOutputStream(new KeptOpen(out))) {
+          convert(spooled, from, columns, to, snappy::write);
+        }
+      }
+      case NONE -> convert(spooled, from, columns, to, out::write);
+    }
+  }
+
+  private static void convert(
+      InputStream spooled,
+      WireFormat from,
+      List<Column> columns,
+      WireFormat to,
+      BlockOutput.Drain drain)
+      throws IOException {
+    if (from == to) {
+      pump(new Lz4Input(spooled, new DecodeBuffers()), drain);
+      return;
+    }
+    BatchDecoder decoder =
+        BatchDecoder.open(from, Compression.LZ4.encoding(from), spooled, columns);
+    EncodeBuffers buffers = new EncodeBuffers();
+    BlockOutput blocks = new BlockOutput(buffers, drain);
+    FormatEncoder encoder = FormatEncoder.of(to, columns, blocks, buffers);
+    Batch batch = new Batch(columns);
+    while (decoder.next(batch)) {
+      encoder.write(batch);
+    }
+    encoder.finish();
+    blocks.flush();
+  }
+
+  private static void pump(InputStream in, BlockOutput.Drain drain) throws IOException {
+    byte[] buffer = new byte[64 << 10];
+    for (int read; (read = in.readNBytes(buffer, 0, buffer.length)) > 0; ) {
+      drain.write(buffer, 0, read);
+    }
+  }
+
+  private static final class KeptOpen extends FilterOutputStream {
+    KeptOpen(OutputStream out) {
+      super(out);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      out.write(bytes, offset, length);
+    }
+
+    @Override
+    public void close() {}
+  }
+}
