@@ -104,6 +104,9 @@
                   <include>com.aliyun.odps:odps-sdk-core</include>
                   <include>com.aliyun.odps:odps-sdk-commons</include>
                   <include>com.aliyun:*</include>
+                  <!-- The credential providers check host names with OkHttp's verifier. -->
+                  <include>com.squareup.*:*</include>
+                  <include>org.jetbrains.kotlin:kotlin-stdlib</include>
                   <include>commons-codec:commons-codec</include>
                   <include>com.google.code.gson:gson</include>
                   <include>com.google.flatbuffers:flatbuffers-java</include>
@@ -119,6 +122,8 @@
                   <includes>
                     <include>com/**/*.class</include>
                     <include>org/**/*.class</include>
+                    <include>ok*/**/*.class</include>
+                    <include>kotlin/**/*.class</include>
                     <include>io/maxcompute/**</include>
                     <include>META-INF/maxcompute/**</include>
                   </includes>
@@ -136,6 +141,18 @@
                 <relocation>
                   <pattern>org.apache.</pattern>
                   <shadedPattern>${shaded}.org.apache.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>okhttp3.</pattern>
+                  <shadedPattern>${shaded}.okhttp3.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>okio.</pattern>
+                  <shadedPattern>${shaded}.okio.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>kotlin.</pattern>
+                  <shadedPattern>${shaded}.kotlin.</shadedPattern>
                 </relocation>
               </relocations>
             </configuration>

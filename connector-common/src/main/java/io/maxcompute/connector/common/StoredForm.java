@@ -1,0 +1,80 @@
+package io.maxcompute.connector.common;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInput;
+import java.io.DataInputStream;
+import java.io.DataOutput;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+
+/** Bytes that outlive a release, in checkpoints and history. The first byte is their version. */
+public final class StoredForm {
+  /** Writes one value. */
+  public interface Writer<T> {
+    void write(T value, DataOutput out) throws IOException;
+  }
+
+  /** Reads one value. */
+  public interface Reader<T> {
+    T read(DataInput in) throws IOException;
+  }
+
+  private StoredForm() {}
+
+  public static <T> byte[] toBytes(int version, T value, Writer<T> writer) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (DataOutputStream out = new DataOutputStream(bytes)) {
+      out.writeByte(version);
+      writer.write(value, out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
+
+  /** Refuses another version, missing bytes and bytes left over. */
+  public static <T> T fromBytes(String what, int version, byte[] bytes, Reader<T> reader) {
+    try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
+      int found = in.readUnsignedByte();
+      if (found != version) {
+        throw new MaxComputeException(
+            "Cannot restore "
+                + what
+                + ": it has format version "
+                + found
+                + " and this release reads "
+                + version
+                + ". Use the release that stored it, or a later one.");
+      }
+      T value = reader.read(in);
+      if (in.available() > 0) {
+        throw new IOException(in.available() + " bytes are left over");
+      }
+      return value;
+    } catch (IOException | IllegalArgumentException e) {
+      throw new MaxComputeException(
+          "Cannot restore " + what + ": its bytes are damaged (" + e + ")", e);
+    }
+  }
+
+  public static <T> void writeList(Collection<T> values, DataOutput out, Writer<T> writer)
+      throws IOException {
+    out.writeInt(values.size());
+    for (T value : values) {
+      writer.write(value, out);
+    }
+  }
+
+  public static <T> List<T> readList(DataInput in, Reader<T> reader) throws IOException {
+    List<T> values = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      values.add(reader.read(in));
+    }
+    return values;
+  }
+}

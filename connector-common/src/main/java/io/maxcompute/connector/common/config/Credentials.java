@@ -1,0 +1,12 @@
+package io.maxcompute.connector.common.config;
+
+import org.jspecify.annotations.Nullable;
+
+/** An access key, with its token if it is a temporary one. */
+public record Credentials(
+    String accessKeyId, String accessKeySecret, @Nullable String securityToken) {
+  @Override
+  public String toString() {
+    return "Credentials[" + accessKeyId + "]";
+  }
+}

@@ -1,0 +1,87 @@
+package io.maxcompute.connector.common.http;
+
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The waits between tries of one operation. This is also the pacing: a table's limits are shared
+ * with every other job, so only the service's refusals can tell when to slow down.
+ */
+public final class Backoff {
+  private static final Logger LOG = LoggerFactory.getLogger(Backoff.class);
+  private static final long FIRST_MILLIS = 40;
+  private static final long LONGEST_MILLIS = 15_000;
+
+  private final ServiceClient client;
+  private final Duration timeout;
+  private final Map<Failure, Integer> tries = new EnumMap<>(Failure.class);
+  private int waits;
+  private long firstWaitAt;
+
+  Backoff(ServiceClient client, Duration timeout) {
+    this.client = client;
+    this.timeout = timeout;
+  }
+
+  /** Waits before the next try, or throws the failure when none is due. */
+  public void pause(ServiceException failure) {
+    Failure kind = failure.kind();
+    if (kind == Failure.PERMANENT) {
+      throw failure;
+    }
+    if (tries.merge(kind, 1, Integer::sum) >= kind.mostTries) {
+      throw new ServiceException(failure, "Gave up after " + kind.mostTries + " tries.");
+    }
+    if (isOver()) {
+      throw new ServiceException(
+          failure,
+          "Gave up after "
+              + (waits + 1)
+              + " tries in "
+              + timeout.toMillis()
+              + " ms ('retry.timeout').");
+    }
+    long millis = nextMillis(LONGEST_MILLIS);
+    client.stats().addRetry();
+    if (kind == Failure.THROTTLED) {
+      client.stats().addThrottled(millis);
+      LOG.warn("Throttled, so waiting {} ms. {}", millis, failure.getMessage());
+    } else {
+      LOG.warn("Trying again in {} ms. {}", millis, failure.getMessage());
+    }
+    client.sleep(millis, "retry a request");
+  }
+
+  /** Waits before asking again about work that is under way in the service. */
+  public void poll(String action) {
+    client.sleep(nextMillis(2_000), action);
+  }
+
+  /** Whether the timeout has passed since the first wait. */
+  public boolean isOver() {
+    return (waits == 0 ? 0 : System.nanoTime() - firstWaitAt) >= timeout.toNanos();
+  }
+
+  /** Starts afresh, because the operation moved forward. */
+  public void progress() {
+    if (waits > 0) {
+      waits = 0;
+      tries.clear();
+    }
+  }
+
+  private long nextMillis(long longest) {
+    if (waits == 0) {
+      firstWaitAt = System.nanoTime();
+    }
+    long ceiling = Math.min(longest, FIRST_MILLIS << Math.min(waits++, 16));
+    // Jitter keeps the tasks of one job from coming back in step.
+    long millis = ThreadLocalRandom.current().nextLong(ceiling / 2, ceiling + 1);
+    long left = timeout.minusNanos(System.nanoTime() - firstWaitAt).toMillis();
+    return left > 0 ? Math.min(millis, left + 1) : millis;
+  }
+}

@@ -1,0 +1,103 @@
+package io.maxcompute.connector.common.http;
+
+import com.aliyun.credentials.models.CredentialModel;
+import com.aliyun.credentials.provider.AlibabaCloudCredentialsProvider;
+import com.aliyun.credentials.provider.CLIProfileCredentialsProvider;
+import com.aliyun.credentials.provider.DefaultCredentialsProvider;
+import com.aliyun.credentials.provider.EcsRamRoleCredentialProvider;
+import com.aliyun.credentials.provider.OIDCRoleArnCredentialProvider;
+import com.aliyun.credentials.provider.URLCredentialProvider;
+import io.maxcompute.connector.common.config.Credentials;
+import io.maxcompute.connector.common.config.CredentialsProvider;
+import io.maxcompute.connector.common.config.OptionException;
+import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.config.Spelling;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+
+/** Picks the source of credentials. Nothing probes the network unless the user names a provider. */
+final class CredentialsProviders {
+  private static final Map<String, Supplier<AlibabaCloudCredentialsProvider>> NAMED =
+      Map.of(
+          "chain", () -> DefaultCredentialsProvider.builder().build(),
+          "ecs-ram-role", () -> EcsRamRoleCredentialProvider.builder().build(),
+          "oidc", () -> OIDCRoleArnCredentialProvider.builder().build(),
+          "profile", () -> CLIProfileCredentialsProvider.builder().build(),
+          "uri", () -> URLCredentialProvider.builder().build());
+
+  // Providers cache their tokens, so the tasks of one JVM share them.
+  private static final Map<String, CredentialsProvider> BY_NAME = new ConcurrentHashMap<>();
+  private static final ClassValue<CredentialsProvider> BY_CLASS =
+      new ClassValue<>() {
+        @Override
+        protected CredentialsProvider computeValue(Class<?> type) {
+          try {
+            return type.asSubclass(CredentialsProvider.class).getConstructor().newInstance();
+          } catch (ReflectiveOperationException | ClassCastException e) {
+            throw unusable(
+                type.getName(),
+                "it must implement "
+                    + CredentialsProvider.class.getName()
+                    + " and have a public constructor without arguments ("
+                    + e
+                    + ")");
+          }
+        }
+      };
+
+  private CredentialsProviders() {}
+
+  static CredentialsProvider of(Settings settings) {
+    if (settings.isSet(Options.CREDENTIALS_PROVIDER)) {
+      return named(settings.get(Options.CREDENTIALS_PROVIDER));
+    }
+    Credentials fixed =
+        new Credentials(
+            settings.get(Options.ACCESS_KEY_ID),
+            settings.get(Options.ACCESS_KEY_SECRET),
+            settings.find(Options.SECURITY_TOKEN).orElse(null));
+    return () -> fixed;
+  }
+
+  private static CredentialsProvider named(String name) {
+    Supplier<AlibabaCloudCredentialsProvider> vendor = NAMED.get(name.toLowerCase(Locale.ROOT));
+    if (vendor != null) {
+      return BY_NAME.computeIfAbsent(name, unused -> adapt(name, vendor));
+    }
+    try {
+      return BY_CLASS.get(
+          Class.forName(name, true, Thread.currentThread().getContextClassLoader()));
+    } catch (ClassNotFoundException e) {
+      throw unusable(
+          name,
+          "it is neither a class on the class path nor one of "
+              + new TreeSet<>(NAMED.keySet())
+              + "."
+              + Spelling.hint(name, NAMED.keySet()));
+    }
+  }
+
+  private static CredentialsProvider adapt(
+      String name, Supplier<AlibabaCloudCredentialsProvider> factory) {
+    AlibabaCloudCredentialsProvider provider;
+    try {
+      provider = factory.get();
+    } catch (RuntimeException e) {
+      throw unusable(name, String.valueOf(e.getMessage()));
+    }
+    return () -> {
+      CredentialModel model = provider.getCredentials();
+      return new Credentials(
+          model.getAccessKeyId(), model.getAccessKeySecret(), model.getSecurityToken());
+    };
+  }
+
+  private static OptionException unusable(String name, String reason) {
+    return new OptionException(
+        "Cannot use '" + name + "' for option 'credentials.provider': " + reason);
+  }
+}

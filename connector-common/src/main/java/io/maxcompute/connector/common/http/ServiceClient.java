@@ -1,0 +1,225 @@
+package io.maxcompute.connector.common.http;
+
+import com.aliyun.odps.rest.ResourceBuilder;
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.config.Credentials;
+import io.maxcompute.connector.common.config.CredentialsProvider;
+import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.config.Settings;
+import java.io.IOException;
+import java.net.URI;
+import java.security.cert.CertificateException;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import javax.net.ssl.SSLException;
+
+/** Routes, signs and sends calls. Thread-safe, and holds nothing that needs closing. */
+public final class ServiceClient {
+  private static final long CANCEL_CHECK_MILLIS = 100;
+
+  /** Endpoints that have answered in this JVM. Losing one is an outage, not a typing error. */
+  private static final Set<URI> ANSWERED = ConcurrentHashMap.newKeySet();
+
+  private final Settings settings;
+  private final BooleanSupplier cancelled;
+  private final URI apiEndpoint;
+  private final Duration timeout;
+  private final CredentialsProvider credentials;
+  private final TransferStats stats = new TransferStats();
+  private final Map<String, URI> tunnelEndpoints = new ConcurrentHashMap<>();
+
+  /** {@code cancelled} ends waits as an interrupt does, for engines that cancel without one. */
+  public ServiceClient(Settings settings, BooleanSupplier cancelled) {
+    this.settings = settings;
+    this.cancelled = cancelled;
+    apiEndpoint = settings.get(Options.ENDPOINT);
+    timeout = settings.get(Options.TIMEOUT);
+    credentials = CredentialsProviders.of(settings);
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public TransferStats stats() {
+    return stats;
+  }
+
+  /** A fresh retry budget of {@code retry.timeout}. */
+  public Backoff backoff() {
+    return backoff(settings.get(Options.RETRY_TIMEOUT));
+  }
+
+  public Backoff backoff(Duration budget) {
+    return new Backoff(this, budget);
+  }
+
+  /** Sends a call that is safe to repeat, until it succeeds or its failure is final. */
+  public <T> T send(Call call, Reply.Parser<T> parser) {
+    Backoff backoff = backoff();
+    while (true) {
+      try {
+        return sendOnce(call, parser);
+      } catch (ServiceException e) {
+        backoff.pause(e);
+      }
+    }
+  }
+
+  /** Sends a call exactly once. The caller decides what a failure means. */
+  public <T> T sendOnce(Call call, Reply.Parser<T> parser) {
+    try (Reply reply = open(call)) {
+      try {
+        return parser.parse(reply);
+      } catch (IOException e) {
+        checkCancelled(call.action);
+        throw reply.failure(Failure.TRANSIENT, "the reply was cut off: " + e, e);
+      } catch (MaxComputeException e) {
+        throw e;
+      } catch (RuntimeException e) {
+        throw reply.failure(
+            Failure.GARBLED, "the reply is not what MaxCompute sends: " + e.getMessage(), e);
+      }
+    }
+  }
+
+  /** Sends a call exactly once and returns its successful reply, which the caller closes. */
+  public Reply open(Call call) {
+    checkCancelled(call.action);
+    String project = call.tunnelProject;
+    URI endpoint = project == null ? apiEndpoint : tunnelEndpoint(project);
+    Map<String, String> params = new LinkedHashMap<>(call.params);
+    settings.find(Options.PROJECT).ifPresent(current -> params.put("curr_project", current));
+    if (project != null) {
+      settings.find(Options.TUNNEL_QUOTA).ifPresent(quota -> params.put("quotaName", quota));
+    }
+    Credentials key = currentCredentials(call, endpoint);
+    Map<String, String> headers =
+        Signer.sign(call, params, key, settings.find(Options.REGION).orElse(null));
+    Exchange exchange = new Exchange(url(endpoint, call, params), timeout, cancelled, stats);
+    boolean handedOver = false;
+    try {
+      connect(exchange, call, endpoint);
+      Reply reply = new Reply(call, endpoint, exchange, exchange.send(call, headers));
+      ANSWERED.add(endpoint);
+      if (reply.status() / 100 != 2) {
+        throw refusal(call, endpoint, reply, key);
+      }
+      handedOver = true;
+      return reply;
+    } catch (IOException e) {
+      checkCancelled(call.action);
+      Failure kind = ANSWERED.contains(endpoint) ? Failure.TRANSIENT : Failure.GARBLED;
+      throw new ServiceException(call, endpoint, null, "", e.toString(), kind, e);
+    } finally {
+      if (!handedOver) {
+        exchange.close();
+      }
+    }
+  }
+
+  public void checkCancelled(String action) {
+    if (Thread.currentThread().isInterrupted()) {
+      throw MaxComputeException.interrupted(action);
+    }
+    if (cancelled.getAsBoolean()) {
+      throw new MaxComputeException("Cannot " + action + ": the work was cancelled");
+    }
+  }
+
+  void sleep(long millis, String action) {
+    try {
+      for (long left = millis; left > 0; left -= CANCEL_CHECK_MILLIS) {
+        checkCancelled(action);
+        Thread.sleep(Math.min(left, CANCEL_CHECK_MILLIS));
+      }
+    } catch (InterruptedException e) {
+      throw MaxComputeException.interrupted(action);
+    }
+  }
+
+  private void connect(Exchange exchange, Call call, URI endpoint) {
+    try {
+      exchange.connect();
+    } catch (IOException e) {
+      checkCancelled(call.action);
+      Failure kind = ANSWERED.contains(endpoint) ? Failure.TRANSIENT : Failure.UNREACHABLE;
+      if (e instanceof SSLException && e.getCause() instanceof CertificateException) {
+        kind = Failure.PERMANENT;
+      }
+      throw new ServiceException(call, endpoint, null, "", "no connection: " + e, kind, e).unsent();
+    }
+  }
+
+  private Credentials currentCredentials(Call call, URI endpoint) {
+    try {
+      return credentials.get();
+    } catch (RuntimeException e) {
+      String problem = "'credentials.provider' gave no credentials: " + e;
+      throw new ServiceException(
+              call, endpoint, null, "NoCredentials", problem, Failure.UNREACHABLE, e)
+          .unsent();
+    }
+  }
+
+  private ServiceException refusal(Call call, URI endpoint, Reply reply, Credentials key) {
+    ErrorBody error = ErrorBody.read(reply, key);
+    Failure kind = Failure.of(reply.status(), error.code());
+    boolean unauthorized = reply.status() == 401 || error.code().equals("Unauthorized");
+    if (unauthorized && settings.isSet(Options.CREDENTIALS_PROVIDER)) {
+      credentials.refresh(key);
+      kind = Failure.STALE_CREDENTIALS;
+    }
+    return new ServiceException(call, endpoint, reply, error.code(), error.message(), kind, null);
+  }
+
+  private URI tunnelEndpoint(String project) {
+    URI known = settings.find(Options.TUNNEL_ENDPOINT).orElse(tunnelEndpoints.get(project));
+    if (known != null) {
+      return known;
+    }
+    Call call =
+        Call.api(
+                "find the Tunnel endpoint of project " + project,
+                "GET",
+                "projects",
+                project,
+                "tunnel")
+            .flag("service")
+            .paramIfPresent("quotaName", settings.find(Options.TUNNEL_QUOTA).orElse(null));
+    try {
+      URI found = sendOnce(call, reply -> advertised(reply.text().strip()));
+      tunnelEndpoints.put(project, found);
+      return found;
+    } catch (ServiceException e) {
+      // Retried with the call that needed it, which has not left yet.
+      throw e.unsent();
+    }
+  }
+
+  private URI advertised(String hostAndPort) {
+    URI endpoint = URI.create(apiEndpoint.getScheme() + "://" + hostAndPort);
+    if (endpoint.getHost() == null) {
+      throw new IllegalArgumentException("expected a host and port");
+    }
+    return endpoint;
+  }
+
+  private static URI url(URI endpoint, Call call, Map<String, String> params) {
+    String query =
+        params.entrySet().stream()
+            .map(
+                p ->
+                    p.getKey()
+                        + (p.getValue().isEmpty()
+                            ? ""
+                            : "=" + ResourceBuilder.encode(p.getValue())))
+            .collect(Collectors.joining("&"));
+    return URI.create(endpoint + call.path + (query.isEmpty() ? "" : "?" + query));
+  }
+}

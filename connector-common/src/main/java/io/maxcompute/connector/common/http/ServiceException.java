@@ -1,0 +1,100 @@
+package io.maxcompute.connector.common.http;
+
+import io.maxcompute.connector.common.MaxComputeException;
+import java.net.URI;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A request that failed, with the operation, endpoint, status, request id and a next step. */
+public final class ServiceException extends MaxComputeException {
+  private static final long serialVersionUID = 1L;
+
+  private final int status;
+  private final String code;
+  private final Failure kind;
+  private final @Nullable String routedServer;
+  private boolean sent = true;
+
+  ServiceException(
+      Call call,
+      URI endpoint,
+      @Nullable Reply reply,
+      String code,
+      String problem,
+      Failure kind,
+      @Nullable Throwable cause) {
+    super(describe(call, endpoint, reply, code, problem, kind), cause);
+    this.status = reply == null ? 0 : reply.status();
+    this.code = code;
+    this.kind = kind;
+    this.routedServer = reply == null ? null : reply.header("odps-tunnel-routed-server");
+  }
+
+  /** The same failure, as the last of several. */
+  ServiceException(ServiceException last, String suffix) {
+    super(last.getMessage() + " " + suffix, last.getCause());
+    status = last.status;
+    code = last.code;
+    kind = last.kind;
+    routedServer = last.routedServer;
+    sent = last.sent;
+  }
+
+  /** The HTTP status, or zero when no reply came. */
+  public int status() {
+    return status;
+  }
+
+  /** The service's error code; empty when the reply had none. */
+  public String code() {
+    return code;
+  }
+
+  public boolean hasCode(String... codes) {
+    return Set.of(codes).contains(code);
+  }
+
+  public Failure kind() {
+    return kind;
+  }
+
+  /** Where an upsert slot has moved to, after status 308. */
+  public @Nullable String routedServer() {
+    return routedServer;
+  }
+
+  /** The service itself says that the object is absent. A proxy's 404 page does not count. */
+  public boolean isNotFound() {
+    return code.startsWith("NoSuch") || (status == 404 && !code.isEmpty());
+  }
+
+  public boolean isDenied() {
+    return hasCode("NoPermission", "AccessDenied") || status == 403;
+  }
+
+  /** Whether the service may have carried the request out all the same. */
+  public boolean mayHaveTakenEffect() {
+    return sent && kind != Failure.THROTTLED && (status < 300 || status >= 500 || status == 408);
+  }
+
+  ServiceException unsent() {
+    sent = false;
+    return this;
+  }
+
+  private static String describe(
+      Call call, URI endpoint, @Nullable Reply reply, String code, String problem, Failure kind) {
+    StringBuilder message = new StringBuilder("Cannot ").append(call.action).append(": ");
+    message
+        .append(code.isEmpty() ? "" : code + ": ")
+        .append(problem.strip().replaceAll("\\.$", ""));
+    message.append(" (");
+    if (reply != null) {
+      String requestId = reply.header("x-odps-request-id");
+      message.append("HTTP ").append(reply.status()).append(", ");
+      message.append(requestId == null ? "" : "request id " + requestId + ", ");
+    }
+    message.append("endpoint ").append(endpoint).append("). ");
+    return message + Advice.of(call, reply == null ? 0 : reply.status(), code, problem, kind);
+  }
+}

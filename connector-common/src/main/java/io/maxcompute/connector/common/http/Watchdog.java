@@ -1,0 +1,103 @@
+package io.maxcompute.connector.common.http;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.time.Duration;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ends a blocked socket operation on silence or cancellation. A socket has no timeout for writes
+ * and ignores interrupts, so the only way out is to close it from another thread.
+ */
+final class Watchdog implements Closeable {
+  /** A socket operation that may block. */
+  interface Operation {
+    int run() throws IOException;
+  }
+
+  private static final long TICK_MILLIS = 100;
+  private static final ScheduledThreadPoolExecutor TIMER = newTimer();
+
+  private final Socket socket;
+  private final Duration timeout;
+  private final BooleanSupplier cancelled;
+  private final ScheduledFuture<?> ticks;
+  private volatile @Nullable Thread blocked;
+  private volatile long blockedSince;
+  private volatile @Nullable IOException verdict;
+
+  Watchdog(Socket socket, Duration timeout, BooleanSupplier cancelled) {
+    this.socket = socket;
+    this.timeout = timeout;
+    this.cancelled = cancelled;
+    ticks =
+        TIMER.scheduleWithFixedDelay(this::check, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
+  }
+
+  int watch(Operation operation) throws IOException {
+    progress();
+    blocked = Thread.currentThread();
+    try {
+      return operation.run();
+    } catch (IOException e) {
+      throw explain(e);
+    } finally {
+      blocked = null;
+    }
+  }
+
+  /** Restarts the timeout inside a long operation. */
+  void progress() {
+    blockedSince = System.nanoTime();
+  }
+
+  /** Why the watchdog closed the socket, or else the given failure. */
+  IOException explain(IOException failure) {
+    IOException reason = verdict;
+    return reason == null ? failure : reason;
+  }
+
+  @Override
+  public void close() {
+    ticks.cancel(false);
+    closeSocket();
+  }
+
+  private void check() {
+    Thread waiting = blocked;
+    if (cancelled.getAsBoolean() || (waiting != null && waiting.isInterrupted())) {
+      verdict = new InterruptedIOException("cancelled");
+      closeSocket();
+    } else if (waiting != null && System.nanoTime() - blockedSince > timeout.toNanos()) {
+      verdict =
+          new SocketTimeoutException(
+              "the connection was silent for " + timeout.toMillis() + " ms (tunnel.timeout)");
+      closeSocket();
+    }
+  }
+
+  private void closeSocket() {
+    try {
+      socket.close();
+    } catch (IOException ignored) {
+      // The descriptor is released either way, and nothing more is owed to the peer.
+    }
+  }
+
+  private static ScheduledThreadPoolExecutor newTimer() {
+    ScheduledThreadPoolExecutor timer =
+        new ScheduledThreadPoolExecutor(1, task -> Threads.daemon("watchdog", task));
+    timer.setRemoveOnCancelPolicy(true);
+    // The thread ends when no request is open, so that a finished job leaves none behind.
+    timer.setKeepAliveTime(5 * TICK_MILLIS, TimeUnit.MILLISECONDS);
+    timer.allowCoreThreadTimeOut(true);
+    return timer;
+  }
+}

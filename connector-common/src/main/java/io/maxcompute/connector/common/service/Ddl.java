@@ -1,0 +1,152 @@
+package io.maxcompute.connector.common.service;
+
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.OutcomeUnknownException;
+import io.maxcompute.connector.common.http.Threads;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.table.Sql;
+import io.maxcompute.connector.common.table.TableDefinition;
+import io.maxcompute.connector.common.table.TableId;
+import io.maxcompute.connector.common.table.TablePartition;
+import io.maxcompute.connector.common.type.Column;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Changes tables and partitions. In the service each change is a SQL job, which takes seconds. */
+public final class Ddl {
+  /** Keeps a statement of the longest partition specs under the limit on SQL text. */
+  private static final int PARTITIONS_PER_STATEMENT = 500;
+
+  private final MaxCompute service;
+
+  Ddl(MaxCompute service) {
+    this.service = service;
+  }
+
+  public void create(TableId table, TableDefinition definition, boolean ifNotExists) {
+    String sql =
+        "CREATE TABLE "
+            + (ifNotExists ? "IF NOT EXISTS " : "")
+            + table.toSql()
+            + " "
+            + definition.toSql();
+    Statement statement =
+        new Statement("create table " + table, sql).on(table).using(definition.columns());
+    service.sql().run(ifNotExists ? statement.repeatable() : statement);
+  }
+
+  public void dropIfExists(TableId table) {
+    repeatable("drop table " + table, table, "DROP TABLE IF EXISTS " + table.toSql());
+  }
+
+  public void rename(TableId from, TableId to) {
+    if (!from.sibling(to.name()).equals(to)) {
+      throw new MaxComputeException(
+          "Cannot rename " + from + " to " + to + ": a table stays in its project and schema");
+    }
+    String sql = "ALTER TABLE " + from.toSql() + " RENAME TO " + Sql.name(to.name());
+    service.sql().run(new Statement("rename table " + from + " to " + to, sql).on(from));
+  }
+
+  /**
+   * Gives a finished table the name of an existing one. The service cannot swap two tables, so the
+   * old one steps aside first and is dropped last; at no point do its rows cease to exist.
+   */
+  public void replace(TableId existing, TableId finished) {
+    TableId backup = existing.temporarySibling("replaced");
+    rename(existing, backup);
+    try {
+      rename(finished, existing);
+    } catch (MaxComputeException e) {
+      service.cleanUp(
+          "put table " + existing + " back", brief -> brief.ddl().rename(backup, existing));
+      throw new OutcomeUnknownException(
+          "Cannot replace table "
+              + existing
+              + ". If that name is missing now, or has the new rows, the old rows are in "
+              + backup
+              + ". "
+              + e.getMessage(),
+          e);
+    }
+    service.cleanUp("drop the replaced table " + backup, brief -> brief.ddl().dropIfExists(backup));
+  }
+
+  /** Empties an unpartitioned table. */
+  public void truncate(TableId table) {
+    repeatable("empty table " + table, table, "TRUNCATE TABLE " + table.toSql());
+  }
+
+  public void truncatePartitions(TableId table, Collection<PartitionSpec> partitions) {
+    forPartitions("empty", table, partitions, "TRUNCATE TABLE " + table.toSql() + " ", ", ");
+  }
+
+  public void addColumns(TableId table, List<Column> columns) {
+    String sql =
+        "ALTER TABLE " + table.toSql() + " ADD COLUMNS " + TableDefinition.nullableColumns(columns);
+    service.sql().run(new Statement("add columns to " + table, sql).on(table).using(columns));
+  }
+
+  /** Creates those of the partitions that are missing. Others may be creating them too. */
+  public void addPartitions(TableId table, Collection<PartitionSpec> partitions) {
+    List<PartitionSpec> missing = missing(table, partitions);
+    for (int race = 1; !missing.isEmpty(); race++) {
+      try {
+        forPartitions(
+            "add", table, missing, "ALTER TABLE " + table.toSql() + " ADD IF NOT EXISTS ", " ");
+        return;
+      } catch (SqlFailedException e) {
+        List<PartitionSpec> left = missing(table, missing);
+        // Losing a race shows as fewer missing partitions, at once or by the next try.
+        if (e.isDenied() || (left.size() == missing.size() && race >= 3)) {
+          throw e;
+        }
+        missing = left;
+      }
+    }
+  }
+
+  public void dropPartitions(TableId table, Collection<PartitionSpec> partitions) {
+    forPartitions(
+        "drop", table, partitions, "ALTER TABLE " + table.toSql() + " DROP IF EXISTS ", ", ");
+  }
+
+  private List<PartitionSpec> missing(TableId table, Collection<PartitionSpec> partitions) {
+    List<PartitionSpec> wanted =
+        partitions.stream().filter(spec -> !spec.isEmpty()).distinct().toList();
+    return Threads.callEach(
+            wanted,
+            spec ->
+                service.partitions().exists(new TablePartition(table, spec))
+                    ? PartitionSpec.NONE
+                    : spec)
+        .stream()
+        .filter(spec -> !spec.isEmpty())
+        .toList();
+  }
+
+  private void forPartitions(
+      String verb,
+      TableId table,
+      Collection<PartitionSpec> partitions,
+      String head,
+      String separator) {
+    List<PartitionSpec> all = List.copyOf(partitions);
+    for (int from = 0; from < all.size(); from += PARTITIONS_PER_STATEMENT) {
+      List<PartitionSpec> some =
+          all.subList(from, Math.min(all.size(), from + PARTITIONS_PER_STATEMENT));
+      String what = some.size() == 1 ? "partition " + some.get(0) : some.size() + " partitions";
+      repeatable(
+          verb + " " + what + " of " + table,
+          table,
+          some.stream()
+              .map(spec -> "PARTITION (" + spec.toSql() + ")")
+              .collect(Collectors.joining(separator, head, "")));
+    }
+  }
+
+  private void repeatable(String action, TableId table, String sql) {
+    service.sql().run(new Statement(action, sql).on(table).repeatable());
+  }
+}

@@ -1,0 +1,99 @@
+package io.maxcompute.connector.common.service;
+
+import com.google.gson.JsonObject;
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.http.Backoff;
+import io.maxcompute.connector.common.http.Call;
+import io.maxcompute.connector.common.http.Json;
+import io.maxcompute.connector.common.http.Reply;
+import io.maxcompute.connector.common.http.ServiceClient;
+import io.maxcompute.connector.common.http.ServiceException;
+import io.maxcompute.connector.common.table.TablePartition;
+import java.io.IOException;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Opens download sessions. */
+public final class Downloads {
+  private record Answer(String id, String status, @Nullable DownloadSession ready) {}
+
+  private final ServiceClient http;
+
+  Downloads(ServiceClient http) {
+    this.http = http;
+  }
+
+  public DownloadSession open(TablePartition target) {
+    DownloadSource source = new DownloadSource.Stored(target);
+    // Built in the background, since a table of many small files outlasts one request.
+    return open(
+        source,
+        create(source)
+            .param("asyncmode", "true")
+            .limitedTo("200 download sessions per table in 5 minutes"));
+  }
+
+  /** Opens the whole result. The service's other mode cuts it at 10,000 rows without saying so. */
+  public DownloadSession open(Instance instance) {
+    DownloadSource source = new DownloadSource.Result(instance);
+    try {
+      return open(
+          source, create(source).limitedTo("200 result downloads per project in 5 minutes"));
+    } catch (ServiceException e) {
+      if (!e.isDenied()) {
+        throw e;
+      }
+      throw new MaxComputeException(
+          e.getMessage()
+              + " Under data protection the service gives out at most 10,000 rows of a result, and a"
+              + " truncated result is never read. Ask the owner for an exception policy, and for the"
+              + " Download right on the source tables.",
+          e);
+    }
+  }
+
+  private DownloadSession open(DownloadSource source, Call create) {
+    Answer answer = http.send(create, reply -> answer(source, reply));
+    Backoff waits = http.backoff();
+    while (answer.status().equals("initiating") && !waits.isOver()) {
+      waits.poll(create.action());
+      Call reload =
+          source.call(create.action(), "GET").onSession().param("downloadid", answer.id());
+      answer = http.send(reload, reply -> answer(source, reply));
+    }
+    DownloadSession ready = answer.ready();
+    if (ready == null) {
+      throw new MaxComputeException(
+          "Cannot "
+              + create.action()
+              + ": session "
+              + answer.id()
+              + " is '"
+              + answer.status()
+              + "'. Run the job again; for a table of very many files, raise 'retry.timeout'.");
+    }
+    return ready;
+  }
+
+  private static Call create(DownloadSource source) {
+    return source.call("open a download of " + source, "POST").onSession().flag("downloads");
+  }
+
+  private static Answer answer(DownloadSource source, Reply reply) throws IOException {
+    JsonObject json = reply.json();
+    String id = Json.required(json, "DownloadID");
+    String status = Json.required(json, "Status").toLowerCase(Locale.ROOT);
+    if (!status.equals("normal")) {
+      return new Answer(id, status, null);
+    }
+    long rows = Long.parseLong(Json.required(json, "RecordCount"));
+    if (rows < 0) {
+      throw new IllegalArgumentException("the record count is " + rows);
+    }
+    return new Answer(
+        id,
+        status,
+        new DownloadSession(
+            source, id, rows, SchemaJson.columns(json.getAsJsonObject("Schema"), "columns")));
+  }
+}

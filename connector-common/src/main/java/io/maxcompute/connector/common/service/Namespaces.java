@@ -1,0 +1,143 @@
+package io.maxcompute.connector.common.service;
+
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.http.Call;
+import io.maxcompute.connector.common.http.ServiceClient;
+import io.maxcompute.connector.common.http.ServiceException;
+import io.maxcompute.connector.common.http.Xml;
+import io.maxcompute.connector.common.table.TableId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one level of names between a catalog and its tables: the schemas of the configured project
+ * where it has schemas, and projects otherwise. Keep the object, since it remembers which.
+ */
+public final class Namespaces {
+  private final ServiceClient http;
+  private volatile @Nullable Boolean hasSchemas;
+
+  Namespaces(ServiceClient http) {
+    this.http = http;
+  }
+
+  public boolean areSchemas() {
+    Boolean known = hasSchemas;
+    if (known == null) {
+      // A configured schema settles it: ignoring one would send writes to another table.
+      known =
+          http.settings().isSet(Options.SCHEMA)
+              || "true"
+                  .equalsIgnoreCase(projectProperties(project()).get("odps.schema.model.enabled"));
+      hasSchemas = known;
+    }
+    return known;
+  }
+
+  /** The name that holds unqualified tables. */
+  public String defaultName() {
+    return areSchemas() ? http.settings().find(Options.SCHEMA).orElse("default") : project();
+  }
+
+  public Namespace resolve(String name) {
+    return areSchemas()
+        ? new Namespace(project(), TableId.checkName("schema", name))
+        : new Namespace(TableId.checkName("project", name), null);
+  }
+
+  /** The schemas, or the configured project. Other projects can be used though not listed. */
+  public List<String> list() {
+    if (!areSchemas()) {
+      return List.of(project());
+    }
+    Call call =
+        Call.api(
+            "list the schemas of project " + project(), "GET", "projects", project(), "schemas");
+    return Paging.all(http, call, "Schema", (schema, reply) -> schema.text("Name"));
+  }
+
+  public boolean exists(String name) {
+    if (!TableId.isName(name)) {
+      return false;
+    }
+    try {
+      if (areSchemas()) {
+        return list().stream().anyMatch(name::equalsIgnoreCase);
+      }
+      projectProperties(resolve(name).project());
+      return true;
+    } catch (ServiceException e) {
+      if (e.isNotFound() && !areSchemas() && !name.equalsIgnoreCase(project())) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  /** Creates a schema. */
+  public void create(String name, @Nullable String comment) {
+    String schema = schemaToChange("create", name);
+    Call call =
+        Call.api("create schema " + resolve(name), "POST", "projects", project(), "schemas")
+            .xml(
+                "<Schema>"
+                    + Xml.leaf("Name", schema)
+                    + (comment == null ? "" : Xml.leaf("Description", comment))
+                    + "</Schema>");
+    change(call, name, true);
+  }
+
+  /** Drops an empty schema. */
+  public void drop(String name) {
+    String schema = schemaToChange("drop", name);
+    change(
+        Call.api(
+            "drop schema " + resolve(name), "DELETE", "projects", project(), "schemas", schema),
+        name,
+        false);
+  }
+
+  public Map<String, String> projectProperties(String project) {
+    return http.send(
+        Call.api("describe project " + project, "GET", "projects", project),
+        reply -> {
+          Map<String, String> properties = new HashMap<>();
+          for (Xml property : reply.xml().expect("Project").children("Properties", "Property")) {
+            properties.put(property.text("Name"), property.text("Value"));
+          }
+          return properties;
+        });
+  }
+
+  private void change(Call call, String name, boolean existsAfter) {
+    try {
+      http.send(call, reply -> true);
+    } catch (ServiceException e) {
+      // A repeat after a lost reply is refused although the first try worked.
+      if (exists(name) != existsAfter) {
+        throw e;
+      }
+    }
+  }
+
+  private String schemaToChange(String verb, String name) {
+    if (!areSchemas()) {
+      throw new MaxComputeException(
+          "Cannot "
+              + verb
+              + " '"
+              + name
+              + "': project "
+              + project()
+              + " has no schemas, so the name means a project. Manage projects in the MaxCompute console.");
+    }
+    return TableId.checkName("schema", name);
+  }
+
+  private String project() {
+    return TableId.checkName("project", http.settings().get(Options.PROJECT));
+  }
+}

@@ -1,0 +1,5 @@
+/** The service's operations: metadata, SQL, and Tunnel sessions. */
+@NullMarked
+package io.maxcompute.connector.common.service;
+
+import org.jspecify.annotations.NullMarked;

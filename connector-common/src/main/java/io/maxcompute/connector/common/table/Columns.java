@@ -1,0 +1,49 @@
+package io.maxcompute.connector.common.table;
+
+import io.maxcompute.connector.common.type.Column;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Looks through lists of columns the way the service does: by name, ignoring case. */
+public final class Columns {
+  private Columns() {}
+
+  /** The column's position, or -1. */
+  public static int indexOf(List<Column> columns, String name) {
+    return IntStream.range(0, columns.size())
+        .filter(i -> columns.get(i).name().equalsIgnoreCase(name))
+        .findFirst()
+        .orElse(-1);
+  }
+
+  public static List<String> names(List<Column> columns) {
+    return columns.stream().map(Column::name).toList();
+  }
+
+  public static List<Column> concat(List<Column> first, List<Column> second) {
+    return Stream.concat(first.stream(), second.stream()).toList();
+  }
+
+  /** Whether the first columns have the names and types of {@code prefix}. */
+  public static boolean startsWith(List<Column> columns, List<Column> prefix) {
+    return columns.size() >= prefix.size()
+        && IntStream.range(0, prefix.size())
+            .allMatch(
+                i ->
+                    columns.get(i).name().equalsIgnoreCase(prefix.get(i).name())
+                        && columns
+                            .get(i)
+                            .type()
+                            .toSql()
+                            .equalsIgnoreCase(prefix.get(i).type().toSql()));
+  }
+
+  /** {@code (id BIGINT, v STRING)}, for messages. */
+  public static String describe(List<Column> columns) {
+    return columns.stream()
+        .map(column -> column.name() + " " + column.type().toSql())
+        .collect(Collectors.joining(", ", "(", ")"));
+  }
+}

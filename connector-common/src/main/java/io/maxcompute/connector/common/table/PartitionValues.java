@@ -1,0 +1,97 @@
+package io.maxcompute.connector.common.table;
+
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.type.McType;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What a partition value may be, and what its text means under its key's type. */
+public final class PartitionValues {
+  private static final int MAX_LENGTH = 255;
+
+  // The service leaves every other character undefined, and its requests cannot escape , = / or '.
+  private static final Pattern SAFE = Pattern.compile("[A-Za-z0-9 :_$#.!@-]+");
+
+  private PartitionValues() {}
+
+  /** Returns the text under which the value is stored, or refuses one that might not come back. */
+  public static String checkWritable(Column key, @Nullable String value) {
+    if (value == null || value.isEmpty()) {
+      throw refused(key, value, "a partition value cannot be NULL or empty");
+    }
+    if (isInteger(key)) {
+      return Long.toString(integer(key, value));
+    }
+    McType.Kind kind = key.type().kind();
+    boolean bounded = kind == McType.Kind.VARCHAR || kind == McType.Kind.CHAR;
+    int limit = bounded ? Math.min(MAX_LENGTH, key.type().length()) : MAX_LENGTH;
+    if (value.length() > limit) {
+      throw refused(key, value, "it is longer than " + limit + " characters");
+    }
+    if (!SAFE.matcher(value).matches() || !value.equals(value.strip())) {
+      throw refused(
+          key, value, "use ASCII letters, digits, inner spaces and the characters : _ $ # . ! @ -");
+    }
+    return value;
+  }
+
+  /** Whether the key is of an integer type. Every other key holds text. */
+  public static boolean isInteger(Column key) {
+    return integerBits(key) > 0;
+  }
+
+  /** The value of an integer key. */
+  public static long integer(Column key, String value) {
+    try {
+      long number = Long.parseLong(value);
+      int unused = Long.SIZE - integerBits(key);
+      if (number != Long.MIN_VALUE && number << unused >> unused == number) {
+        return number;
+      }
+      throw refused(key, value, "it is out of the type's range");
+    } catch (NumberFormatException e) {
+      throw refused(key, value, "it is not a whole number in the type's range");
+    }
+  }
+
+  /** Orders by the given keys: numbers by size, text by character. */
+  public static Comparator<PartitionSpec> order(List<Column> keys) {
+    Comparator<PartitionSpec> order = (unusedLeft, unusedRight) -> 0;
+    for (Column key : keys) {
+      order =
+          isInteger(key)
+              ? order.thenComparingLong(spec -> integer(key, spec.value(key.name())))
+              : order.thenComparing(spec -> spec.value(key.name()));
+    }
+    return order;
+  }
+
+  private static int integerBits(Column key) {
+    return switch (key.type().kind()) {
+      case TINYINT -> Byte.SIZE;
+      case SMALLINT -> Short.SIZE;
+      case INT -> Integer.SIZE;
+      case BIGINT -> Long.SIZE;
+      default -> 0;
+    };
+  }
+
+  private static MaxComputeException refused(Column key, @Nullable String value, String reason) {
+    String shown =
+        value == null
+            ? "NULL"
+            : "'" + (value.length() > 80 ? value.substring(0, 80) + "..." : value) + "'";
+    return new MaxComputeException(
+        "Cannot use "
+            + shown
+            + " for partition column "
+            + key.name()
+            + " ("
+            + key.type().toSql()
+            + "): "
+            + reason);
+  }
+}

@@ -1,0 +1,11 @@
+package io.maxcompute.connector.common.table;
+
+import java.io.Serializable;
+
+/**
+ * The service's statistics for a table or partition. They may lag, so no result rests on them.
+ *
+ * @param bytes as stored, which is compressed
+ * @param rows negative when unknown
+ */
+public record StoredSize(long bytes, long rows) implements Serializable {}

@@ -1,0 +1,102 @@
+package io.maxcompute.connector.common.table;
+
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.config.Spelling;
+import io.maxcompute.connector.common.type.Column;
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the service says about a table.
+ *
+ * @param columns the data columns, without the partition keys
+ * @param lifecycleDays zero or less when the table never expires
+ */
+public record TableInfo(
+    TableId id,
+    Kind kind,
+    List<Column> columns,
+    List<Column> partitionColumns,
+    List<String> primaryKey,
+    @Nullable String comment,
+    long lifecycleDays,
+    StoredSize size)
+    implements Serializable {
+
+  /** The kinds of table that Tunnel treats differently. */
+  public enum Kind {
+    STANDARD,
+    CLUSTERED,
+    /** Transactional, without a primary key. */
+    TRANSACTIONAL,
+    /** Transactional, with a primary key. */
+    DELTA,
+    EXTERNAL,
+    VIEW,
+    MATERIALIZED_VIEW;
+
+    /** Whether Tunnel can download it. The other kinds are read through a SELECT. */
+    public boolean isDownloadable() {
+      return this == STANDARD || this == CLUSTERED;
+    }
+  }
+
+  public boolean isPartitioned() {
+    return !partitionColumns.isEmpty();
+  }
+
+  /** The data columns, then the partition keys. */
+  public List<Column> allColumns() {
+    return Columns.concat(columns, partitionColumns);
+  }
+
+  /** Puts the keys into the table's order, refusing one that the table is not partitioned by. */
+  public PartitionSpec inKeyOrder(PartitionSpec spec) {
+    for (String key : spec.values().keySet()) {
+      if (Columns.indexOf(partitionColumns, key) < 0) {
+        List<String> keys = Columns.names(partitionColumns);
+        throw new MaxComputeException(
+            "Cannot use partition "
+                + spec
+                + " of "
+                + id
+                + ": "
+                + (isPartitioned()
+                    ? "its partition keys are " + keys + "." + Spelling.hint(key, keys)
+                    : "the table is not partitioned. Leave the partition out."));
+      }
+    }
+    PartitionSpec ordered = PartitionSpec.NONE;
+    for (Column key : partitionColumns) {
+      String value = spec.get(key.name());
+      ordered = value == null ? ordered : ordered.with(key.name(), value);
+    }
+    return ordered;
+  }
+
+  /** As {@link #inKeyOrder}, also refusing values that could not be stored unchanged. */
+  public PartitionSpec writablePartition(PartitionSpec spec) {
+    PartitionSpec checked = inKeyOrder(spec);
+    for (Column key : partitionColumns) {
+      String value = checked.get(key.name());
+      if (value != null) {
+        checked = checked.with(key.name(), PartitionValues.checkWritable(key, value));
+      }
+    }
+    return checked;
+  }
+
+  /** The values that {@code spec} has for the first keys, up to the first gap. */
+  public PartitionSpec leadingKeys(PartitionSpec spec) {
+    PartitionSpec leading = PartitionSpec.NONE;
+    for (Column key : partitionColumns) {
+      String value = spec.get(key.name());
+      if (value == null) {
+        break;
+      }
+      leading = leading.with(key.name(), value);
+    }
+    return leading;
+  }
+}

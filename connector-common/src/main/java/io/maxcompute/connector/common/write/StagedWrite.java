@@ -1,0 +1,256 @@
+package io.maxcompute.connector.common.write;
+
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.OutcomeUnknownException;
+import io.maxcompute.connector.common.batch.Batch;
+import io.maxcompute.connector.common.http.ServiceException;
+import io.maxcompute.connector.common.read.Projection;
+import io.maxcompute.connector.common.read.RangeReader;
+import io.maxcompute.connector.common.read.ReadSplit;
+import io.maxcompute.connector.common.read.Relation;
+import io.maxcompute.connector.common.read.ScanPlanner;
+import io.maxcompute.connector.common.service.Instance;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.service.SqlFailedException;
+import io.maxcompute.connector.common.service.Statement;
+import io.maxcompute.connector.common.service.UploadSession;
+import io.maxcompute.connector.common.service.UploadStatus;
+import io.maxcompute.connector.common.table.Columns;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.table.TableDefinition;
+import io.maxcompute.connector.common.table.TableId;
+import io.maxcompute.connector.common.table.TablePartition;
+import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.type.McType;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Uploads into a temporary table and publishes it with one INSERT, which is atomic across
+ * partitions. The staging sessions record how far a commit got: while the last one is open, no
+ * INSERT can have been sent.
+ */
+final class StagedWrite {
+  /** The most that one INSERT writes atomically. */
+  static final int MOST_PARTITIONS = 10_000;
+
+  private static final Logger LOG = LoggerFactory.getLogger(StagedWrite.class);
+
+  /** Outlasts the sessions, and leaves a weekend to look at a table that was kept. */
+  private static final int LIFECYCLE_DAYS = 3;
+
+  private final MaxCompute service;
+  private final WriteSpec spec;
+
+  StagedWrite(MaxCompute service, WriteSpec spec) {
+    this.service = service;
+    this.spec = spec;
+  }
+
+  /** The data columns, then the partition values that rows bring, as text. */
+  static List<Column> uploadedColumns(WriteSpec spec) {
+    return Columns.concat(
+        spec.table().columns(),
+        spec.dynamicColumns().stream().map(key -> new Column(key.name(), McType.STRING)).toList());
+  }
+
+  static MaxComputeException tooManyPartitions(WriteSpec spec) {
+    return new MaxComputeException(
+        "Cannot write over "
+            + MOST_PARTITIONS
+            + " partitions of "
+            + spec.table().id()
+            + " at once: the service publishes no more together. Split the job, or set sink.mode=direct.");
+  }
+
+  WriteHandle begin(int tasks, int blocksPerSession) {
+    TableId staging = spec.table().id().temporarySibling("staged");
+    List<Column> columns =
+        uploadedColumns(spec).stream().map(c -> new Column(c.name(), c.type())).toList();
+    String comment = "Rows on their way into " + spec.table().id();
+    LOG.info("Staging the write to {} in {}", spec.table().id(), staging);
+    try {
+      create(
+          staging,
+          new TableDefinition(columns, List.of(), List.of(), comment, LIFECYCLE_DAYS, Map.of()));
+      List<UploadSession> sessions = new ArrayList<>();
+      UploadStatus opened;
+      do {
+        opened = service.uploads().open(TablePartition.of(staging), false);
+        BlockSender.hasAddedColumns(opened, columns);
+        sessions.add(opened.session());
+      } while ((long) sessions.size() * blocksPerSession < tasks);
+      return new WriteHandle(
+          WriteHandle.Route.STAGED,
+          sessions,
+          tasks,
+          blocksPerSession,
+          opened.maxFieldSize(),
+          false);
+    } catch (MaxComputeException e) {
+      drop(staging);
+      throw e;
+    }
+  }
+
+  void commit(WriteHandle handle, JobOutput output) {
+    TableId staging = handle.stagingTable();
+    try {
+      Optional<UploadStatus> last = lastSession(service, handle);
+      if (last.isPresent()
+          && !last.get().isCommitted()
+          && !last.get().isCommitting()
+          && !output.rerun()) {
+        publish(staging, output);
+      } else {
+        resume(staging, output, last.isPresent());
+      }
+    } catch (OutcomeUnknownException e) {
+      throw new OutcomeUnknownException(
+          e.getMessage() + " The rows are kept in " + staging + " for " + LIFECYCLE_DAYS + " days.",
+          e);
+    } catch (MaxComputeException e) {
+      drop(staging);
+      throw e;
+    }
+    drop(staging);
+  }
+
+  void abort(WriteHandle handle) {
+    service.cleanUp(
+        "drop " + handle.stagingTable() + ", which its lifecycle will remove",
+        brief -> {
+          if (lastSession(brief, handle)
+              .filter(last -> !last.isCommitted() && !last.isCommitting())
+              .isPresent()) {
+            brief.ddl().dropIfExists(handle.stagingTable());
+          }
+        });
+  }
+
+  private void publish(TableId staging, JobOutput output) {
+    if (output.partitions().size() > MOST_PARTITIONS) {
+      throw tooManyPartitions(spec);
+    }
+    FollowUp followUp = new FollowUp(service, spec, output.partitions());
+    if (needsInsert(output)) {
+      for (PendingSession pending : output.sessions()) {
+        try {
+          new SessionCommitter(service).commit(pending);
+        } catch (OutcomeUnknownException | PublishedException e) {
+          // Whatever the staging table holds, the target has not been touched.
+          throw new MaxComputeException(
+              "Cannot fill the staging table " + staging + ". (" + e.getMessage() + ")", e);
+        }
+      }
+      service.sql().run(StagedInsert.of(spec, staging));
+    }
+    followUp.run();
+  }
+
+  /** Finishes a commit that an earlier attempt began. Its INSERT may have been sent. */
+  private void resume(TableId staging, JobOutput output, boolean stagingExists) {
+    Statement insert = StagedInsert.of(spec, staging);
+    if (!stagingExists && !output.rerun() && !needsInsert(output)) {
+      new FollowUp(service, spec, output.partitions()).run();
+      return;
+    }
+    try {
+      Instance earlier =
+          service
+              .sql()
+              .find(insert)
+              .orElseThrow(() -> new MaxComputeException("No job of that name is listed."));
+      service.sql().await(insert, earlier);
+      if (stagingExists) {
+        boolean reread = output.rerun() && !spec.dynamicColumns().isEmpty();
+        new FollowUp(service, spec, reread ? stagedPartitions(staging) : output.partitions()).run();
+      } else {
+        new FollowUp(service, spec, output.partitions()).confirm();
+      }
+    } catch (SqlFailedException | PublishedException e) {
+      throw e;
+    } catch (MaxComputeException e) {
+      throw new OutcomeUnknownException(
+          "Cannot confirm an earlier attempt to publish "
+              + staging
+              + " into "
+              + spec.table().id()
+              + ": outcome unknown. Look for job "
+              + staging.name()
+              + " in the project's job list before running this again. "
+              + e.getMessage(),
+          e);
+    }
+  }
+
+  private boolean needsInsert(JobOutput output) {
+    return output.rows() > 0 || (spec.overwrites() && spec.dynamicColumns().isEmpty());
+  }
+
+  /** Tasks that ran again may have seen other rows than those which were published. */
+  private Set<PartitionSpec> stagedPartitions(TableId staging) {
+    Relation relation = new Relation.Table(service.tables().describe(staging));
+    Projection keys = Projection.of(relation, Columns.names(spec.dynamicColumns()));
+    PartitionRouter router = new PartitionRouter(spec);
+    Set<PartitionSpec> partitions = new LinkedHashSet<>();
+    Batch batch = new Batch(keys.download());
+    try (RangeReader reader = new RangeReader(service, keys.download())) {
+      for (ReadSplit split :
+          new ScanPlanner(service, relation, keys)
+              .plan(List.of(PartitionSpec.NONE), ScanPlanner.NO_LIMIT, 1)) {
+        for (reader.open(split); reader.next(batch); ) {
+          for (int row = 0; row < batch.rowCount(); row++) {
+            partitions.add(router.route(batch.row(row).stream().map(String::valueOf).toList()));
+          }
+        }
+      }
+    }
+    return partitions;
+  }
+
+  private void create(TableId staging, TableDefinition definition) {
+    try {
+      service.ddl().create(staging, definition, true);
+    } catch (MaxComputeException e) {
+      boolean denied =
+          (e instanceof SqlFailedException sql && sql.isDenied())
+              || (e instanceof ServiceException refusal && refusal.isDenied());
+      if (!denied) {
+        throw e;
+      }
+      throw new MaxComputeException(
+          "Cannot stage the write to "
+              + spec.table().id()
+              + ": that takes the rights to create a table and to run SQL. Get them, or set sink.mode=direct,"
+              + " which publishes partition by partition. "
+              + e.getMessage(),
+          e);
+    }
+  }
+
+  private void drop(TableId staging) {
+    service.cleanUp(
+        "drop " + staging + ", which its lifecycle will remove",
+        brief -> brief.ddl().dropIfExists(staging));
+  }
+
+  /** Empty once the staging table is gone. */
+  private static Optional<UploadStatus> lastSession(MaxCompute service, WriteHandle handle) {
+    try {
+      return Optional.of(
+          service.uploads().status(handle.sessions().get(handle.sessions().size() - 1), false));
+    } catch (ServiceException e) {
+      if (e.isNotFound()) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+}
