@@ -1,0 +1,179 @@
+package io.maxcompute.connector.spark;
+
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.service.Namespace;
+import io.maxcompute.connector.common.table.TableId;
+import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.spark.convert.SparkTypes;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.analysis.NoSuchFunctionException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
+import org.apache.spark.sql.connector.catalog.FunctionCatalog;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.StagedTable;
+import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.connector.catalog.functions.UnboundFunction;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** A MaxCompute project as a Spark catalog: set {@code spark.sql.catalog.mc} to this class. */
+@SuppressWarnings("deprecation") // Spark 3.5 requires the forms that take a StructType.
+public final class MaxComputeCatalog extends NamespaceCatalog
+    implements StagingTableCatalog, FunctionCatalog {
+  @Override
+  public Identifier[] listTables(String[] namespace) throws NoSuchNamespaceException {
+    return service().tables().list(existing(namespace)).stream()
+        .map(table -> Identifier.of(namespace, table.name()))
+        .toArray(Identifier[]::new);
+  }
+
+  @Override
+  public Table loadTable(Identifier name) throws NoSuchTableException {
+    return new CatalogTable(service(), describe(name));
+  }
+
+  @Override
+  public Table createTable(
+      Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
+      throws TableAlreadyExistsException, NoSuchNamespaceException {
+    TableId table = unused(name);
+    service()
+        .ddl()
+        .create(table, TableProperties.definition(table, schema, partitioning, properties), false);
+    return new CatalogTable(service(), service().tables().describe(table));
+  }
+
+  @Override
+  public StagedTable stageCreate(
+      Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
+      throws TableAlreadyExistsException, NoSuchNamespaceException {
+    return stage(unused(name), schema, partitioning, properties, false);
+  }
+
+  @Override
+  public StagedTable stageReplace(
+      Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
+      throws NoSuchTableException {
+    return stage(describe(name).id(), schema, partitioning, properties, true);
+  }
+
+  @Override
+  public StagedTable stageCreateOrReplace(
+      Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
+      throws NoSuchNamespaceException {
+    return stage(
+        existing(name.namespace()).table(name.name()),
+        schema,
+        partitioning,
+        properties,
+        tableExists(name));
+  }
+
+  private StagedTable stage(
+      TableId table,
+      StructType schema,
+      Transform[] partitioning,
+      Map<String, String> properties,
+      boolean replaces) {
+    return NewTable.create(
+        service(),
+        table,
+        schema,
+        TableProperties.definition(table, schema, partitioning, properties),
+        replaces);
+  }
+
+  @Override
+  public Table alterTable(Identifier name, TableChange... changes) throws NoSuchTableException {
+    TableId table = describe(name).id();
+    StructType added = new StructType();
+    for (TableChange change : changes) {
+      if (!(change instanceof TableChange.AddColumn add)
+          || add.fieldNames().length != 1
+          || !add.isNullable()
+          || add.position() != null) {
+        throw new MaxComputeException(
+            "Cannot alter "
+                + table
+                + " this way: Spark can add nullable columns at the end. Make other changes in MaxCompute's own SQL.");
+      }
+      StructField field = DataTypes.createStructField(add.fieldNames()[0], add.dataType(), true);
+      added = added.add(add.comment() == null ? field : field.withComment(add.comment()));
+    }
+    service().ddl().addColumns(table, SparkTypes.toMaxCompute(added));
+    return loadTable(name);
+  }
+
+  @Override
+  public boolean dropTable(Identifier name) {
+    Optional<TableInfo> table = find(name);
+    table.ifPresent(found -> service().ddl().dropIfExists(found.id()));
+    return table.isPresent();
+  }
+
+  @Override
+  public void renameTable(Identifier from, Identifier to)
+      throws NoSuchTableException, TableAlreadyExistsException {
+    // Spark passes the new name as it was typed: alone, or even with this catalog's in front.
+    String[] levels = to.namespace();
+    if (levels.length == 2 && levels[0].equalsIgnoreCase(name())) {
+      levels = new String[] {levels[1]};
+    }
+    Identifier target = Identifier.of(levels.length == 0 ? from.namespace() : levels, to.name());
+    TableId source = describe(from).id();
+    if (tableExists(target)) {
+      throw new TableAlreadyExistsException(target);
+    }
+    Namespace namespace =
+        resolve(target.namespace())
+            .orElseThrow(
+                () ->
+                    new MaxComputeException(
+                        "Cannot rename "
+                            + source
+                            + " to "
+                            + to
+                            + ": a table stays in its project and schema"));
+    service().ddl().rename(source, namespace.table(to.name()));
+  }
+
+  @Override
+  public Identifier[] listFunctions(String[] namespace) {
+    return new Identifier[] {Identifier.of(namespace, MaxPt.NAME)};
+  }
+
+  @Override
+  public UnboundFunction loadFunction(Identifier name) throws NoSuchFunctionException {
+    if (!name.name().equalsIgnoreCase(MaxPt.NAME) || name.namespace().length > 1) {
+      throw new NoSuchFunctionException(name);
+    }
+    return new MaxPt(
+        service().settings(),
+        (name.namespace().length == 0 ? defaultNamespace() : name.namespace())[0]);
+  }
+
+  private Optional<TableInfo> find(Identifier name) {
+    return resolve(name.namespace())
+        .filter(namespace -> TableId.isName(name.name()))
+        .flatMap(namespace -> service().tables().find(namespace.table(name.name())));
+  }
+
+  private TableInfo describe(Identifier name) throws NoSuchTableException {
+    return find(name).orElseThrow(() -> new NoSuchTableException(name));
+  }
+
+  private TableId unused(Identifier name)
+      throws TableAlreadyExistsException, NoSuchNamespaceException {
+    if (tableExists(name)) {
+      throw new TableAlreadyExistsException(name);
+    }
+    return existing(name.namespace()).table(name.name());
+  }
+}

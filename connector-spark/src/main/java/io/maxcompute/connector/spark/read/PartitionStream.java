@@ -1,0 +1,218 @@
+package io.maxcompute.connector.spark.read;
+
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.http.Threads;
+import io.maxcompute.connector.common.read.PartitionWatcher;
+import io.maxcompute.connector.common.read.PartitionWatcher.Ready;
+import io.maxcompute.connector.common.read.PartitionWatcher.Taken;
+import io.maxcompute.connector.common.read.Projection;
+import io.maxcompute.connector.common.read.ReadSplit;
+import io.maxcompute.connector.common.read.Relation;
+import io.maxcompute.connector.common.read.ScanPlanner;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.spark.runtime.CheckpointLog;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.apache.spark.SparkContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
+import org.apache.spark.sql.connector.read.streaming.Offset;
+import org.apache.spark.sql.connector.read.streaming.ReadLimit;
+import org.apache.spark.sql.connector.read.streaming.ReadMaxFiles;
+import org.apache.spark.sql.connector.read.streaming.SupportsTriggerAvailableNow;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads each partition once, when it is ready. A micro-batch is whole partitions, so one that is
+ * replayed opens new sessions, however long the stream was down.
+ */
+final class PartitionStream implements MicroBatchStream, SupportsTriggerAvailableNow {
+  private static final Logger LOG = LoggerFactory.getLogger(PartitionStream.class);
+  private static final Duration DEFAULT_DISCOVERY_INTERVAL = Duration.ofSeconds(10);
+
+  private final MaxCompute service;
+  private final Relation relation;
+  private final Projection projection;
+  private final PartitionReaderFactory readers;
+  private final PartitionWatcher watcher;
+  private final CheckpointLog log;
+  private final SparkContext context = SparkSession.active().sparkContext();
+  private final Deque<Ready> ready = new ArrayDeque<>();
+  private List<Taken> taken = List.of();
+  private ScanPlanner planner;
+  private long nextDiscovery = System.nanoTime();
+  private boolean onlyWhatIsAvailable;
+  private boolean discoveryIsOver;
+  private int committed;
+
+  PartitionStream(
+      MaxCompute service,
+      Relation relation,
+      Projection projection,
+      PartitionReaderFactory readers,
+      String checkpointLocation) {
+    this.service = service;
+    this.relation = relation;
+    this.projection = projection;
+    this.readers = readers;
+    watcher = new PartitionWatcher(service, relation);
+    planner = new ScanPlanner(service, relation, projection);
+    log = new CheckpointLog(checkpointLocation, "partitions");
+  }
+
+  @Override
+  public Offset initialOffset() {
+    return new PartitionOffset(0);
+  }
+
+  @Override
+  public Offset deserializeOffset(String json) {
+    return PartitionOffset.parse(json);
+  }
+
+  @Override
+  public void prepareForTriggerAvailableNow() {
+    onlyWhatIsAvailable = true;
+  }
+
+  @Override
+  public ReadLimit getDefaultReadLimit() {
+    return service
+        .settings()
+        .find(Options.MAX_PARTITIONS_PER_TRIGGER)
+        .map(ReadLimit::maxFiles)
+        .orElse(ReadLimit.allAvailable());
+  }
+
+  @Override
+  public Offset latestOffset() {
+    throw new UnsupportedOperationException("Spark passes a limit to a source that takes one");
+  }
+
+  @Override
+  public Offset latestOffset(Offset start, ReadLimit limit) {
+    List<Taken> all = new ArrayList<>(takenAt((PartitionOffset) start));
+    discover(all);
+    if (ready.isEmpty()) {
+      return start;
+    }
+    List<Ready> batch = new ArrayList<>();
+    int most = limit instanceof ReadMaxFiles cap ? cap.maxFiles() : Integer.MAX_VALUE;
+    while (!ready.isEmpty() && batch.size() < most) {
+      batch.add(ready.remove());
+    }
+    planner = new ScanPlanner(service, relation, projection);
+    all.addAll(Threads.callEach(batch, each -> each.taken(splitsOf(each.partition()))));
+
+    PartitionOffset end = new PartitionOffset(all.size());
+    // A run that died before Spark stored its offset may have left this name behind.
+    log.delete(end.fileName());
+    log.create(end.fileName(), PartitionWatcher.toBytes(all));
+    taken = all;
+    return end;
+  }
+
+  private void discover(List<Taken> known) {
+    if (ready.isEmpty() && !discoveryIsOver && System.nanoTime() - nextDiscovery >= 0) {
+      ready.addAll(watcher.poll(known));
+      discoveryIsOver = onlyWhatIsAvailable;
+      nextDiscovery =
+          System.nanoTime()
+              + service
+                  .settings()
+                  .find(Options.DISCOVERY_INTERVAL)
+                  .orElse(DEFAULT_DISCOVERY_INTERVAL)
+                  .toNanos();
+    }
+  }
+
+  @Override
+  public InputPartition[] planInputPartitions(Offset start, Offset end) {
+    List<Taken> all = takenAt((PartitionOffset) end);
+    List<Taken> batch = all.subList(((PartitionOffset) start).partitions, all.size());
+    List<ReadSplit> splits =
+        Threads.callEach(batch, this::unchangedSplits).stream().flatMap(List::stream).toList();
+    return ReadTask.of(planner.pack(splits, context.defaultParallelism()));
+  }
+
+  private List<ReadSplit> unchangedSplits(Taken partition) {
+    List<ReadSplit> splits = splitsOf(partition.partition());
+    long rows = splits.stream().mapToLong(ReadSplit::rows).sum();
+    if (rows != partition.rows()) {
+      String facts =
+          "partition "
+              + partition.partition()
+              + " of "
+              + relation
+              + " had "
+              + partition.rows()
+              + " rows when its micro-batch first ran and has "
+              + rows
+              + " now";
+      if (service.settings().get(Options.LATE_ROWS) == Options.OnLoss.FAIL) {
+        throw new MaxComputeException(
+            "Cannot replay a micro-batch: "
+                + facts
+                + ". If the sink has that batch already it will ignore the difference. Restart with"
+                + " scan.late-rows=skip to read the partition as it is, then check the sink.");
+      }
+      LOG.warn("Replaying a micro-batch with other rows: {}.", facts);
+    }
+    return splits;
+  }
+
+  private List<ReadSplit> splitsOf(PartitionSpec partition) {
+    return planner.plan(List.of(partition), ScanPlanner.NO_LIMIT, context.defaultParallelism());
+  }
+
+  private List<Taken> takenAt(PartitionOffset offset) {
+    if (offset.partitions > taken.size()) {
+      taken =
+          PartitionWatcher.fromBytes(
+              log.read(offset.fileName())
+                  .orElseThrow(
+                      () ->
+                          new MaxComputeException(
+                              "Cannot restore the stream on "
+                                  + relation
+                                  + ": the file "
+                                  + offset.fileName()
+                                  + " is missing from "
+                                  + log
+                                  + ". Put it back, or use a new checkpoint location with 'scan.start-partition'.")));
+    }
+    return taken.subList(0, offset.partitions);
+  }
+
+  @Override
+  public PartitionReaderFactory createReaderFactory() {
+    return readers;
+  }
+
+  @Override
+  public void commit(Offset end) {
+    int partitions = ((PartitionOffset) end).partitions;
+    if (partitions > committed) {
+      log.delete(new PartitionOffset(committed).fileName());
+      committed = partitions;
+    }
+  }
+
+  @Override
+  public void stop() {
+    // Nothing stays open between micro-batches.
+  }
+
+  @Override
+  public String toString() {
+    return "MaxCompute[" + relation + "]";
+  }
+}

@@ -1,0 +1,5 @@
+/** Scans: pushdown, splits, readers, and new partitions as a stream. */
+@NullMarked
+package io.maxcompute.connector.spark.read;
+
+import org.jspecify.annotations.NullMarked;

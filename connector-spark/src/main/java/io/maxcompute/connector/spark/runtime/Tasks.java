@@ -1,0 +1,31 @@
+package io.maxcompute.connector.spark.runtime;
+
+import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.service.MaxCompute;
+import java.io.File;
+import java.nio.file.Path;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+
+/** What the connector takes from the task that this thread is running. */
+public final class Tasks {
+  private Tasks() {}
+
+  /** A client that gives up when the task is killed, which by default interrupts no thread. */
+  public static MaxCompute connect(Settings settings) {
+    TaskContext task = TaskContext.get();
+    return MaxCompute.connect(settings, task == null ? () -> false : task::isInterrupted);
+  }
+
+  /** Zero only for the very first attempt: Spark counts from zero again when it reruns a stage. */
+  public static long attempt() {
+    TaskContext task = TaskContext.get();
+    return (long) task.stageAttemptNumber() << Short.SIZE | task.attemptNumber();
+  }
+
+  /** One of the executor's scratch directories, which Spark removes even after a crash. */
+  public static Path spoolDirectory() {
+    File[] directories = SparkEnv.get().blockManager().diskBlockManager().localDirs();
+    return directories[TaskContext.getPartitionId() % directories.length].toPath();
+  }
+}

@@ -1,0 +1,102 @@
+package io.maxcompute.connector.spark.write;
+
+import io.maxcompute.connector.common.config.OptionException;
+import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.write.PendingSession;
+import io.maxcompute.connector.common.write.SessionCommitter;
+import io.maxcompute.connector.common.write.SessionWriter;
+import io.maxcompute.connector.spark.runtime.DriverClient;
+import io.maxcompute.connector.spark.runtime.SparkSettings;
+import io.maxcompute.connector.spark.runtime.Tasks;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.write.DataWriter;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.apache.spark.sql.connector.write.streaming.StreamingDataWriterFactory;
+import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Appends each micro-batch exactly once. Its sessions are recorded before any is committed, and a
+ * replay commits the recorded ones instead of its own, which stay invisible and expire.
+ */
+final class AppendStream implements StreamingWrite {
+  private static final Logger LOG = LoggerFactory.getLogger(AppendStream.class);
+
+  private final WriteJob job;
+  private final BatchRecords records;
+
+  AppendStream(WriteJob job, LogicalWriteInfo info) {
+    job.spec().checkUploadable("Write it from a batch job, or through foreachBatch.");
+    if (job.settings().get(Options.SINK_MODE) == Options.SinkMode.STAGED) {
+      throw new OptionException(
+          "Cannot append a stream with sink.mode=staged. Leave the option out.");
+    }
+    this.job = job;
+    records = new BatchRecords(checkpointLocation(info), info.queryId());
+  }
+
+  private String checkpointLocation(LogicalWriteInfo info) {
+    String location = info.options().get(SparkSettings.CHECKPOINT_LOCATION);
+    if (location == null) {
+      location = SparkSession.active().conf().get("spark.sql.streaming.checkpointLocation", null);
+    }
+    if (location == null) {
+      throw new OptionException(
+          "Cannot stream to "
+              + job.table().id()
+              + " without a place to record its commits. Set the option 'checkpointLocation'.");
+    }
+    return location;
+  }
+
+  @Override
+  public StreamingDataWriterFactory createStreamingWriterFactory(PhysicalWriteInfo info) {
+    return new Writers(job, new WriteMetrics());
+  }
+
+  @Override
+  public void commit(long batchId, WriterCommitMessage[] messages) {
+    SessionCommitter committer = new SessionCommitter(new DriverClient(job.settings()).service());
+    if (records.isPublished(batchId)) {
+      LOG.warn(
+          "Micro-batch {} is in {} already, and is not written again.", batchId, job.table().id());
+      return;
+    }
+    Optional<List<PendingSession>> recorded = records.sessions(batchId);
+    if (recorded.isPresent()) {
+      recorded.get().forEach(committer::commitCheckpointed);
+    } else {
+      List<PendingSession> sessions = TaskMessage.decodeAll(messages, PendingSession::fromBytes);
+      records.record(batchId, sessions);
+      sessions.forEach(committer::commit);
+    }
+    records.markPublished(batchId);
+  }
+
+  @Override
+  public void abort(long batchId, WriterCommitMessage[] messages) {
+    // Recorded sessions are left for the replay, and the others were never visible.
+  }
+
+  private record Writers(WriteJob job, WriteMetrics metrics) implements StreamingDataWriterFactory {
+    @Override
+    public DataWriter<InternalRow> createWriter(int task, long taskId, long batchId) {
+      MaxCompute service = Tasks.connect(job.settings());
+      SessionWriter writer = new SessionWriter(service, job.spec(), Tasks.spoolDirectory());
+      return new RowSinkWriter(
+          job,
+          writer,
+          () -> new TaskMessage(writer.flush(), PendingSession::toBytes),
+          writer::close,
+          service.stats(),
+          metrics);
+    }
+  }
+}

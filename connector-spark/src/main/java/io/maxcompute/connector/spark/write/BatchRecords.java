@@ -1,0 +1,73 @@
+package io.maxcompute.connector.spark.write;
+
+import io.maxcompute.connector.common.StoredForm;
+import io.maxcompute.connector.common.write.PendingSession;
+import io.maxcompute.connector.spark.runtime.CheckpointLog;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** The upload sessions of a query's recent micro-batches, and which of those are published. */
+final class BatchRecords {
+  private static final int VERSION = 1;
+
+  /** As many as Spark keeps of its own by default. Only the last batch is ever replayed. */
+  private static final int RETAINED = 100;
+
+  private static final String SESSIONS = ".sessions";
+  private static final String PUBLISHED = ".published";
+
+  private final CheckpointLog log;
+
+  BatchRecords(String checkpointLocation, String queryId) {
+    // Batch numbers start again with a new query id, and several queries can share a location.
+    log = new CheckpointLog(checkpointLocation, "maxcompute/" + queryId);
+  }
+
+  Optional<List<PendingSession>> sessions(long batchId) {
+    return log.read(batchId + SESSIONS)
+        .map(
+            bytes ->
+                StoredForm.fromBytes(
+                    "the sessions of micro-batch " + batchId + " in " + log,
+                    VERSION,
+                    bytes,
+                    in -> StoredForm.readList(in, BatchRecords::readSession)));
+  }
+
+  void record(long batchId, List<PendingSession> sessions) {
+    log.create(
+        batchId + SESSIONS,
+        StoredForm.toBytes(
+            VERSION,
+            sessions,
+            (all, out) -> StoredForm.writeList(all, out, BatchRecords::writeSession)));
+  }
+
+  /** Unlike the sessions' status, this is still known after a day. */
+  boolean isPublished(long batchId) {
+    return log.read(batchId + PUBLISHED).isPresent();
+  }
+
+  void markPublished(long batchId) {
+    log.create(batchId + PUBLISHED, new byte[] {VERSION});
+    if (batchId >= RETAINED) {
+      log.delete((batchId - RETAINED) + SESSIONS);
+      log.delete((batchId - RETAINED) + PUBLISHED);
+    }
+  }
+
+  private static void writeSession(PendingSession session, DataOutput out) throws IOException {
+    byte[] bytes = session.toBytes();
+    out.writeShort(bytes.length);
+    out.write(bytes);
+  }
+
+  private static PendingSession readSession(DataInput in) throws IOException {
+    byte[] bytes = new byte[in.readUnsignedShort()];
+    in.readFully(bytes);
+    return PendingSession.fromBytes(bytes);
+  }
+}

@@ -1,0 +1,66 @@
+package io.maxcompute.connector.spark.write;
+
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.write.BatchWrite;
+import io.maxcompute.connector.common.write.TaskResult;
+import io.maxcompute.connector.common.write.TaskWriter;
+import io.maxcompute.connector.common.write.WriteHandle;
+import io.maxcompute.connector.spark.runtime.DriverClient;
+import io.maxcompute.connector.spark.runtime.Tasks;
+import java.util.List;
+import java.util.Objects;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.write.DataWriter;
+import org.apache.spark.sql.connector.write.DataWriterFactory;
+import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.jspecify.annotations.Nullable;
+
+/** A batch append or overwrite: every task uploads, then the driver publishes. */
+final class BlockWrite implements org.apache.spark.sql.connector.write.BatchWrite {
+  private final WriteJob job;
+  private final BatchWrite write;
+  private @Nullable WriteHandle handle;
+
+  BlockWrite(WriteJob job) {
+    this.job = job;
+    write = new BatchWrite(new DriverClient(job.settings()).service(), job.spec());
+  }
+
+  @Override
+  public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
+    handle = write.begin(info.numPartitions());
+    return new Writers(job, handle, new WriteMetrics());
+  }
+
+  @Override
+  public void commit(WriterCommitMessage[] messages) {
+    write.commit(
+        Objects.requireNonNull(handle), TaskMessage.decodeAll(messages, TaskResult::fromBytes));
+  }
+
+  @Override
+  public void abort(WriterCommitMessage[] messages) {
+    if (handle != null) {
+      write.abort(handle);
+    }
+  }
+
+  private record Writers(WriteJob job, WriteHandle handle, WriteMetrics metrics)
+      implements DataWriterFactory {
+    @Override
+    public DataWriter<InternalRow> createWriter(int task, long taskId) {
+      MaxCompute service = Tasks.connect(job.settings());
+      TaskWriter writer =
+          TaskWriter.open(
+              service, job.spec(), handle, task, Tasks.attempt(), Tasks.spoolDirectory());
+      return new RowSinkWriter(
+          job,
+          writer,
+          () -> new TaskMessage(List.of(writer.finish()), TaskResult::toBytes),
+          writer::close,
+          service.stats(),
+          metrics);
+    }
+  }
+}

@@ -1,0 +1,120 @@
+package io.maxcompute.connector.spark.write;
+
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.table.Columns;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.table.PartitionValues;
+import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.write.WriteMode;
+import io.maxcompute.connector.common.write.WriteSpec;
+import io.maxcompute.connector.spark.convert.PartitionRows;
+import java.util.Set;
+import org.apache.spark.sql.connector.expressions.Expression;
+import org.apache.spark.sql.connector.expressions.Literal;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.SupportsDynamicOverwrite;
+import org.apache.spark.sql.connector.write.SupportsOverwriteV2;
+import org.apache.spark.sql.connector.write.Write;
+import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.internal.connector.SupportsStreamingUpdateAsAppend;
+
+/** Turns Spark's ways of asking for an overwrite into the partitions that it replaces. */
+public class MaxComputeWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOverwrite {
+  private final Settings settings;
+  private final TableInfo table;
+  private final LogicalWriteInfo info;
+  private final boolean dynamicOverwrite;
+  private WriteMode mode = WriteMode.APPEND;
+  private PartitionSpec fixed = PartitionSpec.NONE;
+
+  private MaxComputeWriteBuilder(
+      Settings settings, TableInfo table, LogicalWriteInfo info, boolean dynamicOverwrite) {
+    this.settings = settings;
+    this.table = table;
+    this.info = info;
+    this.dynamicOverwrite = dynamicOverwrite;
+  }
+
+  /**
+   * @param dynamicOverwrite whether the user chose that mode in a place where Spark ignores it, and
+   *     asks for a truncate
+   */
+  public static WriteBuilder of(
+      Settings settings, TableInfo table, LogicalWriteInfo info, boolean dynamicOverwrite) {
+    return table.kind() == TableInfo.Kind.DELTA
+        ? new Keyed(settings, table, info, dynamicOverwrite)
+        : new MaxComputeWriteBuilder(settings, table, info, dynamicOverwrite);
+  }
+
+  @Override
+  public WriteBuilder truncate() {
+    return overwrite(new Predicate[0]);
+  }
+
+  @Override
+  public WriteBuilder overwriteDynamicPartitions() {
+    mode = WriteMode.OVERWRITE_DYNAMIC;
+    return this;
+  }
+
+  @Override
+  public WriteBuilder overwrite(Predicate[] conditions) {
+    mode = dynamicOverwrite ? WriteMode.OVERWRITE_DYNAMIC : WriteMode.OVERWRITE;
+    for (Predicate condition : conditions) {
+      Expression[] sides = condition.children();
+      boolean equality = Set.of("=", "<=>").contains(condition.name());
+      if (equality
+          && sides[0] instanceof NamedReference column
+          && sides[1] instanceof Literal<?> value) {
+        fix(condition, String.join(".", column.fieldNames()), value);
+      } else if (!condition.name().equals("ALWAYS_TRUE")) {
+        throw refused(condition);
+      }
+    }
+    return this;
+  }
+
+  private void fix(Predicate condition, String column, Literal<?> value) {
+    int index = Columns.indexOf(table.partitionColumns(), column);
+    if (index < 0 || !PartitionRows.hasText(value.dataType())) {
+      throw refused(condition);
+    }
+    Column key = table.partitionColumns().get(index);
+    String text =
+        PartitionValues.checkWritable(key, PartitionRows.toText(value.value(), value.dataType()));
+    String earlier = fixed.get(column);
+    if (earlier != null && !earlier.equals(text)) {
+      throw refused(condition);
+    }
+    fixed = fixed.with(column, text);
+  }
+
+  private MaxComputeException refused(Predicate condition) {
+    return new MaxComputeException(
+        "Cannot overwrite the rows of "
+            + table.id()
+            + " where "
+            + condition
+            + ": an overwrite replaces whole partitions. Set partition keys equal to constants, or use overwritePartitions().");
+  }
+
+  @Override
+  public Write build() {
+    WriteJob job =
+        new WriteJob(settings, WriteSpec.of(settings, table, fixed, mode), info.schema());
+    job.check();
+    return new MaxComputeWrite(job, info);
+  }
+
+  /** A stream in update mode sends the changed rows, which only an upsert can apply. */
+  private static final class Keyed extends MaxComputeWriteBuilder
+      implements SupportsStreamingUpdateAsAppend {
+    Keyed(Settings settings, TableInfo table, LogicalWriteInfo info, boolean dynamicOverwrite) {
+      super(settings, table, info, dynamicOverwrite);
+    }
+  }
+}

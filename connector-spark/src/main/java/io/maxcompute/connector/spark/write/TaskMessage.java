@@ -1,0 +1,24 @@
+package io.maxcompute.connector.spark.write;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+
+/** A task's result in its stored form, which unlike a record passes through Kryo too. */
+final class TaskMessage implements WriterCommitMessage {
+  private static final long serialVersionUID = 1L;
+
+  private final byte[][] parts;
+
+  <T> TaskMessage(List<T> values, Function<T, byte[]> encode) {
+    parts = values.stream().map(encode).toArray(byte[][]::new);
+  }
+
+  static <T> List<T> decodeAll(WriterCommitMessage[] messages, Function<byte[], T> decode) {
+    return Arrays.stream(messages)
+        .flatMap(message -> Arrays.stream(((TaskMessage) message).parts))
+        .map(decode)
+        .toList();
+  }
+}
