@@ -37,6 +37,17 @@ public final class BatchBuilder {
     return writers[index];
   }
 
+  /** Writes a value from a vector of the column's own type, without checking it again. */
+  public void copy(int column, Vector from, int row) {
+    size.add(Copies.append(from, row, batch.column(column).storage()));
+  }
+
+  /** Whether the unfinished row has a value other than NULL in this column. */
+  public boolean hasValue(int column) {
+    Storage storage = batch.column(column).storage();
+    return storage.count > batch.rowCount() && !storage.isNull(batch.rowCount());
+  }
+
   /** Completes the row, with NULL in the columns that were not written. */
   public void endRow() {
     int rows = batch.rowCount() + 1;

@@ -140,4 +140,19 @@ public final class Namespaces {
   private String project() {
     return TableId.checkName("project", http.settings().get(Options.PROJECT));
   }
+
+  /** The most bytes in one value, for rows that are checked before there is a session to tell. */
+  public long maxFieldSize(String project) {
+    try {
+      String kilobytes = projectProperties(project).get("odps.sql.cfile2.field.maxsize");
+      return kilobytes == null || !kilobytes.matches("\\d{1,9}")
+          ? Uploads.DEFAULT_MAX_FIELD_SIZE
+          : Long.parseLong(kilobytes) * 1024;
+    } catch (ServiceException e) {
+      if (!e.isDenied()) {
+        throw e;
+      }
+      return Uploads.DEFAULT_MAX_FIELD_SIZE;
+    }
+  }
 }

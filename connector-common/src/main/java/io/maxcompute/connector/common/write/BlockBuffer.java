@@ -4,7 +4,6 @@ import io.maxcompute.connector.common.batch.BatchBuilder;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.service.FormatChoice;
-import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.wire.EncodeBuffers;
 import io.maxcompute.connector.common.wire.WireFormat;
@@ -17,10 +16,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects rows into one block for each partition, under one memory budget however many are open:
- * half for batches being filled, and half for the spool.
+ * Collects rows into one block for each key, such as a partition, under one memory budget however
+ * many are open: half for batches being filled, and half for the spool.
  */
-final class BlockBuffer implements AutoCloseable {
+public final class BlockBuffer<K> implements AutoCloseable {
   /** Small enough to be encoded while it is still in the processor's cache. */
   private static final long BATCH_BYTES = 512 * 1024;
 
@@ -33,24 +32,25 @@ final class BlockBuffer implements AutoCloseable {
   private final long batchBudget;
   private final Spool spool;
   private final EncodeBuffers buffers = new EncodeBuffers();
-  private final Map<PartitionSpec, Lane> lanes = new LinkedHashMap<>();
+  private final Map<K, Lane> lanes = new LinkedHashMap<>();
   private final List<Lane> filling = new ArrayList<>();
   private long charged;
   private @Nullable Lane current;
 
-  private static final class Lane {
-    final PartitionSpec partition;
+  private final class Lane {
+    final K key;
     final SpooledBlock block;
     @Nullable BatchBuilder builder;
     long largestBatch;
 
-    Lane(PartitionSpec partition, SpooledBlock block) {
-      this.partition = partition;
+    Lane(K key, SpooledBlock block) {
+      this.key = key;
       this.block = block;
     }
   }
 
-  BlockBuffer(Settings settings, List<Column> columns, long maxFieldSize, Path spoolDirectory) {
+  public BlockBuffer(
+      Settings settings, List<Column> columns, long maxFieldSize, Path spoolDirectory) {
     this.columns = columns;
     this.maxFieldSize = maxFieldSize;
     format = FormatChoice.of(settings, columns);
@@ -58,12 +58,12 @@ final class BlockBuffer implements AutoCloseable {
     spool = new Spool(spoolDirectory, batchBudget);
   }
 
-  BatchBuilder beginRow(PartitionSpec partition) {
+  public BatchBuilder beginRow(K key) {
     Lane lane = current;
-    if (lane == null || !lane.partition.equals(partition)) {
+    if (lane == null || !lane.key.equals(key)) {
       lane =
           lanes.computeIfAbsent(
-              partition, key -> new Lane(key, new SpooledBlock(format, columns, spool, buffers)));
+              key, each -> new Lane(each, new SpooledBlock(format, columns, spool, buffers)));
       current = lane;
     }
     if (lane.builder == null) {
@@ -74,7 +74,7 @@ final class BlockBuffer implements AutoCloseable {
     return lane.builder;
   }
 
-  void endRow() {
+  public void endRow() {
     Lane lane = Objects.requireNonNull(current);
     BatchBuilder builder = Objects.requireNonNull(lane.builder);
     builder.endRow();
@@ -93,12 +93,12 @@ final class BlockBuffer implements AutoCloseable {
   }
 
   /** The blocks that have rows. They can be sent until this buffer is closed. */
-  Map<PartitionSpec, SpooledBlock> finish() {
+  public Map<K, SpooledBlock> finish() {
     spoolAll();
-    Map<PartitionSpec, SpooledBlock> blocks = new LinkedHashMap<>();
+    Map<K, SpooledBlock> blocks = new LinkedHashMap<>();
     for (Lane lane : lanes.values()) {
       if (lane.block.rows() > 0) {
-        blocks.put(lane.partition, lane.block.finish());
+        blocks.put(lane.key, lane.block.finish());
       }
     }
     return blocks;

@@ -24,7 +24,7 @@ final class BlockTaskWriter implements TaskWriter {
   private final List<Column> columns;
   private final int dataColumns;
   private final PartitionRouter router;
-  private final BlockBuffer buffer;
+  private final BlockBuffer<PartitionSpec> buffer;
 
   /** For each partition with rows, the values of the staging table's extra columns. */
   private final Map<PartitionSpec, byte[][]> partitions = new LinkedHashMap<>();
@@ -46,7 +46,7 @@ final class BlockTaskWriter implements TaskWriter {
     columns = StagedWrite.uploadedColumns(spec);
     dataColumns = spec.table().columns().size();
     router = new PartitionRouter(spec);
-    buffer = new BlockBuffer(service.settings(), columns, handle.maxFieldSize(), spoolDirectory);
+    buffer = new BlockBuffer<>(service.settings(), columns, handle.maxFieldSize(), spoolDirectory);
   }
 
   @Override

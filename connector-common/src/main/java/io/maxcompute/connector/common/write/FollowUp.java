@@ -8,14 +8,14 @@ import java.util.List;
 import java.util.Set;
 
 /** What is done only after the new rows are safe: emptying leftover partitions, adding markers. */
-final class FollowUp {
+public final class FollowUp {
   private final MaxCompute service;
   private final WriteSpec spec;
   private final List<PartitionSpec> leftovers;
   private final List<PartitionSpec> markers;
 
   /** Lists what it will need, so that a failure to do so comes before anything is published. */
-  FollowUp(MaxCompute service, WriteSpec spec, Set<PartitionSpec> written) {
+  public FollowUp(MaxCompute service, WriteSpec spec, Set<PartitionSpec> written) {
     this.service = service;
     this.spec = spec;
     leftovers =
@@ -30,7 +30,7 @@ final class FollowUp {
             : List.of();
   }
 
-  void run() {
+  public void run() {
     try {
       service.ddl().truncatePartitions(spec.table().id(), leftovers);
     } catch (MaxComputeException e) {

@@ -4,7 +4,7 @@ import java.util.Collection;
 import java.util.stream.Collectors;
 
 /** Lists things in a message. */
-final class Listing {
+public final class Listing {
   private static final int SHOWN = 10;
 
   private Listing() {}
@@ -17,7 +17,7 @@ final class Listing {
   }
 
   /** Every one, for lists that the user must act on. */
-  static String whole(Collection<?> items) {
+  public static String whole(Collection<?> items) {
     return items.stream().map(Object::toString).collect(Collectors.joining("; ", "[", "]"));
   }
 }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public final class PublishedException extends MaxComputeException {
   private static final long serialVersionUID = 1L;
 
-  PublishedException(String message, @Nullable Throwable cause) {
+  public PublishedException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }
 }

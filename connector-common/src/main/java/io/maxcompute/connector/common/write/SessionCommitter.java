@@ -3,6 +3,7 @@ package io.maxcompute.connector.common.write;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
 import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.http.Backoff;
 import io.maxcompute.connector.common.http.ServiceException;
 import io.maxcompute.connector.common.service.MaxCompute;
@@ -57,13 +58,18 @@ public final class SessionCommitter {
       }
       fate = "the service answers " + e.code();
     }
+    onUnknownFate(service.settings(), pending, fate);
+  }
+
+  /** Applies {@code sink.unknown-session} to a checkpointed session that has ended unseen. */
+  public static void onUnknownFate(Settings settings, Object pending, String fate) {
     String facts =
         pending
             + " is in the checkpoint, but "
             + fate
             + ". Sessions last 24 hours, and the service cannot tell whether this one was committed before it ended,"
             + " so its rows may be missing from the table.";
-    if (service.settings().get(Options.UNKNOWN_SESSION) == Options.OnLoss.FAIL) {
+    if (settings.get(Options.UNKNOWN_SESSION) == Options.OnLoss.FAIL) {
       throw new OutcomeUnknownException(
           "Cannot restore the write: "
               + facts

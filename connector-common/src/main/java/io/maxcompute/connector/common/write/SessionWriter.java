@@ -1,13 +1,10 @@
 package io.maxcompute.connector.common.write;
 
 import io.maxcompute.connector.common.batch.BatchBuilder;
-import io.maxcompute.connector.common.http.ServiceException;
 import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.UploadStatus;
-import io.maxcompute.connector.common.service.Uploads;
 import io.maxcompute.connector.common.table.PartitionSpec;
-import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TablePartition;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,7 +23,7 @@ public final class SessionWriter implements RowSink, AutoCloseable {
   private final BlockSender sender;
   private PartitionRouter router;
   private long maxFieldSize;
-  private @Nullable BlockBuffer buffer;
+  private @Nullable BlockBuffer<PartitionSpec> buffer;
 
   /** Sends nothing until it has a row. */
   public SessionWriter(MaxCompute service, WriteSpec spec, Path spoolDirectory) {
@@ -41,9 +38,13 @@ public final class SessionWriter implements RowSink, AutoCloseable {
   @Override
   public BatchBuilder beginRow(List<? extends @Nullable String> dynamicValues) {
     if (buffer == null) {
-      maxFieldSize = maxFieldSize > 0 ? maxFieldSize : projectFieldLimit();
+      maxFieldSize =
+          maxFieldSize > 0
+              ? maxFieldSize
+              : service.namespaces().maxFieldSize(spec.table().id().project());
       buffer =
-          new BlockBuffer(service.settings(), spec.table().columns(), maxFieldSize, spoolDirectory);
+          new BlockBuffer<>(
+              service.settings(), spec.table().columns(), maxFieldSize, spoolDirectory);
     }
     return buffer.beginRow(router.route(dynamicValues));
   }
@@ -84,25 +85,5 @@ public final class SessionWriter implements RowSink, AutoCloseable {
     boolean addedColumns = BlockSender.hasAddedColumns(opened, block.columns);
     return new PendingSession(
         opened.session(), List.of(sender.send(opened.session(), 0, block, addedColumns, 0)));
-  }
-
-  /** A session would tell, but rows are checked before there is one. */
-  private long projectFieldLimit() {
-    TableId table = spec.table().id();
-    try {
-      String kilobytes =
-          service
-              .namespaces()
-              .projectProperties(table.project())
-              .get("odps.sql.cfile2.field.maxsize");
-      return kilobytes == null || !kilobytes.matches("\\d{1,9}")
-          ? Uploads.DEFAULT_MAX_FIELD_SIZE
-          : Long.parseLong(kilobytes) * 1024;
-    } catch (ServiceException e) {
-      if (!e.isDenied()) {
-        throw e;
-      }
-      return Uploads.DEFAULT_MAX_FIELD_SIZE;
-    }
   }
 }

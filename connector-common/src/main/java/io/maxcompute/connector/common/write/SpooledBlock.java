@@ -3,6 +3,7 @@ package io.maxcompute.connector.common.write;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.batch.Batch;
 import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.wire.BatchDecoder;
 import io.maxcompute.connector.common.wire.BlockEncoder;
 import io.maxcompute.connector.common.wire.Compression;
 import io.maxcompute.connector.common.wire.EncodeBuffers;
@@ -14,7 +15,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 
 /** The rows of one block, encoded and compressed into a spool. */
-final class SpooledBlock {
+public final class SpooledBlock {
   private static final long MAX_BYTES = 100L << 30;
 
   final WireFormat format;
@@ -50,11 +51,15 @@ final class SpooledBlock {
     }
   }
 
-  long rows() {
+  public long rows() {
     return encoder.rowCount();
   }
 
-  void writeTo(OutputStream out, WireFormat wireFormat, Compression compression)
+  public BatchDecoder decode() throws IOException {
+    return BatchDecoder.open(format, Compression.LZ4.encoding(format), body.open(), columns);
+  }
+
+  public void writeTo(OutputStream out, WireFormat wireFormat, Compression compression)
       throws IOException {
     Transcoder.copy(body.open(), format, columns, wireFormat, compression, out);
   }
