@@ -1,0 +1,20 @@
+package io.maxcompute.connector.emulator.data;
+
+import java.util.List;
+
+/** A column of a table, or a part of a nested type. */
+public record Field(String name, DataType type, boolean nullable, String comment) {
+  public Field(String name, DataType type) {
+    this(name, type, true, "");
+  }
+
+  /** The position of the field of this name, in any case, or -1. */
+  public static int indexOf(List<Field> fields, String name) {
+    for (int i = 0; i < fields.size(); i++) {
+      if (fields.get(i).name.equalsIgnoreCase(name)) {
+        return i;
+      }
+    }
+    return -1;
+  }
+}

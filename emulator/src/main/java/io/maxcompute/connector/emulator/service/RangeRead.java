@@ -1,0 +1,69 @@
+package io.maxcompute.connector.emulator.service;
+
+import io.maxcompute.connector.emulator.data.Batch;
+import io.maxcompute.connector.emulator.data.Field;
+import io.maxcompute.connector.emulator.data.Rows;
+import io.maxcompute.connector.emulator.fault.Injection;
+import io.maxcompute.connector.emulator.wire.Codec;
+import io.maxcompute.connector.emulator.wire.Format;
+import io.maxcompute.connector.emulator.wire.RowWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+
+/**
+ * Which rows and columns a download asks for, and in what form.
+ *
+ * @param rawSize the bytes of rows after which the response ends, or 0
+ */
+record RangeRead(
+    long from,
+    long to,
+    List<Field> schema,
+    List<Integer> positions,
+    Format format,
+    Codec codec,
+    long rawSize) {
+
+  /** Whether encoding takes longer than copying. */
+  boolean isCostly() {
+    return format == Format.RECORD || codec != Codec.NONE;
+  }
+
+  void write(Rows rows, Injection faults, OutputStream out) throws IOException {
+    RowWriter writer = format.writer(out, codec);
+    writeRows(rows, faults, writer);
+    writer.finish();
+  }
+
+  private void writeRows(Rows rows, Injection faults, RowWriter writer) throws IOException {
+    long sent = 0;
+    long bytes = 0;
+    if (!passFaults(faults, sent, writer)) {
+      return;
+    }
+    for (Batch stored : rows.read(from, to)) {
+      Batch rest = stored.select(schema, positions);
+      while (rest.rows() > 0) {
+        Batch head = rest.head();
+        head = head.slice(0, (int) Math.min(head.rows(), faults.nextRow() - sent));
+        writer.write(head);
+        sent += head.rows();
+        bytes += head.bytes();
+        if (!passFaults(faults, sent, writer) || (rawSize > 0 && bytes >= rawSize)) {
+          return;
+        }
+        rest = rest.slice(head.rows(), rest.rows() - head.rows());
+      }
+    }
+  }
+
+  private static boolean passFaults(Injection faults, long sent, RowWriter writer)
+      throws IOException {
+    if (faults.nextRow() > sent) {
+      return true;
+    }
+    writer.flush();
+    return faults.rowsSent(sent);
+  }
+}

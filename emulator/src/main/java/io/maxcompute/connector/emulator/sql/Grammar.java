@@ -1,0 +1,89 @@
+package io.maxcompute.connector.emulator.sql;
+
+import com.aliyun.odps.sqa.commandapi.antlr.sql.OdpsLexer;
+import com.aliyun.odps.sqa.commandapi.antlr.sql.OdpsParser;
+import io.maxcompute.connector.emulator.http.ServiceError;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.antlr.v4.runtime.BaseErrorListener;
+import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonToken;
+import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.ListTokenSource;
+import org.antlr.v4.runtime.RecognitionException;
+import org.antlr.v4.runtime.Recognizer;
+import org.antlr.v4.runtime.atn.PredictionMode;
+import org.jspecify.annotations.Nullable;
+
+/** Checks SQL against the vendor's own grammar. */
+final class Grammar {
+  private static final Set<String> NEWER_TYPES = Set.of("json", "timestamp_ntz");
+  private static final BaseErrorListener FAIL =
+      new BaseErrorListener() {
+        @Override
+        public void syntaxError(
+            Recognizer<?, ?> recognizer,
+            @Nullable Object symbol,
+            int line,
+            int column,
+            String message,
+            @Nullable RecognitionException cause) {
+          String problem =
+              symbol instanceof org.antlr.v4.runtime.Token token
+                  ? "invalid token '" + token.getText() + "'"
+                  : message;
+          throw SqlErrors.parse("[" + line + "," + (column + 1) + "] " + problem);
+        }
+      };
+
+  private Grammar() {}
+
+  static void check(String sql) {
+    try {
+      parse(sql, PredictionMode.SLL);
+    } catch (ServiceError e) {
+      // The quick mode refuses some valid statements; the full one has the last word.
+      parse(sql, PredictionMode.LL);
+    }
+  }
+
+  private static void parse(String sql, PredictionMode mode) {
+    OdpsLexer lexer = new OdpsLexer(CharStreams.fromString(sql));
+    lexer.removeErrorListeners();
+    lexer.addErrorListener(FAIL);
+    OdpsParser parser =
+        new OdpsParser(
+            new CommonTokenStream(new ListTokenSource(olderSpelling(lexer.getAllTokens()))));
+    parser.removeErrorListeners();
+    parser.addErrorListener(FAIL);
+    parser.getInterpreter().setPredictionMode(mode);
+    parser.script();
+  }
+
+  /**
+   * The grammar predates two types and the truncation of several partitions, so these are put as
+   * what has the same shape: DATETIME, and DROP PARTITION.
+   */
+  private static List<CommonToken> olderSpelling(List<? extends org.antlr.v4.runtime.Token> lexed) {
+    List<CommonToken> tokens = new ArrayList<>();
+    CommonToken truncate = null;
+    for (org.antlr.v4.runtime.Token original : lexed) {
+      CommonToken token = new CommonToken(original);
+      if (NEWER_TYPES.contains(token.getText().toLowerCase(Locale.ROOT))) {
+        token.setType(OdpsLexer.KW_DATETIME);
+      } else if (token.getType() == OdpsLexer.KW_TRUNCATE) {
+        truncate = token;
+      } else if (token.getType() == OdpsLexer.SEMICOLON) {
+        truncate = null;
+      } else if (token.getType() == OdpsLexer.KW_PARTITION && truncate != null) {
+        truncate.setType(OdpsLexer.KW_ALTER);
+        tokens.add(new CommonToken(OdpsLexer.KW_DROP, "DROP"));
+        truncate = null;
+      }
+      tokens.add(token);
+    }
+    return tokens;
+  }
+}

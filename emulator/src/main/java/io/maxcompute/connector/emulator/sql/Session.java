@@ -1,0 +1,63 @@
+package io.maxcompute.connector.emulator.sql;
+
+import io.maxcompute.connector.emulator.store.Catalog;
+import io.maxcompute.connector.emulator.store.Table;
+import io.maxcompute.connector.emulator.store.TableName;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Who runs a statement, where, and with which settings.
+ *
+ * @param trusted whether it is the test itself, which no privilege or setting holds back
+ */
+public record Session(
+    Catalog catalog, String project, String user, Map<String, String> settings, boolean trusted) {
+
+  /** Finds out what a name of one, two or three parts means. */
+  public TableName resolve(List<String> parts) {
+    boolean schemas = isOn("odps.namespace.schema");
+    String schema = schemas ? defaultSchema() : TableName.DEFAULT_SCHEMA;
+    TableName name;
+    if (parts.size() == 1) {
+      name = new TableName(project, schema, parts.get(0));
+    } else if (parts.size() == 2) {
+      name =
+          schemas
+              ? new TableName(project, parts.get(0), parts.get(1))
+              : new TableName(parts.get(0), schema, parts.get(1));
+    } else if (parts.size() == 3 && (schemas || trusted)) {
+      name = new TableName(parts.get(0), parts.get(1), parts.get(2));
+    } else {
+      throw SqlErrors.parse(
+          "full qualified name '" + String.join(".", parts) + "' needs odps.namespace.schema=true");
+    }
+    if (!trusted && !catalog.accounts.mayUse(user, name.project())) {
+      throw SqlErrors.denied("Describe", name.project());
+    }
+    return name;
+  }
+
+  Table table(List<String> parts) {
+    return catalog.table(resolve(parts));
+  }
+
+  String defaultSchema() {
+    return settings.getOrDefault("odps.default.schema", TableName.DEFAULT_SCHEMA);
+  }
+
+  boolean isOn(String setting) {
+    return Boolean.parseBoolean(settings.get(setting));
+  }
+
+  void require(String setting, String what) {
+    if (!trusted && !isOn(setting)) {
+      throw SqlErrors.semantic(what + " is not enabled in current mode; set " + setting + "=true");
+    }
+  }
+
+  Instant now() {
+    return catalog.clock.now();
+  }
+}

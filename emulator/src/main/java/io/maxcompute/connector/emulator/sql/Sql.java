@@ -1,0 +1,74 @@
+package io.maxcompute.connector.emulator.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.maxcompute.connector.emulator.data.BadValue;
+import io.maxcompute.connector.emulator.http.ServiceError;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Runs a statement. The caller holds the catalog's lock. */
+public final class Sql {
+  private static final int MAX_BYTES = 2 << 20;
+
+  private Sql() {}
+
+  /** Checks a script against the grammar and the limit of its size. Needs no lock. */
+  public static void check(String script) {
+    if (script.getBytes(UTF_8).length > MAX_BYTES) {
+      throw SqlErrors.parse("the SQL text exceeds 2 MB");
+    }
+    Grammar.check(script);
+  }
+
+  /** Runs a checked script, and returns the outcome of its last statement. */
+  public static Outcome run(Session session, String script) {
+    List<List<Token>> statements = split(Lexer.tokens(script));
+    if (statements.size() > 1
+        && !session.trusted()
+        && !"script".equals(session.settings().get("odps.sql.submit.mode"))) {
+      throw SqlErrors.parse("several statements need odps.sql.submit.mode=script");
+    }
+    Outcome outcome = Outcome.of("");
+    for (List<Token> statement : statements) {
+      try {
+        outcome = run(session, new Tokens(statement), script);
+      } catch (BadValue e) {
+        throw ServiceError.invalid("ODPS-0121095:Invalid argument - " + e.getMessage());
+      }
+    }
+    return outcome;
+  }
+
+  private static Outcome run(Session session, Tokens in, String script) {
+    Token first = in.peek();
+    if (first.is("select") || first.is("with") || first.is("(") || first.is("values")) {
+      return new Outcome("", Queries.run(session, in.rest()));
+    } else if (in.accept("show")) {
+      return Outcome.of(new Ddl(session, in).show());
+    } else if (in.accept("insert")) {
+      new Insert(session, in).run();
+    } else if (in.accept("create", "schema")) {
+      new Ddl(session, in).createSchema();
+    } else if (in.accept("create")) {
+      new CreateTable(session, in).run(script);
+    } else {
+      new Ddl(session, in).run();
+    }
+    return Outcome.of("");
+  }
+
+  private static List<List<Token>> split(List<Token> tokens) {
+    List<List<Token>> statements = new ArrayList<>();
+    int start = 0;
+    for (int i = 0; i < tokens.size(); i++) {
+      if (tokens.get(i).is(";")) {
+        if (i > start) {
+          statements.add(tokens.subList(start, i));
+        }
+        start = i + 1;
+      }
+    }
+    return statements;
+  }
+}

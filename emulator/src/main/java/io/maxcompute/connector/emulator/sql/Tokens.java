@@ -1,0 +1,125 @@
+package io.maxcompute.connector.emulator.sql;
+
+import io.maxcompute.connector.emulator.http.ServiceError;
+import io.maxcompute.connector.emulator.sql.Token.Kind;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A cursor over one statement. */
+final class Tokens {
+  private static final Token END = new Token(Kind.END, "the end of the statement", -1);
+
+  private final List<Token> tokens;
+  private int at;
+
+  Tokens(List<Token> tokens) {
+    this.tokens = tokens;
+  }
+
+  Token peek() {
+    return peek(0);
+  }
+
+  Token peek(int ahead) {
+    return at + ahead >= 0 && at + ahead < tokens.size() ? tokens.get(at + ahead) : END;
+  }
+
+  Token next() {
+    if (atEnd()) {
+      throw unexpected();
+    }
+    return tokens.get(at++);
+  }
+
+  boolean atEnd() {
+    return at >= tokens.size();
+  }
+
+  /** Takes everything that is left. */
+  List<Token> rest() {
+    List<Token> rest = tokens.subList(at, tokens.size());
+    at = tokens.size();
+    return rest;
+  }
+
+  /** Takes these keywords or symbols, if all of them come next. */
+  boolean accept(String... expected) {
+    for (int i = 0; i < expected.length; i++) {
+      if (!peek(i).is(expected[i])) {
+        return false;
+      }
+    }
+    at += expected.length;
+    return true;
+  }
+
+  void expect(String... expected) {
+    if (!accept(expected)) {
+      throw unexpected();
+    }
+  }
+
+  void expectEnd() {
+    if (!atEnd()) {
+      throw unexpected();
+    }
+  }
+
+  /** An identifier, in lower case. */
+  String name() {
+    if (!peek().isName()) {
+      throw unexpected();
+    }
+    return next().lower();
+  }
+
+  List<String> dottedName() {
+    List<String> parts = new ArrayList<>();
+    do {
+      parts.add(name());
+    } while (accept("."));
+    return parts;
+  }
+
+  String string() {
+    if (peek().kind() != Kind.STRING) {
+      throw unexpected();
+    }
+    return next().text();
+  }
+
+  int integer() {
+    if (peek().kind() != Kind.NUMBER || !peek().text().matches("\\d{1,9}")) {
+      throw unexpected();
+    }
+    return Integer.parseInt(next().text());
+  }
+
+  /** A string or a number, as text. */
+  String constant() {
+    String sign = accept("-") ? "-" : "";
+    return peek().kind() == Kind.NUMBER
+        ? sign + next().text().replaceFirst("[YSLysl]$", "")
+        : string();
+  }
+
+  /** Reads {@code (item, item)}. */
+  void eachInParentheses(Runnable item) {
+    expect("(");
+    do {
+      item.run();
+    } while (accept(","));
+    expect(")");
+  }
+
+  List<String> names() {
+    List<String> names = new ArrayList<>();
+    eachInParentheses(() -> names.add(name()));
+    return names;
+  }
+
+  /** The grammar has passed the statement, so it is valid and beyond the emulator. */
+  ServiceError unexpected() {
+    return ServiceError.unsupported("this SQL, at '" + peek().text() + "'");
+  }
+}

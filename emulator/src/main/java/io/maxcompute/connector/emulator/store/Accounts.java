@@ -1,0 +1,64 @@
+package io.maxcompute.connector.emulator.store;
+
+import io.maxcompute.connector.emulator.http.ServiceError;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The access keys that the emulator knows. */
+public final class Accounts {
+  private final Map<String, String> secrets = new ConcurrentHashMap<>();
+  private final Map<String, Set<String>> tokens = new ConcurrentHashMap<>();
+  private final Map<String, Set<String>> projects = new ConcurrentHashMap<>();
+  private final Set<String> revoked = ConcurrentHashMap.newKeySet();
+
+  /** Adds a key that may use every project. */
+  public Accounts add(String keyId, String secret) {
+    secrets.put(keyId, secret);
+    return this;
+  }
+
+  /** Adds a key that works only with a security token; a key may be given several. */
+  public Accounts addTemporary(String keyId, String secret, String token) {
+    tokens.computeIfAbsent(keyId, id -> ConcurrentHashMap.newKeySet()).add(token);
+    return add(keyId, secret);
+  }
+
+  /** Refuses a key id, or a security token, as expired. */
+  public Accounts revoke(String keyIdOrToken) {
+    revoked.add(keyIdOrToken);
+    return this;
+  }
+
+  /** Confines a key to these projects. */
+  public Accounts restrict(String keyId, String... allowedProjects) {
+    projects.put(keyId, Set.of(allowedProjects));
+    return this;
+  }
+
+  public boolean mayUse(String keyId, String project) {
+    Set<String> allowed = projects.get(keyId);
+    return allowed == null || allowed.contains(project);
+  }
+
+  /** The secret that a request with this key and token must be signed with. */
+  public String secret(String keyId, @Nullable String token) {
+    String secret = secrets.get(keyId);
+    if (secret == null || revoked.contains(keyId)) {
+      throw unauthorized("The access key id does not exist, or has expired");
+    }
+    Set<String> valid = tokens.get(keyId);
+    if (token == null ? valid != null : valid == null || !valid.contains(token)) {
+      throw unauthorized("The security token is missing or invalid");
+    }
+    if (token != null && revoked.contains(token)) {
+      throw unauthorized("The security token has expired");
+    }
+    return secret;
+  }
+
+  private static ServiceError unauthorized(String reason) {
+    return new ServiceError(401, "Unauthorized", "ODPS-0410051:Invalid credentials - " + reason);
+  }
+}

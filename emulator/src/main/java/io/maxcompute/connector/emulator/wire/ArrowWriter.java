@@ -1,0 +1,154 @@
+package io.maxcompute.connector.emulator.wire;
+
+import com.google.flatbuffers.FlatBufferBuilder;
+import io.maxcompute.connector.emulator.data.Batch;
+import io.maxcompute.connector.emulator.data.Bytes;
+import io.maxcompute.connector.emulator.data.Column;
+import io.maxcompute.connector.emulator.data.DataType;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.apache.arrow.flatbuf.Buffer;
+import org.apache.arrow.flatbuf.FieldNode;
+import org.apache.arrow.flatbuf.Message;
+import org.apache.arrow.flatbuf.MessageHeader;
+import org.apache.arrow.flatbuf.MetadataVersion;
+import org.apache.arrow.flatbuf.RecordBatch;
+
+/** Writes Arrow record batches from the heap, so that the JVM needs no flags. */
+final class ArrowWriter implements RowWriter {
+  private record Node(int length, int nulls) {}
+
+  private record Span(int offset, int length) {}
+
+  private final ChunkedOutput out;
+  private final Bytes body = new Bytes();
+  private final List<Node> nodes = new ArrayList<>();
+  private final List<Span> buffers = new ArrayList<>();
+  private int bufferStart;
+
+  ArrowWriter(OutputStream out) throws IOException {
+    this.out = new ChunkedOutput(out);
+  }
+
+  @Override
+  public void write(Batch batch) throws IOException {
+    body.clear();
+    nodes.clear();
+    buffers.clear();
+    bufferStart = 0;
+    batch.columns().forEach(column -> column(column, batch.from(), batch.to()));
+    byte[] message = message(batch.rows());
+    Bytes head = new Bytes();
+    head.addInt(-1);
+    head.addInt(message.length + (-message.length & 7));
+    head.add(message, 0, message.length);
+    head.fill(0, -message.length & 7);
+    out.write(head.array(), 0, head.size());
+    out.write(body.array(), 0, body.size());
+  }
+
+  @Override
+  public void flush() throws IOException {
+    out.flush();
+  }
+
+  @Override
+  public void finish() throws IOException {
+    out.finish();
+  }
+
+  private void column(Column column, int from, int to) {
+    validity(column, from, to);
+    switch (column.type().kind()) {
+      case BOOLEAN -> {
+        bits(from, to, row -> column.getLong(row) != 0);
+        endBuffer();
+      }
+      case TIMESTAMP, TIMESTAMP_NTZ -> {
+        for (int row = from; row < to; row++) {
+          // Overflows past the year 2262 without a word, as the service may.
+          body.addLong(column.getLong(row) * 1_000_000_000 + column.getSecondLong(row));
+        }
+        endBuffer();
+      }
+      case STRUCT -> column.children().forEach(child -> column(child, from, to));
+      case ARRAY, MAP -> {
+        offsets(column, from, to);
+        if (column.type().kind() == DataType.Kind.MAP) {
+          nodes.add(new Node(column.offset(to) - column.offset(from), 0));
+          endBuffer();
+        }
+        column.children().forEach(child -> column(child, column.offset(from), column.offset(to)));
+      }
+      default -> {
+        if (column.type().width() == 0) {
+          offsets(column, from, to);
+        }
+        body.add(
+            column.data().array(), column.offset(from), column.offset(to) - column.offset(from));
+        endBuffer();
+      }
+    }
+  }
+
+  /** Leaves the bitmap out where there is no NULL, as Arrow's C++ writer does. */
+  private void validity(Column column, int from, int to) {
+    int nulls =
+        column.hasNulls() ? (int) IntStream.range(from, to).filter(column::isNull).count() : 0;
+    nodes.add(new Node(to - from, nulls));
+    if (nulls > 0) {
+      bits(from, to, row -> !column.isNull(row));
+    }
+    endBuffer();
+  }
+
+  private void bits(int from, int to, IntPredicate isSet) {
+    int start = body.fill(0, (to - from + 7) / 8);
+    for (int i = 0; i < to - from; i++) {
+      if (isSet.test(from + i)) {
+        body.array()[start + i / 8] |= (byte) (1 << (i & 7));
+      }
+    }
+  }
+
+  private void offsets(Column column, int from, int to) {
+    int base = column.offset(from);
+    for (int row = from; row <= to; row++) {
+      body.addInt(column.offset(row) - base);
+    }
+    endBuffer();
+  }
+
+  private void endBuffer() {
+    buffers.add(new Span(bufferStart, body.size() - bufferStart));
+    body.fill(0, -body.size() & 7);
+    bufferStart = body.size();
+  }
+
+  private byte[] message(int rows) {
+    FlatBufferBuilder builder = new FlatBufferBuilder();
+    RecordBatch.startNodesVector(builder, nodes.size());
+    for (int i = nodes.size() - 1; i >= 0; i--) {
+      FieldNode.createFieldNode(builder, nodes.get(i).length, nodes.get(i).nulls);
+    }
+    int nodeVector = builder.endVector();
+    RecordBatch.startBuffersVector(builder, buffers.size());
+    for (int i = buffers.size() - 1; i >= 0; i--) {
+      Buffer.createBuffer(builder, buffers.get(i).offset, buffers.get(i).length);
+    }
+    int bufferVector = builder.endVector();
+    RecordBatch.startRecordBatch(builder);
+    RecordBatch.addLength(builder, rows);
+    RecordBatch.addNodes(builder, nodeVector);
+    RecordBatch.addBuffers(builder, bufferVector);
+    int header = RecordBatch.endRecordBatch(builder);
+    builder.finish(
+        Message.createMessage(
+            builder, MetadataVersion.V5, MessageHeader.RecordBatch, header, body.size(), 0));
+    return builder.sizedByteArray();
+  }
+}

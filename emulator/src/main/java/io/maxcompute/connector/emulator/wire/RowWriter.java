@@ -1,0 +1,15 @@
+package io.maxcompute.connector.emulator.wire;
+
+import io.maxcompute.connector.emulator.data.Batch;
+import java.io.IOException;
+
+/** Encodes the rows of one download. */
+public interface RowWriter {
+  void write(Batch batch) throws IOException;
+
+  /** Pushes out everything written so far. */
+  void flush() throws IOException;
+
+  /** Writes the trailer and closes the stream. */
+  void finish() throws IOException;
+}

@@ -1,0 +1,5 @@
+/** Tunnel's record and Arrow formats and their compression. Not public API. */
+@NullMarked
+package io.maxcompute.connector.emulator.wire;
+
+import org.jspecify.annotations.NullMarked;
