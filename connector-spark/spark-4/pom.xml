@@ -138,6 +138,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-core</artifactId>
+      <version>2.24.3</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -150,6 +156,7 @@
             <exclude>org.scala-lang:*</exclude>
             <exclude>org.apache.hadoop:*</exclude>
             <exclude>org.slf4j:*</exclude>
+            <exclude>org.apache.logging.log4j:*</exclude>
             <exclude>com.esotericsoftware:*</exclude>
           </classpathDependencyExcludes>
           <additionalClasspathDependencies>

@@ -53,8 +53,7 @@ public final class SparkTypes {
       case DOUBLE -> DataTypes.DoubleType;
       case DECIMAL ->
           type.isWideDecimal()
-              ? new DecimalType(
-                  DecimalType.MAX_PRECISION(), Math.min(type.scale(), WIDE_DECIMAL_SCALE))
+              ? new DecimalType(DecimalType.MAX_PRECISION(), WIDE_DECIMAL_SCALE)
               : new DecimalType(type.precision(), type.scale());
       case STRING, VARCHAR, CHAR, JSON -> DataTypes.StringType;
       // An unsupported column needs some type, so that queries on the other columns can run.

@@ -90,13 +90,17 @@ final class AppendStream implements StreamingWrite {
     public DataWriter<InternalRow> createWriter(int task, long taskId, long batchId) {
       MaxCompute service = Tasks.connect(job.settings());
       SessionWriter writer = new SessionWriter(service, job.spec(), Tasks.spoolDirectory());
-      return new RowSinkWriter(
-          job,
-          writer,
-          () -> new TaskMessage(writer.flush(), PendingSession::toBytes),
-          writer::close,
-          service.stats(),
-          metrics);
+      return new RowSinkWriter(job, writer, service, metrics) {
+        @Override
+        TaskMessage upload() {
+          return new TaskMessage(writer.flush(), PendingSession::toBytes);
+        }
+
+        @Override
+        public void close() {
+          writer.close();
+        }
+      };
     }
   }
 }

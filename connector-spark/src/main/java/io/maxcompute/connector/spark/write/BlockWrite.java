@@ -54,13 +54,17 @@ final class BlockWrite implements org.apache.spark.sql.connector.write.BatchWrit
       TaskWriter writer =
           TaskWriter.open(
               service, job.spec(), handle, task, Tasks.attempt(), Tasks.spoolDirectory());
-      return new RowSinkWriter(
-          job,
-          writer,
-          () -> new TaskMessage(List.of(writer.finish()), TaskResult::toBytes),
-          writer::close,
-          service.stats(),
-          metrics);
+      return new RowSinkWriter(job, writer, service, metrics) {
+        @Override
+        TaskMessage upload() {
+          return new TaskMessage(List.of(writer.finish()), TaskResult::toBytes);
+        }
+
+        @Override
+        public void close() {
+          writer.close();
+        }
+      };
     }
   }
 }

@@ -3,6 +3,7 @@ package io.maxcompute.connector.spark.write;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.TablePartition;
 import io.maxcompute.connector.spark.convert.SparkTypes;
+import java.util.List;
 import org.apache.spark.sql.connector.distributions.Distribution;
 import org.apache.spark.sql.connector.distributions.Distributions;
 import org.apache.spark.sql.connector.expressions.NamedReference;
@@ -25,16 +26,27 @@ final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
 
   @Override
   public Distribution requiredDistribution() {
-    if (!job.spec().needsClustering(job.settings())) {
+    if (!job.upserts() && !job.spec().needsClustering(job.settings())) {
       return Distributions.unspecified();
     }
+    List<String> keys =
+        needsOneTask() ? job.table().primaryKey() : Columns.names(job.spec().dynamicColumns());
     return Distributions.clustered(
-        Columns.names(job.spec().dynamicColumns()).stream()
+        keys.stream()
             .map(
                 name ->
                     SparkTypes.reference(
                         job.schema().fieldNames()[SparkTypes.indexOf(job.schema(), name)]))
             .toArray(NamedReference[]::new));
+  }
+
+  @Override
+  public int requiredNumPartitions() {
+    return needsOneTask() ? 1 : 0;
+  }
+
+  private boolean needsOneTask() {
+    return job.upserts() && job.spec().dynamicColumns().isEmpty();
   }
 
   @Override
@@ -44,7 +56,7 @@ final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
 
   @Override
   public BatchWrite toBatch() {
-    return new BlockWrite(job);
+    return job.upserts() ? new UpsertWrite(job) : new BlockWrite(job);
   }
 
   @Override

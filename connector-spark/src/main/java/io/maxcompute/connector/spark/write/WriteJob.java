@@ -5,6 +5,7 @@ import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.upsert.UpsertSpec;
 import io.maxcompute.connector.common.write.WriteSpec;
 import io.maxcompute.connector.spark.convert.PartitionColumns;
 import io.maxcompute.connector.spark.convert.RowWriter;
@@ -20,7 +21,7 @@ record WriteJob(Settings settings, WriteSpec spec, StructType schema) implements
   }
 
   boolean upserts() {
-    return table().kind() == TableInfo.Kind.DELTA && !spec.overwrites();
+    return UpsertSpec.appliesTo(spec);
   }
 
   /** Fails on the driver for whatever is wrong with the columns. */

@@ -1,0 +1,62 @@
+package io.maxcompute.connector.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.maxcompute.connector.emulator.Emulator;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.junit.jupiter.api.Test;
+
+class JdbcDriverTest extends SparkFixture {
+  @Test
+  void theVendorsDriverSeesWhatSparkCreated() throws Exception {
+    org.junit.jupiter.api.Assumptions.assumeFalse(isSpark4(), "one line of Spark is enough");
+    spark.sql(
+        "CREATE TABLE mc.demo.made PARTITIONED BY (ds) AS SELECT id, string(id) AS v, 'a' AS ds FROM range(1, 12001)");
+    Properties key = new Properties();
+    key.putAll(
+        Map.of("access_id", Emulator.ACCESS_KEY_ID, "access_key", Emulator.ACCESS_KEY_SECRET));
+    // The driver bundles libraries that clash with Spark's.
+    URL[] jar = {Path.of("target/odps-jdbc.jar").toUri().toURL()};
+    try (URLClassLoader isolated = new URLClassLoader(jar, ClassLoader.getPlatformClassLoader())) {
+      Driver driver =
+          (Driver)
+              isolated.loadClass("com.aliyun.odps.jdbc.OdpsDriver").getConstructor().newInstance();
+      try (Connection connection =
+              driver.connect(
+                  "jdbc:odps:" + emulator.endpoint() + "?project=demo&enableLimit=false", key);
+          Statement statement = connection.createStatement()) {
+        assertThat(column(connection.getMetaData().getTables(null, null, "%", null), "TABLE_NAME"))
+            .contains("made");
+        assertThat(
+                column(
+                    connection.getMetaData().getColumns(null, null, "made", null), "COLUMN_NAME"))
+            .containsExactly("id", "v", "ds");
+        assertThat(
+                column(
+                    statement.executeQuery(
+                        "SELECT id FROM made WHERE ds = 'a' ORDER BY id LIMIT 20000"),
+                    "id"))
+            .isEqualTo(sequence(1, 12_000).stream().map(String::valueOf).toList());
+      }
+    }
+  }
+
+  private static List<String> column(ResultSet rows, String name) throws SQLException {
+    List<String> values = new ArrayList<>();
+    while (rows.next()) {
+      values.add(rows.getString(name));
+    }
+    return values;
+  }
+}
