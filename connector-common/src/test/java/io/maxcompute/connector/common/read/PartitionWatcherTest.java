@@ -1,0 +1,72 @@
+package io.maxcompute.connector.common.read;
+
+import io.maxcompute.connector.common.Jobs;
+import io.maxcompute.connector.common.OnEmulator;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.write.WriteMode;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import static io.maxcompute.connector.emulator.Emulator.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+class PartitionWatcherTest extends OnEmulator {
+  private final List<PartitionWatcher.Taken> taken = new ArrayList<>();
+
+  @Test
+  void aPartitionIsReadOnceItHasRowsAndHasBeenQuiet() {
+    EMULATOR.addPartitions("p", List.of("ds=b"));
+    later();
+    assertThat(take()).isEmpty();
+    EMULATOR.insert("p", "ds=b", Jobs.ids(1, 3));
+    assertThat(take()).isEmpty();
+    later();
+    assertThat(take()).containsExactly("ds=b");
+    EMULATOR.insert("p", "ds=a", Jobs.ids(4, 4));
+    later();
+    assertThat(take()).containsExactly("ds=a");
+    assertThat(take()).isEmpty();
+  }
+
+  @Test
+  void aMarkerLeftByAWriteMakesItReadyAtOnce() {
+    EMULATOR.insert("p", "ds=unmarked", Jobs.ids(1, 1));
+    later();
+    Jobs.write(connect("sink.done-marker", "true"), "p", WriteMode.APPEND, List.of(List.of(row(1L, "x", "a"), row(2L, "x", "b"))));
+    assertThat(take("scan.partition-ready", "marker", "scan.start-partition", "ds=b")).containsExactly("ds=b");
+    later();
+    assertThat(take("scan.partition-ready", "marker", "partition", "ds=a")).containsExactly("ds=a");
+  }
+
+  @Test
+  void rowsThatArriveLateStopTheStreamUnlessSkipped() {
+    EMULATOR.insert("p", "ds=a", Jobs.ids(1, 3));
+    EMULATOR.addPartitions("p", List.of("ds=a.done"));
+    assertThat(take()).containsExactly("ds=a");
+    // Possibly within the same second, which the change time cannot show.
+    EMULATOR.insert("p", "ds=a", Jobs.ids(4, 5));
+    later();
+    assertThatThrownBy(this::take).hasMessageContainingAll("ds=a", "had 3 rows", "has 5 now");
+    assertThat(take("scan.late-rows", "skip")).isEmpty();
+  }
+
+  private static void later() {
+    EMULATOR.clock().advance(Duration.ofMinutes(6));
+  }
+
+  /** One round of a watcher that was just restored from its stored form. */
+  private List<String> take(String... options) {
+    MaxCompute service = connect(options);
+    Relation table = Jobs.relation(service, "p");
+    List<String> names = new ArrayList<>();
+    for (PartitionWatcher.Ready ready :
+        new PartitionWatcher(service, table).poll(PartitionWatcher.fromBytes(PartitionWatcher.toBytes(taken)))) {
+      ScanPlanner planner = new ScanPlanner(service, table, Projection.all(table));
+      taken.add(ready.taken(planner.plan(List.of(ready.partition()), ScanPlanner.NO_LIMIT, 1)));
+      names.add(ready.partition().toString());
+    }
+    return names;
+  }
+}
