@@ -122,7 +122,7 @@
               <minimizeJar>true</minimizeJar>
               <filters>
                 <filter>
-                  <!-- Classes only: the libraries' resources would not be relocated. -->
+                  <!-- Classes and notices only: other resources would not be relocated. -->
                   <artifact>*:*</artifact>
                   <includes>
                     <include>com/**/*.class</include>
@@ -131,9 +131,25 @@
                     <include>kotlin/**/*.class</include>
                     <include>io/maxcompute/**</include>
                     <include>META-INF/maxcompute/**</include>
+                    <include>META-INF/NOTICE*</include>
                   </includes>
                 </filter>
               </filters>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer">
+                  <projectName>MaxCompute connector</projectName>
+                  <organizationName>the MaxCompute connector's contributors</organizationName>
+                  <addHeader>false</addHeader>
+                  <preamble1/>
+                  <preamble2/>
+                  <preamble3/>
+                  <inceptionYear>2026</inceptionYear>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/LICENSE</resource>
+                  <file>${maven.multiModuleProjectDirectory}/LICENSE</file>
+                </transformer>
+              </transformers>
               <relocations>
                 <relocation>
                   <pattern>com.aliyun.</pattern>
