@@ -37,6 +37,10 @@ public final class Statement {
     return this;
   }
 
+  public String jobName() {
+    return jobName;
+  }
+
   public Statement set(String name, String value) {
     settings.put(name, value);
     return this;
@@ -49,7 +53,8 @@ public final class Statement {
 
   /** Adds what the types of these columns need. */
   public Statement using(List<Column> columns) {
-    if (anyType(columns, McType::isLegacyDecimal)) {
+    if (anyType(columns, McType::isLegacyDecimal)
+        && !anyType(columns, type -> type.kind() == McType.Kind.DECIMAL && !type.isLegacyDecimal())) {
       // Otherwise a bare DECIMAL means DECIMAL(38,18), which is narrower.
       set("odps.sql.decimal.odps2", "false");
     }

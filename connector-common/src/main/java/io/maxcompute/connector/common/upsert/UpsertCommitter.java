@@ -1,5 +1,7 @@
 package io.maxcompute.connector.common.upsert;
 
+import io.maxcompute.connector.common.write.Publishing;
+
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
 import io.maxcompute.connector.common.http.Backoff;
@@ -50,13 +52,8 @@ public final class UpsertCommitter implements AutoCloseable {
       partitions.add(spec.write().fixed());
     }
     FollowUp followUp = new FollowUp(service, spec.write(), partitions);
-    for (int i = 0; i < sessions.size(); i++) {
-      try {
-        commit(sessions.get(i), calls.status(sessions.get(i)));
-      } catch (MaxComputeException e) {
-        throw failedAt(sessions, i, e);
-      }
-    }
+    Publishing.sayingWhatWasPublished(
+        () -> Publishing.oneByOne(spec.table().id(), partitions(sessions), i -> commit(sessions.get(i), calls.status(sessions.get(i)))));
     followUp.run();
   }
 
@@ -171,33 +168,6 @@ public final class UpsertCommitter implements AutoCloseable {
             + ": outcome unknown. Either all of its changes are published or none is; making the same changes again is safe. "
             + problem,
         cause);
-  }
-
-  private static MaxComputeException failedAt(
-      List<PendingUpsert> sessions, int failed, MaxComputeException cause) {
-    boolean unknown = cause instanceof OutcomeUnknownException;
-    if (failed == 0 && !unknown) {
-      return new MaxComputeException(cause.getMessage() + " Nothing was published.", cause);
-    }
-    if (sessions.size() == 1) {
-      return cause;
-    }
-    int unpublished = unknown ? failed + 1 : failed;
-    List<PartitionSpec> partitions = partitions(sessions);
-    String message =
-        "The upsert into "
-            + sessions.get(0).target().table()
-            + " failed among its commits. Published: "
-            + Listing.whole(partitions.subList(0, failed))
-            + ". Unknown: "
-            + Listing.whole(partitions.subList(failed, unpublished))
-            + ". Not published: "
-            + Listing.whole(partitions.subList(unpublished, partitions.size()))
-            + ". "
-            + cause.getMessage();
-    return failed == 0
-        ? new OutcomeUnknownException(message, cause)
-        : new PublishedException(message, cause);
   }
 
   private static List<PartitionSpec> partitions(List<PendingUpsert> sessions) {

@@ -70,18 +70,15 @@ public final class BatchWrite {
    * @throws PublishedException if it failed after some were. After any other failure, none was.
    */
   public void commit(WriteHandle handle, Collection<TaskResult> results) {
-    try {
-      JobOutput output = JobOutput.of(spec, handle, results);
-      if (handle.route() == WriteHandle.Route.STAGED) {
-        new StagedWrite(service, spec).commit(handle, output);
-      } else {
-        new DirectWrite(service, spec).commit(handle, output);
-      }
-    } catch (OutcomeUnknownException | PublishedException e) {
-      throw e;
-    } catch (MaxComputeException e) {
-      throw new MaxComputeException(e.getMessage() + " Nothing was published.", e);
-    }
+    Publishing.sayingWhatWasPublished(
+        () -> {
+          JobOutput output = JobOutput.of(spec, handle, results);
+          if (handle.route() == WriteHandle.Route.STAGED) {
+            new StagedWrite(service, spec).commit(handle, output);
+          } else {
+            new DirectWrite(service, spec).commit(handle, output);
+          }
+        });
   }
 
   /**

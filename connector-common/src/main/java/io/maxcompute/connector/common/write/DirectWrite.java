@@ -111,33 +111,10 @@ final class DirectWrite {
     for (int i = 0; i < sessions.size(); i++) {
       committer.verify(sessions.get(i), statuses.get(i));
     }
-    // One at a time: a failure then leaves at most one partition in doubt.
-    for (int i = 0; i < sessions.size(); i++) {
-      try {
-        committer.commit(sessions.get(i), statuses.get(i));
-      } catch (MaxComputeException e) {
-        boolean clean = !(e instanceof OutcomeUnknownException || e instanceof PublishedException);
-        if (i == 0 && clean && statuses.stream().noneMatch(UploadStatus::isCommitted)) {
-          throw e;
-        }
-        throw new PublishedException(
-            "The write to "
-                + spec.table().id()
-                + " failed among its commits. Published: "
-                + names(sessions.subList(0, i))
-                + ". Unknown: "
-                + names(sessions.subList(i, clean ? i : i + 1))
-                + ". Not published: "
-                + names(sessions.subList(clean ? i : i + 1, sessions.size()))
-                + ". "
-                + e.getMessage(),
-            e);
-      }
-    }
-  }
-
-  private static String names(List<PendingSession> sessions) {
-    return Listing.whole(sessions.stream().map(DirectWrite::partition).toList());
+    Publishing.oneByOne(
+        spec.table().id(),
+        sessions.stream().map(DirectWrite::partition).toList(),
+        i -> committer.commit(sessions.get(i), statuses.get(i)));
   }
 
   private static PartitionSpec partition(PendingSession pending) {

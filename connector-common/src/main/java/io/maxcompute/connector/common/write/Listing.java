@@ -4,7 +4,7 @@ import java.util.Collection;
 import java.util.stream.Collectors;
 
 /** Lists things in a message. */
-public final class Listing {
+final class Listing {
   private static final int SHOWN = 10;
 
   private Listing() {}
@@ -17,7 +17,7 @@ public final class Listing {
   }
 
   /** Every one, for lists that the user must act on. */
-  public static String whole(Collection<?> items) {
+  static String whole(Collection<?> items) {
     return items.stream().map(Object::toString).collect(Collectors.joining("; ", "[", "]"));
   }
 }

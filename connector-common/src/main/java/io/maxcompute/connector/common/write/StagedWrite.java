@@ -1,5 +1,7 @@
 package io.maxcompute.connector.common.write;
 
+import java.util.function.Consumer;
+
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
 import io.maxcompute.connector.common.batch.Batch;
@@ -149,45 +151,55 @@ final class StagedWrite {
               "Cannot fill the staging table " + staging + ". (" + e.getMessage() + ")", e);
         }
       }
-      service.sql().run(StagedInsert.of(spec, staging));
+      eachInsert(staging, output.partitions(), service.sql()::run);
     }
     followUp.run();
   }
 
   /** Finishes a commit that an earlier attempt began. Its INSERT may have been sent. */
   private void resume(TableId staging, JobOutput output, boolean stagingExists) {
-    Statement insert = StagedInsert.of(spec, staging);
     if (!stagingExists && !output.rerun() && !needsInsert(output)) {
       new FollowUp(service, spec, output.partitions()).run();
       return;
     }
     try {
-      Instance earlier =
-          service
-              .sql()
-              .find(insert)
-              .orElseThrow(() -> new MaxComputeException("No job of that name is listed."));
-      service.sql().await(insert, earlier);
+      boolean reread = stagingExists && output.rerun() && !spec.dynamicColumns().isEmpty();
+      Set<PartitionSpec> written = reread ? stagedPartitions(staging) : output.partitions();
+      FollowUp followUp = new FollowUp(service, spec, written);
+      eachInsert(staging, written, this::awaitEarlier);
       if (stagingExists) {
-        boolean reread = output.rerun() && !spec.dynamicColumns().isEmpty();
-        new FollowUp(service, spec, reread ? stagedPartitions(staging) : output.partitions()).run();
+        followUp.run();
       } else {
-        new FollowUp(service, spec, output.partitions()).confirm();
+        followUp.confirm();
       }
-    } catch (SqlFailedException | PublishedException e) {
+    } catch (SqlFailedException | PublishedException | OutcomeUnknownException e) {
       throw e;
     } catch (MaxComputeException e) {
-      throw new OutcomeUnknownException(
-          "Cannot confirm an earlier attempt to publish "
-              + staging
-              + " into "
-              + spec.table().id()
-              + ": outcome unknown. Look for job "
-              + staging.name()
-              + " in the project's job list before running this again. "
-              + e.getMessage(),
-          e);
+      throw unconfirmed(staging.name(), e);
     }
+  }
+
+  private void eachInsert(TableId staging, Set<PartitionSpec> written, Consumer<Statement> action) {
+    List<StagedInsert> inserts = StagedInsert.of(spec, staging, written);
+    Publishing.oneByOne(
+        spec.table().id(), inserts.stream().map(StagedInsert::scope).toList(), i -> action.accept(inserts.get(i).statement()));
+  }
+
+  private void awaitEarlier(Statement insert) {
+    Instance earlier;
+    try {
+      earlier = service.sql().find(insert).orElseThrow(() -> new MaxComputeException("No such job is listed."));
+    } catch (MaxComputeException e) {
+      throw unconfirmed(insert.jobName(), e);
+    }
+    service.sql().await(insert, earlier);
+  }
+
+  private OutcomeUnknownException unconfirmed(String jobName, Throwable cause) {
+    return new OutcomeUnknownException(
+        "Cannot confirm an earlier attempt to publish the write to " + spec.table().id()
+            + ": outcome unknown. Look for job " + jobName + " in the project's job list before running this again. " + cause.getMessage(),
+        cause);
   }
 
   private boolean needsInsert(JobOutput output) {

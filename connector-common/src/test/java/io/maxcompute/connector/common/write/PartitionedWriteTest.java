@@ -1,5 +1,7 @@
 package io.maxcompute.connector.common.write;
 
+import java.util.Set;
+
 import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.OnEmulator;
 import io.maxcompute.connector.common.OutcomeUnknownException;
@@ -113,7 +115,7 @@ class PartitionedWriteTest extends OnEmulator {
     TaskResult first = Jobs.attempt(service, spec, handle, 0, 0, B_AND_C.get(0));
     // The committer dies here, having got as far as the INSERT.
     new SessionCommitter(service).commit(first.uploads().get(0));
-    service.sql().run(StagedInsert.of(spec, handle.stagingTable()));
+    service.sql().run(StagedInsert.of(spec, handle.stagingTable(), Set.of()).get(0).statement());
 
     write.commit(handle, List.of(Jobs.attempt(service, spec, handle, 0, 1, B_AND_C.get(1))));
     assertThat(ids("p")).isEqualTo("3");
@@ -152,8 +154,20 @@ class PartitionedWriteTest extends OnEmulator {
   }
 
   @Test
+  void partitionsOfAClusteredTableArePublishedOneByOne() {
+    EMULATOR.sql("CREATE TABLE c (id BIGINT, v STRING) PARTITIONED BY (ds STRING) CLUSTERED BY (id) INTO 4 BUCKETS");
+    Jobs.write(connect(), "c", WriteMode.APPEND, B_AND_C);
+    assertThat(EMULATOR.rows("c")).containsExactly(row(3L, "x", "b"), row(4L, "x", "c"));
+
+    on(Operation.SUBMIT_SQL).sql("INSERT").nth(2).inject(Fault.failSql("refused"));
+    assertThatThrownBy(() -> Jobs.write(connect(), "c", WriteMode.APPEND, B_AND_C))
+        .hasMessageContaining("Published: [ds=b]. Unknown: []. Not published: [ds=c].");
+    assertThat(ids("c")).isEqualTo("3 3 4");
+  }
+
+  @Test
   void aStagedWriteKeepsADecimalWiderThan38Digits() {
-    EMULATOR.sql("SET odps.sql.decimal.odps2=false; CREATE TABLE w (d DECIMAL) PARTITIONED BY (ds STRING)");
+    EMULATOR.sql("CREATE TABLE w (d DECIMAL) PARTITIONED BY (ds STRING)");
     BigDecimal wide = new BigDecimal("123456789012345678901234567890.123456789012345678");
     Jobs.write(connect(), "w", WriteMode.APPEND, List.of(List.of(row(wide, "a b:_$#.!@-"))));
     assertThat(EMULATOR.rows("w")).containsExactly(row(wide, "a b:_$#.!@-"));
