@@ -1,12 +1,11 @@
 package io.maxcompute.connector.common;
 
-import org.junit.jupiter.api.Test;
-
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
   private static final JavaClasses MAIN = new ClassFileImporter().importPath("target/classes");
@@ -16,7 +15,11 @@ class ArchitectureTest {
     noClasses()
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("org.apache.spark..", "org.apache.flink..", "scala..", "io.maxcompute.connector.emulator..")
+        .resideInAnyPackage(
+            "org.apache.spark..",
+            "org.apache.flink..",
+            "scala..",
+            "io.maxcompute.connector.emulator..")
         .check(MAIN);
   }
 
@@ -32,7 +35,8 @@ class ArchitectureTest {
         .resideOutsideOfPackage("..http..")
         .should()
         .dependOnClassesThat()
-        .haveNameMatching("java\\.net\\.(Socket|.*URLConnection|http\\..*)|org\\.apache\\.hc\\..*|com\\.aliyun\\.odps\\.Odps")
+        .haveNameMatching(
+            "java\\.net\\.(Socket|.*URLConnection|http\\..*)|org\\.apache\\.hc\\..*|com\\.aliyun\\.odps\\.Odps")
         .check(MAIN);
   }
 }

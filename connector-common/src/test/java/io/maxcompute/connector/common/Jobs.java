@@ -32,7 +32,9 @@ public final class Jobs {
 
   /** Rows {@code (id, "v" + id)}. */
   public static List<List<Object>> ids(long first, long last) {
-    return LongStream.rangeClosed(first, last).mapToObj(id -> List.<Object>of(id, "v" + id)).toList();
+    return LongStream.rangeClosed(first, last)
+        .mapToObj(id -> List.<Object>of(id, "v" + id))
+        .toList();
   }
 
   public static Relation relation(MaxCompute service, String table) {
@@ -53,7 +55,8 @@ public final class Jobs {
     return read(service, all, plan(service, relation, all));
   }
 
-  public static List<List<Object>> read(MaxCompute service, Projection projection, List<ReadSplit> splits) {
+  public static List<List<Object>> read(
+      MaxCompute service, Projection projection, List<ReadSplit> splits) {
     List<List<Object>> rows = new ArrayList<>();
     Batch batch = new Batch(projection.download());
     try (RangeReader reader = new RangeReader(service, projection.download())) {
@@ -77,7 +80,8 @@ public final class Jobs {
   public static void put(RowSink sink, WriteSpec spec, List<? extends List<?>> rows) {
     int dataColumns = spec.table().columns().size();
     for (List<?> values : rows) {
-      List<String> keys = values.stream().skip(dataColumns).map(key -> Objects.toString(key, null)).toList();
+      List<String> keys =
+          values.stream().skip(dataColumns).map(key -> Objects.toString(key, null)).toList();
       BatchBuilder builder = sink.beginRow(keys);
       for (int i = 0; i < dataColumns; i++) {
         builder.column(i).writeObject(values.get(i));
@@ -87,7 +91,12 @@ public final class Jobs {
   }
 
   public static TaskResult attempt(
-      MaxCompute service, WriteSpec spec, WriteHandle handle, int task, int attempt, List<? extends List<?>> rows) {
+      MaxCompute service,
+      WriteSpec spec,
+      WriteHandle handle,
+      int task,
+      int attempt,
+      List<? extends List<?>> rows) {
     try (TaskWriter writer = TaskWriter.open(service, spec, handle, task, attempt, SPOOL)) {
       put(writer, spec, rows);
       return writer.finish();
@@ -96,7 +105,10 @@ public final class Jobs {
 
   /** A whole job, with one task for each list of rows. */
   public static void write(
-      MaxCompute service, String table, WriteMode mode, List<? extends List<? extends List<?>>> tasks) {
+      MaxCompute service,
+      String table,
+      WriteMode mode,
+      List<? extends List<? extends List<?>>> tasks) {
     WriteSpec spec = spec(service, table, mode);
     BatchWrite write = new BatchWrite(service, spec);
     WriteHandle handle = write.begin(tasks.size());
@@ -112,11 +124,15 @@ public final class Jobs {
     }
   }
 
-  private static List<Object> output(Projection projection, ReadSplit split, Batch batch, int index) {
+  private static List<Object> output(
+      Projection projection, ReadSplit split, Batch batch, int index) {
     List<Object> values = new ArrayList<>();
     for (int i = 0; i < projection.output().size(); i++) {
       int column = projection.batchIndex(i);
-      values.add(column < 0 ? split.partition().value(projection.output().get(i).name()) : batch.column(column).get(index));
+      values.add(
+          column < 0
+              ? split.partition().value(projection.output().get(i).name())
+              : batch.column(column).get(index));
     }
     return values;
   }

@@ -1,5 +1,7 @@
 package io.maxcompute.connector.common;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.emulator.Emulator;
@@ -10,9 +12,11 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Timeout;
-import static org.assertj.core.api.Assertions.assertThat;
 
-/** One emulator for all tests, reset before each to the empty tables {@code t}, {@code p} and {@code pp}. */
+/**
+ * One emulator for all tests, reset before each to the empty tables {@code t}, {@code p} and {@code
+ * pp}.
+ */
 @Timeout(180)
 public abstract class OnEmulator {
   protected static final Emulator EMULATOR = Emulator.start();
@@ -45,7 +49,8 @@ public abstract class OnEmulator {
     return EMULATOR.faults().on(operations);
   }
 
-  protected static void eventually(String what, BooleanSupplier condition) throws InterruptedException {
+  protected static void eventually(String what, BooleanSupplier condition)
+      throws InterruptedException {
     long deadline = System.nanoTime() + Duration.ofSeconds(60).toNanos();
     while (!condition.getAsBoolean()) {
       assertThat(System.nanoTime() - deadline).as(what).isNegative();
@@ -59,6 +64,7 @@ public abstract class OnEmulator {
         "threads end",
         () ->
             Thread.getAllStackTraces().keySet().stream()
-                .noneMatch(thread -> thread.getName().matches("maxcompute-(watchdog|download|call)")));
+                .noneMatch(
+                    thread -> thread.getName().matches("maxcompute-(watchdog|download|call)")));
   }
 }

@@ -1,5 +1,8 @@
 package io.maxcompute.connector.common;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.maxcompute.connector.common.read.PartitionWatcher;
 import io.maxcompute.connector.common.read.ReadSplit;
 import io.maxcompute.connector.common.service.DownloadSource;
@@ -16,31 +19,35 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** The hexadecimal texts are what users have in checkpoints. Add versions; never edit one. */
 class StoredFormTest {
   private static final PartitionSpec DS = PartitionSpec.parse("ds=a");
   private static final TablePartition TARGET = new TablePartition(new TableId("p", "s", "t"), DS);
   private static final UploadSession SESSION = new UploadSession(TARGET, "u");
-  private static final PendingSession PENDING = new PendingSession(SESSION, List.of(new BlockReceipt(1, 2, 3, "f")));
+  private static final PendingSession PENDING =
+      new PendingSession(SESSION, List.of(new BlockReceipt(1, 2, 3, "f")));
 
   private static final String DS_V1 = "01" + "00026473" + "000161";
   private static final String TARGET_V1 = "000170" + "000173" + "000174" + DS_V1;
   private static final String SESSION_V1 = TARGET_V1 + "000175";
   private static final String PENDING_V1 =
       SESSION_V1 + "00000001" + "00000001" + "0000000000000002" + "0000000000000003" + "000166";
-  private static final String RANGE_V1 = "000164" + "0000000000000001" + "0000000100000000" + "0000000000000008" + "01";
+  private static final String RANGE_V1 =
+      "000164" + "0000000000000001" + "0000000100000000" + "0000000000000008" + "01";
 
   @Test
   void splits() {
     check(
         new ReadSplit(new DownloadSource.Stored(TARGET), "d", 1, 1L << 32, 8, true),
-        "01" + "00" + TARGET_V1 + RANGE_V1, ReadSplit::toBytes, ReadSplit::fromBytes);
+        "01" + "00" + TARGET_V1 + RANGE_V1,
+        ReadSplit::toBytes,
+        ReadSplit::fromBytes);
     check(
         new ReadSplit(new DownloadSource.Result(new Instance("p", "i")), "d", 1, 1L << 32, 8, true),
-        "01" + "01" + "000170" + "000169" + RANGE_V1, ReadSplit::toBytes, ReadSplit::fromBytes);
+        "01" + "01" + "000170" + "000169" + RANGE_V1,
+        ReadSplit::toBytes,
+        ReadSplit::fromBytes);
   }
 
   @Test
@@ -48,7 +55,8 @@ class StoredFormTest {
     check(
         List.of(new PartitionWatcher.Taken(DS, 5, 6)),
         "01" + "00000001" + DS_V1 + "0000000000000005" + "0000000000000006",
-        PartitionWatcher::toBytes, PartitionWatcher::fromBytes);
+        PartitionWatcher::toBytes,
+        PartitionWatcher::fromBytes);
   }
 
   @Test
@@ -57,19 +65,31 @@ class StoredFormTest {
     check(
         new TaskResult(7, List.of(PENDING), List.of(DS), false),
         "01" + "00000007" + "00000001" + PENDING_V1 + "00000001" + DS_V1 + "00",
-        TaskResult::toBytes, TaskResult::fromBytes);
+        TaskResult::toBytes,
+        TaskResult::fromBytes);
     check(
         new WriteHandle(WriteHandle.Route.STAGED, List.of(SESSION), 2, 8, 9, true),
-        "01" + "0006535441474544" + "00000001" + SESSION_V1 + "00000002" + "00000008" + "0000000000000009" + "01",
-        WriteHandle::toBytes, WriteHandle::fromBytes);
+        "01"
+            + "0006535441474544"
+            + "00000001"
+            + SESSION_V1
+            + "00000002"
+            + "00000008"
+            + "0000000000000009"
+            + "01",
+        WriteHandle::toBytes,
+        WriteHandle::fromBytes);
   }
 
-  private static <T> void check(T value, String hex, Function<T, byte[]> write, Function<byte[], T> read) {
+  private static <T> void check(
+      T value, String hex, Function<T, byte[]> write, Function<byte[], T> read) {
     assertThat(read.apply(HexFormat.of().parseHex(hex))).isEqualTo(value);
     assertThat(HexFormat.of().formatHex(write.apply(value))).isEqualTo(hex);
     for (String damaged : List.of(hex + "00", hex.substring(0, hex.length() - 2))) {
-      assertThatThrownBy(() -> read.apply(HexFormat.of().parseHex(damaged))).hasMessageContaining("damaged");
+      assertThatThrownBy(() -> read.apply(HexFormat.of().parseHex(damaged)))
+          .hasMessageContaining("damaged");
     }
-    assertThatThrownBy(() -> read.apply(HexFormat.of().parseHex("7f" + hex.substring(2)))).hasMessageContaining("version 127");
+    assertThatThrownBy(() -> read.apply(HexFormat.of().parseHex("7f" + hex.substring(2))))
+        .hasMessageContaining("version 127");
   }
 }

@@ -54,7 +54,8 @@ public final class Statement {
   /** Adds what the types of these columns need. */
   public Statement using(List<Column> columns) {
     if (anyType(columns, McType::isLegacyDecimal)
-        && !anyType(columns, type -> type.kind() == McType.Kind.DECIMAL && !type.isLegacyDecimal())) {
+        && !anyType(
+            columns, type -> type.kind() == McType.Kind.DECIMAL && !type.isLegacyDecimal())) {
       // Otherwise a bare DECIMAL means DECIMAL(38,18), which is narrower.
       set("odps.sql.decimal.odps2", "false");
     }

@@ -1,7 +1,5 @@
 package io.maxcompute.connector.common.upsert;
 
-import io.maxcompute.connector.common.write.Publishing;
-
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
 import io.maxcompute.connector.common.http.Backoff;
@@ -9,8 +7,8 @@ import io.maxcompute.connector.common.http.ServiceException;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.write.FollowUp;
-import io.maxcompute.connector.common.write.Listing;
 import io.maxcompute.connector.common.write.PublishedException;
+import io.maxcompute.connector.common.write.Publishing;
 import io.maxcompute.connector.common.write.SessionCommitter;
 import java.util.Collection;
 import java.util.HashSet;
@@ -53,7 +51,11 @@ public final class UpsertCommitter implements AutoCloseable {
     }
     FollowUp followUp = new FollowUp(service, spec.write(), partitions);
     Publishing.sayingWhatWasPublished(
-        () -> Publishing.oneByOne(spec.table().id(), partitions(sessions), i -> commit(sessions.get(i), calls.status(sessions.get(i)))));
+        () ->
+            Publishing.oneByOne(
+                spec.table().id(),
+                partitions(sessions),
+                i -> commit(sessions.get(i), calls.status(sessions.get(i)))));
     followUp.run();
   }
 

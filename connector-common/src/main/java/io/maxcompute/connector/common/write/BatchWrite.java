@@ -1,6 +1,5 @@
 package io.maxcompute.connector.common.write;
 
-import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;

@@ -5,7 +5,6 @@ import io.maxcompute.connector.common.OutcomeUnknownException;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TableId;
 import java.util.List;
-
 import java.util.function.IntConsumer;
 
 /** Makes every failed commit say what it published. */
@@ -27,10 +26,16 @@ public final class Publishing {
         }
         int untouched = clean ? i : i + 1;
         String message =
-            "The write to " + table + " failed among its commits. Published: " + Listing.whole(partitions.subList(0, i))
-                + ". Unknown: " + Listing.whole(partitions.subList(i, untouched))
-                + ". Not published: " + Listing.whole(partitions.subList(untouched, partitions.size()))
-                + ". " + e.getMessage();
+            "The write to "
+                + table
+                + " failed among its commits. Published: "
+                + Listing.whole(partitions.subList(0, i))
+                + ". Unknown: "
+                + Listing.whole(partitions.subList(i, untouched))
+                + ". Not published: "
+                + Listing.whole(partitions.subList(untouched, partitions.size()))
+                + ". "
+                + e.getMessage();
         throw i == 0 && e instanceof OutcomeUnknownException
             ? new OutcomeUnknownException(message, e)
             : new PublishedException(message, e);

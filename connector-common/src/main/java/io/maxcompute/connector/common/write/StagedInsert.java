@@ -22,14 +22,22 @@ import java.util.UUID;
  * @param scope the partition values that it writes under
  */
 record StagedInsert(PartitionSpec scope, Statement statement) {
-  /** One statement; but SQL takes no dynamic partitions into a clustered table, so there one each. */
+  /**
+   * One statement; but SQL takes no dynamic partitions into a clustered table, so there one each.
+   */
   static List<StagedInsert> of(WriteSpec spec, TableId staging, Set<PartitionSpec> written) {
     if (!isPerPartition(spec)) {
-      return List.of(new StagedInsert(spec.fixed(), statement(spec, staging, spec.fixed()).named(staging.name())));
+      return List.of(
+          new StagedInsert(
+              spec.fixed(), statement(spec, staging, spec.fixed()).named(staging.name())));
     }
     return written.stream()
         .sorted(PartitionValues.order(spec.table().partitionColumns()))
-        .map(partition -> new StagedInsert(partition, statement(spec, staging, partition).named(jobName(staging, partition))))
+        .map(
+            partition ->
+                new StagedInsert(
+                    partition,
+                    statement(spec, staging, partition).named(jobName(staging, partition))))
         .toList();
   }
 
@@ -48,7 +56,8 @@ record StagedInsert(PartitionSpec scope, Statement statement) {
     PartitionSpec leading = table.leadingKeys(scope);
     List<String> keys = new ArrayList<>(leading.isEmpty() ? List.of() : List.of(leading.toSql()));
     List<String> selected = new ArrayList<>(List.of(Sql.names(table.columns())));
-    for (Column key : table.partitionColumns().subList(leading.size(), table.partitionColumns().size())) {
+    for (Column key :
+        table.partitionColumns().subList(leading.size(), table.partitionColumns().size())) {
       String name = Sql.name(key.name());
       String fixed = scope.get(key.name());
       keys.add(name);
@@ -66,11 +75,19 @@ record StagedInsert(PartitionSpec scope, Statement statement) {
             .map(key -> Sql.name(key.name()) + " = " + Sql.literal(scope.value(key.name())))
             .toList();
     String sql =
-        "INSERT " + (spec.overwrites() ? "OVERWRITE" : "INTO") + " TABLE " + table.id().toSql()
+        "INSERT "
+            + (spec.overwrites() ? "OVERWRITE" : "INTO")
+            + " TABLE "
+            + table.id().toSql()
             + (keys.isEmpty() ? "" : " PARTITION (" + String.join(", ", keys) + ")")
-            + " SELECT " + String.join(", ", selected) + " FROM " + staging.toSql()
+            + " SELECT "
+            + String.join(", ", selected)
+            + " FROM "
+            + staging.toSql()
             + (filter.isEmpty() ? "" : " WHERE " + String.join(" AND ", filter));
-    return new Statement("publish the rows of " + staging + " into " + new TablePartition(table.id(), scope), sql)
+    return new Statement(
+            "publish the rows of " + staging + " into " + new TablePartition(table.id(), scope),
+            sql)
         .on(table.id())
         .using(table.columns());
   }

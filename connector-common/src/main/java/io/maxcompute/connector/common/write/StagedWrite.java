@@ -1,7 +1,5 @@
 package io.maxcompute.connector.common.write;
 
-import java.util.function.Consumer;
-
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
 import io.maxcompute.connector.common.batch.Batch;
@@ -30,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -182,13 +181,19 @@ final class StagedWrite {
   private void eachInsert(TableId staging, Set<PartitionSpec> written, Consumer<Statement> action) {
     List<StagedInsert> inserts = StagedInsert.of(spec, staging, written);
     Publishing.oneByOne(
-        spec.table().id(), inserts.stream().map(StagedInsert::scope).toList(), i -> action.accept(inserts.get(i).statement()));
+        spec.table().id(),
+        inserts.stream().map(StagedInsert::scope).toList(),
+        i -> action.accept(inserts.get(i).statement()));
   }
 
   private void awaitEarlier(Statement insert) {
     Instance earlier;
     try {
-      earlier = service.sql().find(insert).orElseThrow(() -> new MaxComputeException("No such job is listed."));
+      earlier =
+          service
+              .sql()
+              .find(insert)
+              .orElseThrow(() -> new MaxComputeException("No such job is listed."));
     } catch (MaxComputeException e) {
       throw unconfirmed(insert.jobName(), e);
     }
@@ -197,8 +202,12 @@ final class StagedWrite {
 
   private OutcomeUnknownException unconfirmed(String jobName, Throwable cause) {
     return new OutcomeUnknownException(
-        "Cannot confirm an earlier attempt to publish the write to " + spec.table().id()
-            + ": outcome unknown. Look for job " + jobName + " in the project's job list before running this again. " + cause.getMessage(),
+        "Cannot confirm an earlier attempt to publish the write to "
+            + spec.table().id()
+            + ": outcome unknown. Look for job "
+            + jobName
+            + " in the project's job list before running this again. "
+            + cause.getMessage(),
         cause);
   }
 

@@ -1,5 +1,8 @@
 package io.maxcompute.connector.common.config;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,8 +17,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class SettingsTest {
   private static Settings of(Map<String, String> options) {
@@ -56,12 +57,16 @@ class SettingsTest {
     "table, ' ', it is empty"
   })
   void badValuesFailAtOnceNamingTheKey(String key, String value, String expected) {
-    assertThatThrownBy(() -> of(Map.of(key, value))).hasMessageContainingAll("'" + key + "'", expected);
+    assertThatThrownBy(() -> of(Map.of(key, value)))
+        .hasMessageContainingAll("'" + key + "'", expected);
   }
 
   @Test
   void sizesAndDurationsTakeUnits() {
-    Settings settings = of(Map.of("scan.split-size", "1.5 GiB", "retry.timeout", "2 MIN", "sink.buffer-size", "77"));
+    Settings settings =
+        of(
+            Map.of(
+                "scan.split-size", "1.5 GiB", "retry.timeout", "2 MIN", "sink.buffer-size", "77"));
     assertThat(settings.get(Options.SPLIT_SIZE)).isEqualTo(1_610_612_736L);
     assertThat(settings.get(Options.RETRY_TIMEOUT)).isEqualTo(Duration.ofSeconds(120));
     assertThat(settings.get(Options.BUFFER_SIZE)).isEqualTo(77);
@@ -77,9 +82,16 @@ class SettingsTest {
     Settings settings =
         Settings.builder()
             .add(Map.of("schema", "option", "path", "ignored"))
-            .add(Map.of("schema", "catalog", "tunnel.quota", "catalog", "config-file", file.toString()))
+            .add(
+                Map.of(
+                    "schema", "catalog", "tunnel.quota", "catalog", "config-file", file.toString()))
             .allow(List.of("path"))
-            .environment(Map.of("MAXCOMPUTE_PROJECT", "environment", "ALIBABA_CLOUD_ACCESS_KEY_ID", "environment"))
+            .environment(
+                Map.of(
+                    "MAXCOMPUTE_PROJECT",
+                    "environment",
+                    "ALIBABA_CLOUD_ACCESS_KEY_ID",
+                    "environment"))
             .build();
     assertThat(settings.get(Options.SCHEMA)).isEqualTo("option");
     assertThat(settings.get(Options.TUNNEL_QUOTA)).isEqualTo("catalog");
@@ -95,23 +107,32 @@ class SettingsTest {
         Settings.builder()
             .add(Map.of("access-key-id", "mine", "access-key-secret", "s"))
             .add(Map.of("credentials.provider", "chain"))
-            .environment(Map.of("ALIBABA_CLOUD_ACCESS_KEY_ID", "other", "ALIBABA_CLOUD_SECURITY_TOKEN", "t"))
+            .environment(
+                Map.of("ALIBABA_CLOUD_ACCESS_KEY_ID", "other", "ALIBABA_CLOUD_SECURITY_TOKEN", "t"))
             .build();
     assertThat(settings.toMap()).containsOnlyKeys("access-key-id", "access-key-secret");
   }
 
   @Test
   void secretsStayOutOfTextAndErrors() {
-    assertThat(of(Map.of("accessKeySecret", "hush", "security-token", "hush")).toString()).doesNotContain("hush");
-    assertThatThrownBy(() -> of(Map.of("security-token", "hush\r\nX: y"))).message().doesNotContain("hush");
-    assertThatThrownBy(() -> of(Map.of("endpoint", "http://me:hush@host/api"))).message().doesNotContain("hush");
+    assertThat(of(Map.of("accessKeySecret", "hush", "security-token", "hush")).toString())
+        .doesNotContain("hush");
+    assertThatThrownBy(() -> of(Map.of("security-token", "hush\r\nX: y")))
+        .message()
+        .doesNotContain("hush");
+    assertThatThrownBy(() -> of(Map.of("endpoint", "http://me:hush@host/api")))
+        .message()
+        .doesNotContain("hush");
   }
 
   @Test
   void contradictionsAreRefused() {
-    assertThatThrownBy(() -> of(Map.of("table", "t", "query", "SELECT 1"))).hasMessageContaining("exclude each other");
-    assertThatThrownBy(() -> of(Map.of("sink.mode", "direct", "sinkMode", "staged"))).hasMessageContaining("given twice");
-    assertThatThrownBy(() -> of(Map.of()).get(Options.ENDPOINT)).hasMessageContaining("MAXCOMPUTE_ENDPOINT");
+    assertThatThrownBy(() -> of(Map.of("table", "t", "query", "SELECT 1")))
+        .hasMessageContaining("exclude each other");
+    assertThatThrownBy(() -> of(Map.of("sink.mode", "direct", "sinkMode", "staged")))
+        .hasMessageContaining("given twice");
+    assertThatThrownBy(() -> of(Map.of()).get(Options.ENDPOINT))
+        .hasMessageContaining("MAXCOMPUTE_ENDPOINT");
   }
 
   @Test
@@ -124,10 +145,13 @@ class SettingsTest {
               .map(name -> "`" + name + "`")
               .collect(Collectors.joining(", "));
       String standard = option.defaultText() == null ? "" : "`" + option.defaultText() + "`";
-      table.append("| `%s` | %s | %s | %s |\n".formatted(option.key(), option.description(), standard, others));
+      table.append(
+          "| `%s` | %s | %s | %s |\n"
+              .formatted(option.key(), option.description(), standard, others));
     }
     // Left where it can be pasted from.
     Files.writeString(Path.of("target", "options-table.md"), table);
-    assertThat(Files.readString(Path.of("..", "docs", "options.md"))).contains("---|\n" + table + "\n");
+    assertThat(Files.readString(Path.of("..", "docs", "options.md")))
+        .contains("---|\n" + table + "\n");
   }
 }

@@ -1,5 +1,8 @@
 package io.maxcompute.connector.common.contract;
 
+import static io.maxcompute.connector.emulator.Emulator.row;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.http.Call;
 import io.maxcompute.connector.common.http.Reply;
@@ -30,13 +33,12 @@ import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import static io.maxcompute.connector.emulator.Emulator.row;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 /** Each method asks the service one question that its documentation leaves open. */
 final class Probes {
   static final String PLAIN = "(id BIGINT, v STRING)";
-  static final String DELTA = "(id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) TBLPROPERTIES ('transactional'='true')";
+  static final String DELTA =
+      "(id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) TBLPROPERTIES ('transactional'='true')";
 
   private final Sandbox sandbox;
   private final MaxCompute service;
@@ -58,12 +60,15 @@ final class Probes {
     Upload upload = new Upload(sandbox.table(PLAIN), WriteMode.APPEND);
     TaskResult first = upload.send(0, Jobs.ids(1, 3));
     Call broken =
-        service.uploads().block(upload.session, 0).body(
-            out -> {
-              // Whole rows, as far as they go: a field, repeated past the first chunk.
-              out.write("\b\2".repeat(100_000).getBytes(StandardCharsets.UTF_8));
-              throw new IOException("abandoned on purpose");
-            });
+        service
+            .uploads()
+            .block(upload.session, 0)
+            .body(
+                out -> {
+                  // Whole rows, as far as they go: a field, repeated past the first chunk.
+                  out.write("\b\2".repeat(100_000).getBytes(StandardCharsets.UTF_8));
+                  throw new IOException("abandoned on purpose");
+                });
     catchThrowable(() -> service.http().sendOnce(broken, Reply::status));
     upload.write.commit(upload.handle, List.of(first));
     return upload.table().equals(Jobs.ids(1, 3));
@@ -117,7 +122,8 @@ final class Probes {
     Relation relation = Jobs.relation(service, table.toString());
     List<Column> reversed = List.of(relation.columns().get(1), relation.columns().get(0));
     List<ReadSplit> splits = Jobs.plan(service, relation, Projection.all(relation));
-    return Jobs.read(sandbox.connect("tunnel.format", "arrow"), new Projection(reversed, reversed), splits)
+    return Jobs.read(
+            sandbox.connect("tunnel.format", "arrow"), new Projection(reversed, reversed), splits)
         .equals(List.of(row(1L, 2L)));
   }
 
@@ -131,14 +137,17 @@ final class Probes {
 
   boolean oldDatetimesAreTheSameInBothFormats() {
     String table = sandbox.table("(d DATETIME)").toString();
-    List<List<Object>> rows = List.of(row(Instant.parse("1900-01-01T00:00:00Z")), row(Instant.parse("1988-07-01T00:00:00Z")));
+    List<List<Object>> rows =
+        List.of(
+            row(Instant.parse("1900-01-01T00:00:00Z")), row(Instant.parse("1988-07-01T00:00:00Z")));
     Jobs.write(sandbox.connect("tunnel.format", "record"), table, WriteMode.APPEND, List.of(rows));
     return Jobs.read(service, table).equals(rows);
   }
 
   boolean aJobIsListedByNameSoon() {
     TableId table = sandbox.table(PLAIN);
-    Statement statement = new Statement("probe the job list", "TRUNCATE TABLE " + table.toSql()).on(table);
+    Statement statement =
+        new Statement("probe the job list", "TRUNCATE TABLE " + table.toSql()).on(table);
     return Optional.of(service.sql().run(statement)).equals(service.sql().find(statement));
   }
 
@@ -149,7 +158,11 @@ final class Probes {
     long before = service.partitions().entries(table, PartitionSpec.NONE).get(0).modifiedSecond();
     // The time is in whole seconds, on a clock that we cannot move.
     Thread.sleep(1100);
-    Jobs.write(sandbox.connect("partition", "ds=a"), id.toString(), WriteMode.APPEND, List.of(Jobs.ids(1, 1)));
+    Jobs.write(
+        sandbox.connect("partition", "ds=a"),
+        id.toString(),
+        WriteMode.APPEND,
+        List.of(Jobs.ids(1, 1)));
     return service.partitions().entries(table, PartitionSpec.NONE).get(0).modifiedSecond() > before;
   }
 
@@ -163,7 +176,8 @@ final class Probes {
   }
 
   boolean aCommittedUpsertCanBeCommittedAgain() {
-    UpsertSpec spec = UpsertSpec.of(Jobs.spec(service, sandbox.table(DELTA).toString(), WriteMode.APPEND));
+    UpsertSpec spec =
+        UpsertSpec.of(Jobs.spec(service, sandbox.table(DELTA).toString(), WriteMode.APPEND));
     try (UpsertWriter writer = new UpsertWriter(service, spec, Jobs.SPOOL);
         UpsertCommitter committer = new UpsertCommitter(service)) {
       Jobs.put(writer, spec.write(), Jobs.ids(1, 3));

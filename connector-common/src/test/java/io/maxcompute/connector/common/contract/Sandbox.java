@@ -1,5 +1,7 @@
 package io.maxcompute.connector.common.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.service.MaxCompute;
@@ -10,7 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * Temporary tables in the project of the config file that {@code -Dcontract.config} names, or
@@ -24,7 +25,8 @@ final class Sandbox implements AutoCloseable {
   Sandbox() {
     String config = System.getProperty("contract.config");
     emulator = config == null ? Emulator.start() : null;
-    Map<String, String> options = emulator == null ? Map.of("config-file", config) : emulator.options();
+    Map<String, String> options =
+        emulator == null ? Map.of("config-file", config) : emulator.options();
     settings =
         Settings.builder()
             .add(options)
@@ -58,7 +60,8 @@ final class Sandbox implements AutoCloseable {
 
   @Override
   public void close() {
-    tables.forEach(table -> connect().cleanUp("drop " + table, brief -> brief.ddl().dropIfExists(table)));
+    tables.forEach(
+        table -> connect().cleanUp("drop " + table, brief -> brief.ddl().dropIfExists(table)));
     try {
       assertThat(tables).noneMatch(table -> connect().tables().find(table).isPresent());
     } finally {

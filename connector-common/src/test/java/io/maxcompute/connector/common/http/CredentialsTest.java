@@ -1,5 +1,8 @@
 package io.maxcompute.connector.common.http;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.OnEmulator;
 import io.maxcompute.connector.common.config.Credentials;
@@ -11,8 +14,6 @@ import io.maxcompute.connector.emulator.fault.Operation;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class CredentialsTest extends OnEmulator {
   /** Issues one token until it is refused, then another. */
@@ -32,8 +33,13 @@ class CredentialsTest extends OnEmulator {
 
   @BeforeEach
   void expireTheFirstTokenAfterOneBlock() {
-    EMULATOR.accounts().addTemporary("temporary", "secret", "token-a").addTemporary("temporary", "secret", "token-b");
-    on(Operation.WRITE_BLOCK).once().inject(Fault.run(() -> EMULATOR.accounts().revoke("token-a")).afterApplying());
+    EMULATOR
+        .accounts()
+        .addTemporary("temporary", "secret", "token-a")
+        .addTemporary("temporary", "secret", "token-b");
+    on(Operation.WRITE_BLOCK)
+        .once()
+        .inject(Fault.run(() -> EMULATOR.accounts().revoke("token-a")).afterApplying());
   }
 
   @Test
@@ -45,8 +51,17 @@ class CredentialsTest extends OnEmulator {
 
   @Test
   void aFixedTokenFailsAtOnceSayingThatItExpired() {
-    MaxCompute service = connect("access-key-id", "temporary", "access-key-secret", "secret", "security-token", "token-a");
-    assertThatThrownBy(() -> Jobs.write(service, "t", WriteMode.APPEND, List.of(Jobs.ids(1, 2), Jobs.ids(3, 4))))
+    MaxCompute service =
+        connect(
+            "access-key-id",
+            "temporary",
+            "access-key-secret",
+            "secret",
+            "security-token",
+            "token-a");
+    assertThatThrownBy(
+            () ->
+                Jobs.write(service, "t", WriteMode.APPEND, List.of(Jobs.ids(1, 2), Jobs.ids(3, 4))))
         .hasMessageContainingAll("expired", "credentials.provider")
         .message()
         .doesNotContain("token-a");
@@ -57,12 +72,15 @@ class CredentialsTest extends OnEmulator {
   @Test
   void aRegionSwitchesToV4Signatures() {
     assertThat(Jobs.read(connect("region", "cn-hangzhou"), "t")).isEmpty();
-    assertThat(EMULATOR.requests().get(0).headers().get("authorization")).contains("/cn-hangzhou/odps/aliyun_v4_request:");
+    assertThat(EMULATOR.requests().get(0).headers().get("authorization"))
+        .contains("/cn-hangzhou/odps/aliyun_v4_request:");
   }
 
   @Test
   void aMistypedProviderGetsASuggestion() {
-    assertThatThrownBy(() -> connect("credentials.provider", "oidk")).hasMessageContaining("Did you mean 'oidc'?");
-    assertThatThrownBy(() -> connect("credentials.provider", "java.lang.String")).hasMessageContaining("must implement");
+    assertThatThrownBy(() -> connect("credentials.provider", "oidk"))
+        .hasMessageContaining("Did you mean 'oidc'?");
+    assertThatThrownBy(() -> connect("credentials.provider", "java.lang.String"))
+        .hasMessageContaining("must implement");
   }
 }

@@ -1,5 +1,8 @@
 package io.maxcompute.connector.common.http;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.OnEmulator;
 import io.maxcompute.connector.common.service.MaxCompute;
@@ -10,22 +13,26 @@ import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.emulator.fault.Rule;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import java.net.InetAddress;
-import java.net.ServerSocket;
 
 class ErrorsTest extends OnEmulator {
   @Test
   void aProxysPageIsReportedWithStatusAndEndpointAndNotRetried() {
-    Rule rule = on(Operation.GET_TABLE).inject(Fault.response(404, "<html><h1>Not Found</h1><hr>nginx</html>"));
+    Rule rule =
+        on(Operation.GET_TABLE)
+            .inject(Fault.response(404, "<html><h1>Not Found</h1><hr>nginx</html>"));
     assertThatThrownBy(() -> connect().tables().find(TableId.parse("t", settings())))
-        .hasMessageContainingAll("describe table demo.t", "Not Found nginx", "HTTP 404", EMULATOR.endpoint(), "Check 'endpoint'");
+        .hasMessageContainingAll(
+            "describe table demo.t",
+            "Not Found nginx",
+            "HTTP 404",
+            EMULATOR.endpoint(),
+            "Check 'endpoint'");
     assertThat(rule.hits()).isOne();
   }
 
@@ -39,10 +46,21 @@ class ErrorsTest extends OnEmulator {
 
   @Test
   void aRefusalDuringTheBodyKeepsItsCause() {
-    Rule rule = on(Operation.WRITE_BLOCK).inject(Fault.error(403, "NoPermission", "no Update").afterRequestBytes(100));
+    Rule rule =
+        on(Operation.WRITE_BLOCK)
+            .inject(Fault.error(403, "NoPermission", "no Update").afterRequestBytes(100));
     List<List<Object>> wide = Collections.nCopies(24, List.of(1L, "x".repeat(1 << 20)));
-    assertThatThrownBy(() -> Jobs.write(connect("tunnel.compression", "none"), "t", WriteMode.APPEND, List.of(wide)))
-        .hasMessageContainingAll("write block 0", "demo.t", "NoPermission: no Update", "HTTP 403", "request id", "grant");
+    assertThatThrownBy(
+            () ->
+                Jobs.write(
+                    connect("tunnel.compression", "none"), "t", WriteMode.APPEND, List.of(wide)))
+        .hasMessageContainingAll(
+            "write block 0",
+            "demo.t",
+            "NoPermission: no Update",
+            "HTTP 403",
+            "request id",
+            "grant");
     assertThat(rule.hits()).isOne();
   }
 
@@ -53,8 +71,10 @@ class ErrorsTest extends OnEmulator {
         .message()
         .doesNotContain("wrong-secret");
     assertThat(EMULATOR.requests()).hasSize(1);
-    assertThatThrownBy(() -> Jobs.read(connect(), "nowhere.t")).hasMessageContainingAll("nowhere.t", "'project'");
-    assertThatThrownBy(() -> Jobs.read(connect(), "u")).hasMessageContainingAll("demo.u", "Check the name");
+    assertThatThrownBy(() -> Jobs.read(connect(), "nowhere.t"))
+        .hasMessageContainingAll("nowhere.t", "'project'");
+    assertThatThrownBy(() -> Jobs.read(connect(), "u"))
+        .hasMessageContainingAll("demo.u", "Check the name");
     EMULATOR.behaviour().clockSkew(Duration.ofMinutes(20));
     assertThatThrownBy(() -> Jobs.read(connect(), "t")).hasMessageContaining("machine's clock");
   }
@@ -65,7 +85,9 @@ class ErrorsTest extends OnEmulator {
     try (ServerSocket ours = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       closedPort = ours.getLocalPort();
     }
-    assertThatThrownBy(() -> Jobs.read(connect("endpoint", "http://127.0.0.1:" + closedPort + "/mistyped"), "t"))
+    assertThatThrownBy(
+            () ->
+                Jobs.read(connect("endpoint", "http://127.0.0.1:" + closedPort + "/mistyped"), "t"))
         .hasMessageContainingAll("no connection", "Check 'endpoint'", "after 5 tries");
   }
 
@@ -74,7 +96,8 @@ class ErrorsTest extends OnEmulator {
     on(Operation.WRITE_BLOCK).inject(Fault.error(429, "FlowExceeded"));
     MaxCompute service = connect("retry.timeout", "200ms");
     assertThatThrownBy(() -> Jobs.write(service, "t", WriteMode.APPEND, List.of(Jobs.ids(1, 2))))
-        .hasMessageContainingAll("FlowExceeded", "500 blocks per table in 5 minutes", "tunnel.quota");
+        .hasMessageContainingAll(
+            "FlowExceeded", "500 blocks per table in 5 minutes", "tunnel.quota");
     assertThat(service.stats().throttledMillis()).isPositive();
   }
 
@@ -82,7 +105,11 @@ class ErrorsTest extends OnEmulator {
   void aServerThatStopsReadingTimesTheWriteOut() {
     Rule rule = on(Operation.WRITE_BLOCK).once().inject(Fault.stall().afterRequestBytes(100));
     List<List<Object>> wide = Collections.nCopies(24, List.of(1L, "x".repeat(1 << 20)));
-    Jobs.write(connect("tunnel.compression", "none", "tunnel.timeout", "1s"), "t", WriteMode.APPEND, List.of(wide));
+    Jobs.write(
+        connect("tunnel.compression", "none", "tunnel.timeout", "1s"),
+        "t",
+        WriteMode.APPEND,
+        List.of(wide));
     assertThat(rule.hits()).isOne();
     assertThat(EMULATOR.count("t")).isEqualTo(24);
   }
@@ -105,8 +132,10 @@ class ErrorsTest extends OnEmulator {
     Jobs.write(service, "t", WriteMode.APPEND, List.of(Jobs.ids(1, 3)));
     Jobs.read(service, "t");
     assertThat(EMULATOR.requests())
-        .filteredOn(request -> !request.path().startsWith("/api") || request.operation() == Operation.ROUTE)
+        .filteredOn(
+            request -> !request.path().startsWith("/api") || request.operation() == Operation.ROUTE)
         .isNotEmpty()
-        .allSatisfy(request -> assertThat(request.params()).containsEntry("quotaName", "night & day"));
+        .allSatisfy(
+            request -> assertThat(request.params()).containsEntry("quotaName", "night & day"));
   }
 }

@@ -1,23 +1,23 @@
 package io.maxcompute.connector.common.http;
 
-import io.maxcompute.connector.common.config.Settings;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
-import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
+import io.maxcompute.connector.common.config.Settings;
 import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.security.KeyStore;
+import java.util.Map;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Against a server of our own, whose certificate is self-signed for 127.0.0.1. */
 class TlsTest {
@@ -30,8 +30,19 @@ class TlsTest {
     Path file = folder.resolve("keys.p12");
     String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
     Process process =
-        new ProcessBuilder(keytool, "-genkeypair", "-keyalg", "EC", "-dname", "CN=test", "-ext", "san=ip:127.0.0.1",
-                "-keystore", file.toString(), "-storepass", PASSWORD)
+        new ProcessBuilder(
+                keytool,
+                "-genkeypair",
+                "-keyalg",
+                "EC",
+                "-dname",
+                "CN=test",
+                "-ext",
+                "san=ip:127.0.0.1",
+                "-keystore",
+                file.toString(),
+                "-storepass",
+                PASSWORD)
             .start();
     assertThat(process.waitFor()).isZero();
     KeyStore store = KeyStore.getInstance(file.toFile(), PASSWORD.toCharArray());
@@ -46,7 +57,9 @@ class TlsTest {
     server.createContext(
         "/",
         exchange -> {
-          byte[] count = Integer.toString(exchange.getRequestBody().readAllBytes().length).getBytes(StandardCharsets.UTF_8);
+          byte[] count =
+              Integer.toString(exchange.getRequestBody().readAllBytes().length)
+                  .getBytes(StandardCharsets.UTF_8);
           exchange.sendResponseHeaders(200, count.length);
           exchange.getResponseBody().write(count);
           exchange.close();
@@ -74,12 +87,14 @@ class TlsTest {
   @Test
   void anUntrustedCertificateIsRefusedWithoutARetry() {
     assertThatThrownBy(() -> send("127.0.0.1"))
-        .isInstanceOfSatisfying(ServiceException.class, e -> assertThat(e.kind()).isEqualTo(Failure.PERMANENT));
+        .isInstanceOfSatisfying(
+            ServiceException.class, e -> assertThat(e.kind()).isEqualTo(Failure.PERMANENT));
   }
 
   private static String send(String host) {
     String endpoint = "https://" + host + ":" + server.getAddress().getPort();
-    Settings settings = Settings.of(Map.of("endpoint", endpoint, "access-key-id", "a", "access-key-secret", "b"));
+    Settings settings =
+        Settings.of(Map.of("endpoint", endpoint, "access-key-id", "a", "access-key-secret", "b"));
     Call call = Call.api("count bytes", "PUT", "count").body(out -> out.write(new byte[3_000_000]));
     return new ServiceClient(settings, () -> false).send(call, Reply::text);
   }

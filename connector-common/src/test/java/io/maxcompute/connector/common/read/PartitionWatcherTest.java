@@ -1,5 +1,9 @@
 package io.maxcompute.connector.common.read;
 
+import static io.maxcompute.connector.emulator.Emulator.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.OnEmulator;
 import io.maxcompute.connector.common.service.MaxCompute;
@@ -8,9 +12,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static io.maxcompute.connector.emulator.Emulator.row;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class PartitionWatcherTest extends OnEmulator {
   private final List<PartitionWatcher.Taken> taken = new ArrayList<>();
@@ -34,8 +35,13 @@ class PartitionWatcherTest extends OnEmulator {
   void aMarkerLeftByAWriteMakesItReadyAtOnce() {
     EMULATOR.insert("p", "ds=unmarked", Jobs.ids(1, 1));
     later();
-    Jobs.write(connect("sink.done-marker", "true"), "p", WriteMode.APPEND, List.of(List.of(row(1L, "x", "a"), row(2L, "x", "b"))));
-    assertThat(take("scan.partition-ready", "marker", "scan.start-partition", "ds=b")).containsExactly("ds=b");
+    Jobs.write(
+        connect("sink.done-marker", "true"),
+        "p",
+        WriteMode.APPEND,
+        List.of(List.of(row(1L, "x", "a"), row(2L, "x", "b"))));
+    assertThat(take("scan.partition-ready", "marker", "scan.start-partition", "ds=b"))
+        .containsExactly("ds=b");
     later();
     assertThat(take("scan.partition-ready", "marker", "partition", "ds=a")).containsExactly("ds=a");
   }
@@ -62,7 +68,8 @@ class PartitionWatcherTest extends OnEmulator {
     Relation table = Jobs.relation(service, "p");
     List<String> names = new ArrayList<>();
     for (PartitionWatcher.Ready ready :
-        new PartitionWatcher(service, table).poll(PartitionWatcher.fromBytes(PartitionWatcher.toBytes(taken)))) {
+        new PartitionWatcher(service, table)
+            .poll(PartitionWatcher.fromBytes(PartitionWatcher.toBytes(taken)))) {
       ScanPlanner planner = new ScanPlanner(service, table, Projection.all(table));
       taken.add(ready.taken(planner.plan(List.of(ready.partition()), ScanPlanner.NO_LIMIT, 1)));
       names.add(ready.partition().toString());

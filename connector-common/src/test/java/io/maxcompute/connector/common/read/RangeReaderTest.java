@@ -1,5 +1,10 @@
 package io.maxcompute.connector.common.read;
 
+import static io.maxcompute.connector.emulator.Emulator.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.OnEmulator;
 import io.maxcompute.connector.common.batch.Batch;
@@ -22,10 +27,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import static io.maxcompute.connector.emulator.Emulator.row;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 class RangeReaderTest extends OnEmulator {
   private static final int WIDE_ROWS = 600;
@@ -50,7 +51,9 @@ class RangeReaderTest extends OnEmulator {
     for (String format : List.of("arrow", "record")) {
       for (String compression : List.of("none", "lz4")) {
         Rule rule = on(Operation.READ).once().inject(fault);
-        assertThat(Jobs.read(connect("tunnel.format", format, "tunnel.compression", compression), "t")).isEqualTo(Jobs.ids(0, 9));
+        assertThat(
+                Jobs.read(connect("tunnel.format", format, "tunnel.compression", compression), "t"))
+            .isEqualTo(Jobs.ids(0, 9));
         assertThat(rule.hits()).isOne();
       }
     }
@@ -76,13 +79,18 @@ class RangeReaderTest extends OnEmulator {
   void anOverwriteDuringTheReadFailsItAndOpensNoNewSession() {
     EMULATOR.insert("t", Jobs.ids(1, 10));
     on(Operation.READ).once().inject(Fault.shortStream(5));
-    on(Operation.READ).nth(2).inject(Fault.run(() -> EMULATOR.overwrite("t", "", Jobs.ids(101, 110))));
+    on(Operation.READ)
+        .nth(2)
+        .inject(Fault.run(() -> EMULATOR.overwrite("t", "", Jobs.ids(101, 110))));
     assertThatThrownBy(() -> Jobs.read(connect(), "t")).hasMessageContaining("The table changed");
     assertThat(EMULATOR.requests(Operation.CREATE_DOWNLOAD)).hasSize(1);
   }
 
   @ParameterizedTest
-  @EnumSource(value = Behaviour.Arrow.class, mode = EnumSource.Mode.MATCH_ALL, names = "REFUSED|IGNORED")
+  @EnumSource(
+      value = Behaviour.Arrow.class,
+      mode = EnumSource.Mode.MATCH_ALL,
+      names = "REFUSED|IGNORED")
   void aServerWithoutArrowIsReadInRecords(Behaviour.Arrow support) {
     EMULATOR.behaviour().arrow(support);
     Jobs.write(connect(), "t", WriteMode.APPEND, List.of(Jobs.ids(1, 10)));
@@ -104,7 +112,8 @@ class RangeReaderTest extends OnEmulator {
     fillWithWideRows();
     try (Gate gate = new Gate()) {
       on(Operation.READ).skip(1).times(3).inject(Fault.hold(gate));
-      CompletableFuture<List<Long>> ids = CompletableFuture.supplyAsync(() -> readIds(wideReader(), WIDE_ROWS));
+      CompletableFuture<List<Long>> ids =
+          CompletableFuture.supplyAsync(() -> readIds(wideReader(), WIDE_ROWS));
       gate.awaitArrivals(3);
       gate.release();
       assertThat(ids.get()).isEqualTo(LongStream.range(0, WIDE_ROWS).boxed().toList());
@@ -117,7 +126,8 @@ class RangeReaderTest extends OnEmulator {
     on(Operation.READ).nth(2).inject(Fault.drop().afterResponseBytes(700_000));
     on(Operation.READ).nth(3).inject(Fault.shortStream(7));
     on(Operation.READ).nth(4).inject(Fault.error(500, "InternalServerError"));
-    assertThat(readIds(wideReader(), WIDE_ROWS)).isEqualTo(LongStream.range(0, WIDE_ROWS).boxed().toList());
+    assertThat(readIds(wideReader(), WIDE_ROWS))
+        .isEqualTo(LongStream.range(0, WIDE_ROWS).boxed().toList());
   }
 
   @Test
@@ -126,7 +136,8 @@ class RangeReaderTest extends OnEmulator {
     EMULATOR.limits().concurrentTransfers(1);
     on(Operation.READ).nth(2).inject(Fault.error(429, "SlotExceeded"));
     MaxCompute service = wideReader();
-    assertThat(readIds(service, WIDE_ROWS)).isEqualTo(LongStream.range(0, WIDE_ROWS).boxed().toList());
+    assertThat(readIds(service, WIDE_ROWS))
+        .isEqualTo(LongStream.range(0, WIDE_ROWS).boxed().toList());
     assertThat(service.stats().throttledMillis()).isPositive();
   }
 
@@ -168,7 +179,8 @@ class RangeReaderTest extends OnEmulator {
     Relation table = Jobs.relation(service, "t");
     Projection all = Projection.all(table);
     ReadSplit planned = Jobs.plan(service, table, all).get(0);
-    ReadSplit whole = new ReadSplit(planned.source(), planned.sessionId(), 0, WIDE_ROWS, 32 * 1024, true);
+    ReadSplit whole =
+        new ReadSplit(planned.source(), planned.sessionId(), 0, WIDE_ROWS, 32 * 1024, true);
     List<Long> ids = new ArrayList<>();
     Batch batch = new Batch(all.download());
     try (RangeReader reader = new RangeReader(service, all.download()).open(whole)) {

@@ -1,5 +1,9 @@
 package io.maxcompute.connector.common.read;
 
+import static io.maxcompute.connector.emulator.Emulator.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.OnEmulator;
 import io.maxcompute.connector.common.batch.Batch;
@@ -13,9 +17,6 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static io.maxcompute.connector.emulator.Emulator.row;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class ScanPlannerTest extends OnEmulator {
   @Test
@@ -30,7 +31,10 @@ class ScanPlannerTest extends OnEmulator {
     List<ReadSplit> splits = Jobs.plan(service, table, projection);
     assertThat(splits).extracting(ReadSplit::id).hasSize(6).doesNotHaveDuplicates();
     assertThat(Jobs.read(service, projection, splits))
-        .isEqualTo(LongStream.rangeClosed(1, 10).mapToObj(id -> row("v" + id, id <= 5 ? "a" : "b", id)).toList());
+        .isEqualTo(
+            LongStream.rangeClosed(1, 10)
+                .mapToObj(id -> row("v" + id, id <= 5 ? "a" : "b", id))
+                .toList());
     assertThat(new ScanPlanner(connect(), table, projection).pack(splits, 4)).hasSize(1);
   }
 
@@ -62,7 +66,8 @@ class ScanPlannerTest extends OnEmulator {
 
     List<ReadSplit> splits = Jobs.plan(service, table, Projection.all(table));
     ReadSplit last = splits.get(splits.size() - 1);
-    assertThat(Jobs.read(service, Projection.all(table), List.of(last.after(last.rows() - 2)))).isEqualTo(Jobs.ids(rows - 2, rows - 1));
+    assertThat(Jobs.read(service, Projection.all(table), List.of(last.after(last.rows() - 2))))
+        .isEqualTo(Jobs.ids(rows - 2, rows - 1));
   }
 
   @Test
@@ -74,7 +79,11 @@ class ScanPlannerTest extends OnEmulator {
     List<PartitionSpec> all = table.partitions(service, PartitionSpec.NONE);
     assertThat(planner.plan(all, 7, 1)).extracting(ReadSplit::rows).containsExactly(5L, 2L);
     planner.plan(all, 7, 1);
-    assertThat(ScanEstimate.of(service, table, Projection.all(table), all.subList(0, 2)).orElseThrow().rows()).isEqualTo(10);
+    assertThat(
+            ScanEstimate.of(service, table, Projection.all(table), all.subList(0, 2))
+                .orElseThrow()
+                .rows())
+        .isEqualTo(10);
     assertThat(EMULATOR.requests(Operation.CREATE_DOWNLOAD)).hasSize(3);
   }
 
@@ -88,7 +97,15 @@ class ScanPlannerTest extends OnEmulator {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', value = {"ds=a | 1 2", "hh=9 | 1 3", "max_pt() | 3 4", "ds=a,hh=MAX_PT() | 2", "ds=max_pt(),hh=max_pt() | 4"})
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "ds=a | 1 2",
+        "hh=9 | 1 3",
+        "max_pt() | 3 4",
+        "ds=a,hh=MAX_PT() | 2",
+        "ds=max_pt(),hh=max_pt() | 4"
+      })
   void thePartitionOptionSelectsByValuesAndByNewestWithRows(String option, String ids) {
     EMULATOR.insert("pp", "ds=a,hh=9", Jobs.ids(1, 1));
     EMULATOR.insert("pp", "ds=a,hh=10", Jobs.ids(2, 2));
@@ -103,9 +120,12 @@ class ScanPlannerTest extends OnEmulator {
   @Test
   void anOptionThatMatchesNothingIsAnErrorAndAFilterIsNot() {
     EMULATOR.insert("p", "ds=a", Jobs.ids(1, 1));
-    assertThatThrownBy(() -> Jobs.read(connect("partition", "ds=b"), "p")).hasMessageContaining("no partition matches ds=b");
-    assertThatThrownBy(() -> Jobs.read(connect("partition", "dt=a"), "p")).hasMessageContaining("Did you mean 'ds'?");
-    assertThatThrownBy(() -> Jobs.read(connect("partition", "ds=a"), "t")).hasMessageContaining("not partitioned");
+    assertThatThrownBy(() -> Jobs.read(connect("partition", "ds=b"), "p"))
+        .hasMessageContaining("no partition matches ds=b");
+    assertThatThrownBy(() -> Jobs.read(connect("partition", "dt=a"), "p"))
+        .hasMessageContaining("Did you mean 'ds'?");
+    assertThatThrownBy(() -> Jobs.read(connect("partition", "ds=a"), "t"))
+        .hasMessageContaining("not partitioned");
     Relation table = Jobs.relation(connect(), "p");
     for (String value : List.of("b", "a',x='b", "")) {
       assertThat(table.partitions(connect(), PartitionSpec.NONE.with("ds", value))).isEmpty();
@@ -116,7 +136,8 @@ class ScanPlannerTest extends OnEmulator {
   void aTableThatChangedSincePlanningIsRefused() {
     Relation table = Jobs.relation(connect(), "t");
     EMULATOR.sql("DROP TABLE t; CREATE TABLE t (id DOUBLE, v STRING)");
-    assertThatThrownBy(() -> Jobs.read(connect(), table)).hasMessageContainingAll("id BIGINT", "id DOUBLE");
+    assertThatThrownBy(() -> Jobs.read(connect(), table))
+        .hasMessageContainingAll("id BIGINT", "id DOUBLE");
   }
 
   @Test
@@ -128,8 +149,13 @@ class ScanPlannerTest extends OnEmulator {
     MaxCompute service = connect("partition", "hh=2");
     Relation table = Jobs.relation(service, "d");
     Projection projection = Projection.of(table, List.of("hh", "id"));
-    assertThat(Jobs.read(service, projection, Jobs.plan(service, table, projection))).containsExactly(row(2, 2L));
-    assertThat(EMULATOR.requests(Operation.SUBMIT_SQL)).singleElement().extracting(Request::sql).asString().doesNotContain("`v`");
+    assertThat(Jobs.read(service, projection, Jobs.plan(service, table, projection)))
+        .containsExactly(row(2, 2L));
+    assertThat(EMULATOR.requests(Operation.SUBMIT_SQL))
+        .singleElement()
+        .extracting(Request::sql)
+        .asString()
+        .doesNotContain("`v`");
   }
 
   @Test

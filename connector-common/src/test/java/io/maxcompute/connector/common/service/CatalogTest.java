@@ -1,5 +1,9 @@
 package io.maxcompute.connector.common.service;
 
+import static io.maxcompute.connector.emulator.Emulator.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.OnEmulator;
 import io.maxcompute.connector.common.table.TableDefinition;
@@ -15,9 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
-import static io.maxcompute.connector.emulator.Emulator.row;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class CatalogTest extends OnEmulator {
   private static final TableId T = new TableId("demo", null, "t");
@@ -27,13 +28,20 @@ class CatalogTest extends OnEmulator {
   void aCreatedTableIsDescribedWithItsTextUnchanged() {
     String text = "it's \\ `a`; -- <b> & \"c\"\r\n\t東\u0001";
     List<Column> columns =
-        List.of(new Column("id", McType.BIGINT, false, text), new Column("select", McType.array(McType.STRING)));
+        List.of(
+            new Column("id", McType.BIGINT, false, text),
+            new Column("select", McType.array(McType.STRING)));
     List<Column> keys = List.of(new Column("ds", McType.STRING));
-    connect().ddl().create(U, new TableDefinition(columns, keys, List.of("id", "ds"), text, 7, Map.of()), false);
+    connect()
+        .ddl()
+        .create(
+            U, new TableDefinition(columns, keys, List.of("id", "ds"), text, 7, Map.of()), false);
 
     TableInfo table = connect().tables().describe(U);
     assertThat(table)
-        .isEqualTo(new TableInfo(U, TableInfo.Kind.DELTA, columns, keys, List.of("id"), text, 7, table.size()));
+        .isEqualTo(
+            new TableInfo(
+                U, TableInfo.Kind.DELTA, columns, keys, List.of("id"), text, 7, table.size()));
   }
 
   @Test
@@ -44,7 +52,11 @@ class CatalogTest extends OnEmulator {
             + "CREATE TABLE three.sales.p (id BIGINT, v STRING) PARTITIONED BY (ds STRING)");
     MaxCompute service = connect("project", "three", "schema", "sales");
     Jobs.write(service, "p", WriteMode.APPEND, List.of(List.of(row(1L, "staged", "a"))));
-    Jobs.write(connect("project", "three", "schema", "sales", "partition", "ds=b"), "p", WriteMode.APPEND, List.of(Jobs.ids(2, 2)));
+    Jobs.write(
+        connect("project", "three", "schema", "sales", "partition", "ds=b"),
+        "p",
+        WriteMode.APPEND,
+        List.of(Jobs.ids(2, 2)));
 
     assertThat(Jobs.read(service, "p")).containsExactly(row(1L, "staged", "a"), row(2L, "v2", "b"));
     assertThat(EMULATOR.partitions("three.default.p")).isEmpty();
@@ -53,7 +65,8 @@ class CatalogTest extends OnEmulator {
     assertThat(namespaces.list()).containsExactlyInAnyOrder("default", "sales", "extra");
     namespaces.drop("extra");
     assertThat(namespaces.exists("extra")).isFalse();
-    assertThat(service.tables().list(namespaces.resolve("sales"))).containsExactly(new Tables.Entry("p", false));
+    assertThat(service.tables().list(namespaces.resolve("sales")))
+        .containsExactly(new Tables.Entry("p", false));
   }
 
   @Test
@@ -93,7 +106,8 @@ class CatalogTest extends OnEmulator {
       on(Operation.SUBMIT_SQL).inject(Fault.hold(gate).whileSqlRuns());
       on(Operation.GET_INSTANCE).inject(Fault.run(() -> cancelled.set(true)));
       MaxCompute service = MaxCompute.connect(settings(), cancelled::get);
-      assertThatThrownBy(() -> service.sql().query("SELECT * FROM t")).hasMessageContaining("cancelled");
+      assertThatThrownBy(() -> service.sql().query("SELECT * FROM t"))
+          .hasMessageContaining("cancelled");
     }
     assertThat(EMULATOR.requests(Operation.STOP_INSTANCE)).hasSize(1);
     awaitNothingLeftBehind();

@@ -1,5 +1,13 @@
 package io.maxcompute.connector.common.service;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.aliyun.odps.Odps;
+import com.aliyun.odps.account.AliyunAccount;
+import com.aliyun.odps.data.RecordWriter;
+import com.aliyun.odps.tunnel.TableTunnel;
+import com.aliyun.odps.tunnel.io.CompressOption;
+import com.aliyun.odps.tunnel.io.TunnelRecordReader;
 import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.OnEmulator;
 import io.maxcompute.connector.common.write.WriteMode;
@@ -12,19 +20,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.aliyun.odps.Odps;
-import com.aliyun.odps.account.AliyunAccount;
-import com.aliyun.odps.data.RecordWriter;
-import com.aliyun.odps.tunnel.TableTunnel;
-import com.aliyun.odps.tunnel.io.CompressOption;
-import com.aliyun.odps.tunnel.io.TunnelRecordReader;
 
 /** The cloud is known to accept the vendor SDK's requests, so ours must be the same ones. */
 class SdkParityTest extends OnEmulator {
   private static final Set<String> COMPARED_HEADERS =
-      Set.of("x-odps-tunnel-version", "odps-tunnel-date-transform", "content-encoding", "content-md5");
+      Set.of(
+          "x-odps-tunnel-version", "odps-tunnel-date-transform", "content-encoding", "content-md5");
 
   @Test
   void aWriteAndAReadSendWhatTheSdkSends() throws Exception {
@@ -39,7 +40,11 @@ class SdkParityTest extends OnEmulator {
 
     assertThat(EMULATOR.requests())
         .extracting(Request::operation)
-        .contains(Operation.WRITE_BLOCK, Operation.COMMIT_UPLOAD, Operation.READ, Operation.LIST_PARTITIONS);
+        .contains(
+            Operation.WRITE_BLOCK,
+            Operation.COMMIT_UPLOAD,
+            Operation.READ,
+            Operation.LIST_PARTITIONS);
     assertThat(shapes()).isSubsetOf(sdk);
   }
 
@@ -56,19 +61,25 @@ class SdkParityTest extends OnEmulator {
 
     TableTunnel tunnel = new TableTunnel(odps);
     CompressOption lz4 = new CompressOption(CompressOption.CompressAlgorithm.ODPS_LZ4_FRAME, 1, 0);
-    TableTunnel.UploadSession upload = tunnel.createUploadSession(Emulator.PROJECT, "pp", partition, true);
+    TableTunnel.UploadSession upload =
+        tunnel.createUploadSession(Emulator.PROJECT, "pp", partition, true);
     try (RecordWriter writer = upload.openRecordWriter(0, lz4)) {
       writer.write(upload.newRecord());
     }
     upload.commit(new Long[] {0L});
 
     TableTunnel.DownloadSession download =
-        tunnel.buildDownloadSession(Emulator.PROJECT, "pp")
-            .setPartitionSpec(partition).setAsyncMode(true).setWaitAsyncBuild(false).build();
+        tunnel
+            .buildDownloadSession(Emulator.PROJECT, "pp")
+            .setPartitionSpec(partition)
+            .setAsyncMode(true)
+            .setWaitAsyncBuild(false)
+            .build();
     while (download.getStatus() == TableTunnel.DownloadStatus.INITIATING) {
       Thread.sleep(10);
     }
-    try (TunnelRecordReader reader = download.openRecordReader(0, 1, lz4, download.getSchema().getColumns(), true)) {
+    try (TunnelRecordReader reader =
+        download.openRecordReader(0, 1, lz4, download.getSchema().getColumns(), true)) {
       reader.read();
     }
   }
@@ -81,7 +92,11 @@ class SdkParityTest extends OnEmulator {
       params.replaceAll((name, value) -> name.endsWith("loadid") ? "*" : value);
       Map<String, String> headers = new TreeMap<>(request.headers());
       boolean read = request.operation() == Operation.READ;
-      headers.keySet().removeIf(name -> !COMPARED_HEADERS.contains(name) && !(read && name.equals("accept-encoding")));
+      headers
+          .keySet()
+          .removeIf(
+              name ->
+                  !COMPARED_HEADERS.contains(name) && !(read && name.equals("accept-encoding")));
       shapes.add(request.method() + " " + request.path() + " " + params + " " + headers);
     }
     return shapes;

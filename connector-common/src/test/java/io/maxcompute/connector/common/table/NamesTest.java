@@ -1,5 +1,8 @@
 package io.maxcompute.connector.common.table;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
@@ -8,8 +11,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class NamesTest {
   private static final Settings SETTINGS = Settings.of(Map.of("project", "home"));
@@ -50,6 +51,7 @@ class NamesTest {
     Column key = new Column("hh", McType.TINYINT);
     assertThat(PartitionValues.checkWritable(key, "07")).isEqualTo("7");
     assertThat(PartitionValues.checkWritable(key, "-128")).isEqualTo("-128");
-    assertThatThrownBy(() -> PartitionValues.checkWritable(key, "128")).hasMessageContaining("range");
+    assertThatThrownBy(() -> PartitionValues.checkWritable(key, "128"))
+        .hasMessageContaining("range");
   }
 }

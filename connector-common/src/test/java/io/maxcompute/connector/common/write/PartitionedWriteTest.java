@@ -1,6 +1,9 @@
 package io.maxcompute.connector.common.write;
 
-import java.util.Set;
+import static io.maxcompute.connector.emulator.Emulator.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.OnEmulator;
@@ -13,6 +16,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -20,14 +24,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static io.maxcompute.connector.emulator.Emulator.row;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 class PartitionedWriteTest extends OnEmulator {
   private static final List<List<Object>> BEFORE = List.of(row(1L, "v1", "a"), row(2L, "v2", "b"));
-  private static final List<List<List<Object>>> B_AND_C = List.of(List.of(row(3L, "x", "b")), List.of(row(4L, "x", "c")));
+  private static final List<List<List<Object>>> B_AND_C =
+      List.of(List.of(row(3L, "x", "b")), List.of(row(4L, "x", "c")));
 
   @BeforeEach
   void fillTwoPartitions() {
@@ -47,19 +48,30 @@ class PartitionedWriteTest extends OnEmulator {
   }
 
   @ParameterizedTest
-  @CsvSource({"auto, ds=a, 2, 3 9", "direct, ds=a, 2, 3 9", "auto, hh=1, c, 2 9", "direct, hh=1, c, 2 9"})
-  void aMixedOverwriteStaysWithinItsFixedValues(String sinkMode, String fixed, String dynamic, String ids) {
+  @CsvSource({
+    "auto, ds=a, 2, 3 9",
+    "direct, ds=a, 2, 3 9",
+    "auto, hh=1, c, 2 9",
+    "direct, hh=1, c, 2 9"
+  })
+  void aMixedOverwriteStaysWithinItsFixedValues(
+      String sinkMode, String fixed, String dynamic, String ids) {
     EMULATOR.insert("pp", "ds=a,hh=1", Jobs.ids(1, 1));
     EMULATOR.insert("pp", "ds=a,hh=2", Jobs.ids(2, 2));
     EMULATOR.insert("pp", "ds=b,hh=1", Jobs.ids(3, 3));
-    Jobs.write(connect("sink.mode", sinkMode, "partition", fixed), "pp", WriteMode.OVERWRITE, List.of(List.of(row(9L, "x", dynamic))));
+    Jobs.write(
+        connect("sink.mode", sinkMode, "partition", fixed),
+        "pp",
+        WriteMode.OVERWRITE,
+        List.of(List.of(row(9L, "x", dynamic))));
     assertThat(ids("pp")).isEqualTo(ids);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"auto", "direct"})
   void withoutRowsOnlyAStaticOverwriteEmpties(String sinkMode) {
-    Jobs.write(connect("sink.mode", sinkMode), "p", WriteMode.OVERWRITE_DYNAMIC, List.of(List.of()));
+    Jobs.write(
+        connect("sink.mode", sinkMode), "p", WriteMode.OVERWRITE_DYNAMIC, List.of(List.of()));
     assertThat(EMULATOR.rows("p")).isEqualTo(BEFORE);
     Jobs.write(connect("sink.mode", sinkMode), "p", WriteMode.OVERWRITE, List.of(List.of()));
     assertThat(EMULATOR.rows("p")).isEmpty();
@@ -67,7 +79,13 @@ class PartitionedWriteTest extends OnEmulator {
 
   @Test
   void aFailedInsertOrBadValuePublishesNothingAndLeavesNoTable() {
-    assertThatThrownBy(() -> Jobs.write(connect(), "p", WriteMode.OVERWRITE, List.of(B_AND_C.get(0), List.of(row(5L, "x", null)))))
+    assertThatThrownBy(
+            () ->
+                Jobs.write(
+                    connect(),
+                    "p",
+                    WriteMode.OVERWRITE,
+                    List.of(B_AND_C.get(0), List.of(row(5L, "x", null)))))
         .hasMessageContainingAll("NULL", "column ds");
     on(Operation.SUBMIT_SQL).sql("INSERT").inject(Fault.failSql("out of quota"));
     assertThatThrownBy(() -> Jobs.write(connect(), "p", WriteMode.OVERWRITE, B_AND_C))
@@ -79,7 +97,9 @@ class PartitionedWriteTest extends OnEmulator {
   @Test
   void anInsertWhoseReplyIsLostIsFoundByNameAndRunsOnce() {
     EMULATOR.behaviour().instanceListingDelay(Duration.ofSeconds(10));
-    on(Operation.LIST_INSTANCES).nth(2).inject(Fault.run(() -> EMULATOR.clock().advance(Duration.ofSeconds(11))));
+    on(Operation.LIST_INSTANCES)
+        .nth(2)
+        .inject(Fault.run(() -> EMULATOR.clock().advance(Duration.ofSeconds(11))));
     on(Operation.SUBMIT_SQL).sql("INSERT").inject(Fault.drop().afterApplying());
     Jobs.write(connect(), "p", WriteMode.APPEND, B_AND_C);
     assertThat(ids("p")).isEqualTo("1 2 3 4");
@@ -88,9 +108,13 @@ class PartitionedWriteTest extends OnEmulator {
   @Test
   void anInsertThatCannotBeFoundIsUnknownAndKeepsItsRowsUntilTheirLifecycleEnds() {
     Rule rule = on(Operation.SUBMIT_SQL).sql("INSERT").inject(Fault.drop());
-    Throwable failure = catchThrowable(() -> Jobs.write(connect("retry.timeout", "200ms"), "p", WriteMode.APPEND, B_AND_C));
+    Throwable failure =
+        catchThrowable(
+            () -> Jobs.write(connect("retry.timeout", "200ms"), "p", WriteMode.APPEND, B_AND_C));
     String staging = EMULATOR.tables().get(3);
-    assertThat(failure).isInstanceOf(OutcomeUnknownException.class).hasMessageContainingAll("outcome unknown", staging);
+    assertThat(failure)
+        .isInstanceOf(OutcomeUnknownException.class)
+        .hasMessageContainingAll("outcome unknown", staging);
     assertThat(rule.hits()).isOne();
     assertThat(EMULATOR.count(staging)).isEqualTo(2);
     EMULATOR.clock().advance(Duration.ofDays(5));
@@ -125,13 +149,15 @@ class PartitionedWriteTest extends OnEmulator {
   @Test
   void withoutTheRightToCreateATableTheErrorNamesDirectMode() {
     EMULATOR.behaviour().denyCreateTable(true);
-    assertThatThrownBy(() -> Jobs.write(connect(), "p", WriteMode.APPEND, B_AND_C)).hasMessageContaining("sink.mode=direct");
+    assertThatThrownBy(() -> Jobs.write(connect(), "p", WriteMode.APPEND, B_AND_C))
+        .hasMessageContaining("sink.mode=direct");
   }
 
   @Test
   void aFailureAmongDirectCommitsListsBothSides() {
     on(Operation.COMMIT_UPLOAD).nth(2).inject(Fault.error(403, "NoPermission"));
-    assertThatThrownBy(() -> Jobs.write(connect("sink.mode", "direct"), "p", WriteMode.APPEND, B_AND_C))
+    assertThatThrownBy(
+            () -> Jobs.write(connect("sink.mode", "direct"), "p", WriteMode.APPEND, B_AND_C))
         .hasMessageContaining("Published: [ds=b]. Unknown: []. Not published: [ds=c].");
     assertThat(ids("p")).isEqualTo("1 2 3");
   }
@@ -139,7 +165,12 @@ class PartitionedWriteTest extends OnEmulator {
   @Test
   void twoTasksCannotOverwriteOnePartitionDirectly() {
     assertThatThrownBy(
-            () -> Jobs.write(connect("sink.mode", "direct"), "p", WriteMode.OVERWRITE_DYNAMIC, List.of(B_AND_C.get(0), B_AND_C.get(0))))
+            () ->
+                Jobs.write(
+                    connect("sink.mode", "direct"),
+                    "p",
+                    WriteMode.OVERWRITE_DYNAMIC,
+                    List.of(B_AND_C.get(0), B_AND_C.get(0))))
         .hasMessageContaining("several tasks");
     assertThat(EMULATOR.rows("p")).isEqualTo(BEFORE);
   }
@@ -155,7 +186,8 @@ class PartitionedWriteTest extends OnEmulator {
 
   @Test
   void partitionsOfAClusteredTableArePublishedOneByOne() {
-    EMULATOR.sql("CREATE TABLE c (id BIGINT, v STRING) PARTITIONED BY (ds STRING) CLUSTERED BY (id) INTO 4 BUCKETS");
+    EMULATOR.sql(
+        "CREATE TABLE c (id BIGINT, v STRING) PARTITIONED BY (ds STRING) CLUSTERED BY (id) INTO 4 BUCKETS");
     Jobs.write(connect(), "c", WriteMode.APPEND, B_AND_C);
     assertThat(EMULATOR.rows("c")).containsExactly(row(3L, "x", "b"), row(4L, "x", "c"));
 
@@ -177,13 +209,21 @@ class PartitionedWriteTest extends OnEmulator {
   @ValueSource(strings = {"auto", "direct"})
   void aYearIsBackfilledRoundRobinUnderOneSmallBudget(String sinkMode) {
     EMULATOR.limits().throttlingMovesClock(true);
-    List<List<Object>> rows = LongStream.range(0, 3 * 365).mapToObj(id -> row(id, "v" + id, "d" + id % 365)).toList();
-    Jobs.write(connect("sink.mode", sinkMode, "sink.buffer-size", "64KB"), "p", WriteMode.OVERWRITE, List.of(rows));
+    List<List<Object>> rows =
+        LongStream.range(0, 3 * 365).mapToObj(id -> row(id, "v" + id, "d" + id % 365)).toList();
+    Jobs.write(
+        connect("sink.mode", sinkMode, "sink.buffer-size", "64KB"),
+        "p",
+        WriteMode.OVERWRITE,
+        List.of(rows));
     assertThat(new HashSet<>(EMULATOR.rows("p"))).isEqualTo(new HashSet<>(rows));
     assertThat(EMULATOR.count("p")).isEqualTo(rows.size());
   }
 
   private static String ids(String table) {
-    return EMULATOR.rows(table).stream().map(values -> values.get(0).toString()).sorted().collect(Collectors.joining(" "));
+    return EMULATOR.rows(table).stream()
+        .map(values -> values.get(0).toString())
+        .sorted()
+        .collect(Collectors.joining(" "));
   }
 }

@@ -1,5 +1,9 @@
 package io.maxcompute.connector.common.write;
 
+import static io.maxcompute.connector.emulator.Emulator.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.OnEmulator;
 import io.maxcompute.connector.common.OutcomeUnknownException;
@@ -8,6 +12,7 @@ import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.emulator.fault.Rule;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -18,11 +23,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static io.maxcompute.connector.emulator.Emulator.row;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import java.math.BigInteger;
 
 class SharedSessionTest extends OnEmulator {
   private MaxCompute service;
@@ -42,12 +42,30 @@ class SharedSessionTest extends OnEmulator {
   }
 
   @ParameterizedTest
-  @CsvSource({"arrow,lz4", "arrow,zlib", "arrow,snappy", "arrow,none", "record,lz4", "record,zlib", "record,snappy", "record,none"})
+  @CsvSource({
+    "arrow,lz4",
+    "arrow,zlib",
+    "arrow,snappy",
+    "arrow,none",
+    "record,lz4",
+    "record,zlib",
+    "record,snappy",
+    "record,none"
+  })
   void rowsBeyondTheMemoryBudgetComeBackInEveryFormat(String format, String compression) {
     Random random = new Random(1);
     List<List<Object>> rows =
-        LongStream.range(0, 3000).mapToObj(id -> row(id, new BigInteger(2000, random).toString(32))).toList();
-    MaxCompute small = connect("tunnel.format", format, "tunnel.compression", compression, "sink.buffer-size", "512KB");
+        LongStream.range(0, 3000)
+            .mapToObj(id -> row(id, new BigInteger(2000, random).toString(32)))
+            .toList();
+    MaxCompute small =
+        connect(
+            "tunnel.format",
+            format,
+            "tunnel.compression",
+            compression,
+            "sink.buffer-size",
+            "512KB");
     Jobs.write(small, "t", WriteMode.APPEND, List.of(rows));
     assertThat(Jobs.read(small, "t")).isEqualTo(rows);
     assertThat(Jobs.SPOOL).isEmptyDirectory();
@@ -58,7 +76,8 @@ class SharedSessionTest extends OnEmulator {
     EMULATOR.insert("t", Jobs.ids(1, 3));
     begin(WriteMode.OVERWRITE, 2);
     TaskResult first = attempt(0, 0, Jobs.ids(4, 6));
-    assertThatThrownBy(() -> write.commit(handle, List.of(first, first))).hasMessageContainingAll("2 tasks", "Nothing was published");
+    assertThatThrownBy(() -> write.commit(handle, List.of(first, first)))
+        .hasMessageContainingAll("2 tasks", "Nothing was published");
     assertThat(EMULATOR.rows("t")).isEqualTo(Jobs.ids(1, 3));
 
     Jobs.write(service, "t", WriteMode.OVERWRITE, List.of());
@@ -79,14 +98,17 @@ class SharedSessionTest extends OnEmulator {
     begin(WriteMode.APPEND, 1);
     TaskResult winner = attempt(0, 1, Jobs.ids(1, 4));
     attempt(0, 0, Jobs.ids(5, 8));
-    assertThatThrownBy(() -> write.commit(handle, List.of(winner))).hasMessageContainingAll("block 0", "Nothing was published");
+    assertThatThrownBy(() -> write.commit(handle, List.of(winner)))
+        .hasMessageContainingAll("block 0", "Nothing was published");
     assertThat(EMULATOR.rows("t")).isEmpty();
   }
 
   @Test
   void aZombieThatLandsBeforeTheRetryLooksIsReplacedAgain() {
     begin(WriteMode.APPEND, 1);
-    on(Operation.WRITE_BLOCK).once().inject(Fault.run(() -> attempt(0, 0, Jobs.ids(5, 8))).afterApplying());
+    on(Operation.WRITE_BLOCK)
+        .once()
+        .inject(Fault.run(() -> attempt(0, 0, Jobs.ids(5, 8))).afterApplying());
     write.commit(handle, List.of(attempt(0, 1, Jobs.ids(1, 4))));
     assertThat(EMULATOR.rows("t")).isEqualTo(Jobs.ids(1, 4));
   }
@@ -96,12 +118,14 @@ class SharedSessionTest extends OnEmulator {
     begin(WriteMode.APPEND, 1, "sink.mode", "staged");
     TaskResult staged = attempt(0, 1, Jobs.ids(1, 4));
     on(Operation.COMMIT_UPLOAD).inject(Fault.run(() -> attempt(0, 0, Jobs.ids(5, 8))));
-    assertThatThrownBy(() -> write.commit(handle, List.of(staged))).hasMessageContaining("Nothing was published");
+    assertThatThrownBy(() -> write.commit(handle, List.of(staged)))
+        .hasMessageContaining("Nothing was published");
     assertThat(EMULATOR.rows("t")).isEmpty();
 
     begin(WriteMode.APPEND, 1);
     TaskResult direct = attempt(0, 1, Jobs.ids(1, 4));
-    assertThatThrownBy(() -> write.commit(handle, List.of(direct))).isInstanceOf(PublishedException.class);
+    assertThatThrownBy(() -> write.commit(handle, List.of(direct)))
+        .isInstanceOf(PublishedException.class);
   }
 
   static Stream<Fault> commitFaults() {
@@ -129,8 +153,15 @@ class SharedSessionTest extends OnEmulator {
     assertThatThrownBy(() -> Jobs.write(connect(), "t", WriteMode.APPEND, List.of(Jobs.ids(1, 3))))
         .hasMessageContainingAll("NoPermission", "Nothing was published");
 
-    on(Operation.COMMIT_UPLOAD).inject(Fault.run(() -> on(Operation.GET_UPLOAD).inject(Fault.drop())));
-    assertThatThrownBy(() -> Jobs.write(connect("retry.timeout", "100ms"), "t", WriteMode.APPEND, List.of(Jobs.ids(1, 3))))
+    on(Operation.COMMIT_UPLOAD)
+        .inject(Fault.run(() -> on(Operation.GET_UPLOAD).inject(Fault.drop())));
+    assertThatThrownBy(
+            () ->
+                Jobs.write(
+                    connect("retry.timeout", "100ms"),
+                    "t",
+                    WriteMode.APPEND,
+                    List.of(Jobs.ids(1, 3))))
         .isInstanceOf(OutcomeUnknownException.class)
         .hasMessageContainingAll("outcome unknown", "3 rows");
   }
@@ -139,7 +170,8 @@ class SharedSessionTest extends OnEmulator {
   @ValueSource(strings = {"direct", "staged"})
   void runningTasksAndCommitAgainAfterASuccessAddsNothing(String mode) {
     begin(WriteMode.APPEND, 2, "sink.mode", mode);
-    List<TaskResult> results = List.of(attempt(0, 0, Jobs.ids(1, 2)), attempt(1, 0, Jobs.ids(3, 4)));
+    List<TaskResult> results =
+        List.of(attempt(0, 0, Jobs.ids(1, 2)), attempt(1, 0, Jobs.ids(3, 4)));
     write.commit(handle, results);
     write.commit(handle, results);
     write.commit(handle, List.of(attempt(0, 1, Jobs.ids(1, 3)), attempt(1, 1, Jobs.ids(4, 4))));
@@ -149,11 +181,19 @@ class SharedSessionTest extends OnEmulator {
   @Test
   void moreTasksThanBlocksAreStagedOrRefusedBeforeUploading() {
     EMULATOR.limits().blocksPerSession(8);
-    List<List<List<Object>>> tasks = IntStream.rangeClosed(1, 20).mapToObj(id -> Jobs.ids(id, id)).toList();
-    assertThatThrownBy(() -> Jobs.write(connect("tunnel.max-blocks", "8", "sink.mode", "direct"), "t", WriteMode.APPEND, tasks))
+    List<List<List<Object>>> tasks =
+        IntStream.rangeClosed(1, 20).mapToObj(id -> Jobs.ids(id, id)).toList();
+    assertThatThrownBy(
+            () ->
+                Jobs.write(
+                    connect("tunnel.max-blocks", "8", "sink.mode", "direct"),
+                    "t",
+                    WriteMode.APPEND,
+                    tasks))
         .hasMessageContaining("Use fewer tasks");
     assertThat(EMULATOR.requests(Operation.WRITE_BLOCK)).isEmpty();
-    assertThatThrownBy(() -> Jobs.write(connect(), "t", WriteMode.APPEND, tasks)).hasMessageContaining("tunnel.max-blocks");
+    assertThatThrownBy(() -> Jobs.write(connect(), "t", WriteMode.APPEND, tasks))
+        .hasMessageContaining("tunnel.max-blocks");
 
     Jobs.write(connect("tunnel.max-blocks", "8"), "t", WriteMode.APPEND, tasks);
     assertThat(EMULATOR.rows("t")).containsExactlyInAnyOrderElementsOf(Jobs.ids(1, 20));
@@ -163,7 +203,11 @@ class SharedSessionTest extends OnEmulator {
   void twoThousandTasksFinishWithinTheRateLimits() {
     EMULATOR.limits().throttlingMovesClock(true);
     MaxCompute paced = connect();
-    Jobs.write(paced, "t", WriteMode.APPEND, IntStream.rangeClosed(1, 2000).mapToObj(id -> Jobs.ids(id, id)).toList());
+    Jobs.write(
+        paced,
+        "t",
+        WriteMode.APPEND,
+        IntStream.rangeClosed(1, 2000).mapToObj(id -> Jobs.ids(id, id)).toList());
     assertThat(EMULATOR.rows("t")).hasSize(2000).doesNotHaveDuplicates();
     assertThat(paced.stats().throttledMillis()).isPositive();
   }
@@ -174,7 +218,8 @@ class SharedSessionTest extends OnEmulator {
     Threads.callEach(
         List.of(1, 2, 3, 4),
         id -> {
-          Jobs.write(connect("partition", "ds=new"), "p", WriteMode.APPEND, List.of(Jobs.ids(id, id)));
+          Jobs.write(
+              connect("partition", "ds=new"), "p", WriteMode.APPEND, List.of(Jobs.ids(id, id)));
           return id;
         });
     assertThat(EMULATOR.rows("p", "ds=new")).containsExactlyInAnyOrderElementsOf(Jobs.ids(1, 4));
@@ -182,7 +227,13 @@ class SharedSessionTest extends OnEmulator {
 
   @Test
   void anOversizedValueFailsNamingItsColumnAndSize() {
-    assertThatThrownBy(() -> Jobs.write(connect(), "t", WriteMode.APPEND, List.of(List.of(row(1L, "x".repeat(9 << 20))))))
+    assertThatThrownBy(
+            () ->
+                Jobs.write(
+                    connect(),
+                    "t",
+                    WriteMode.APPEND,
+                    List.of(List.of(row(1L, "x".repeat(9 << 20))))))
         .hasMessageContainingAll("v", "9437184");
   }
 }
