@@ -5,6 +5,7 @@ import com.aliyun.odps.Odps;
 import com.aliyun.odps.OdpsException;
 import com.aliyun.odps.account.Account;
 import com.aliyun.odps.account.AliyunAccount;
+import com.aliyun.odps.commons.transport.Connection;
 import com.aliyun.odps.data.Record;
 import com.aliyun.odps.data.RecordReader;
 import com.aliyun.odps.data.RecordWriter;
@@ -84,6 +85,31 @@ final class Sdk {
 
   DownloadSession download(String table) throws TunnelException {
     return tunnel.buildDownloadSession(PROJECT, table).build();
+  }
+
+  /** A signed request to Tunnel that the SDK's sessions would not make. */
+  Connection connect(
+      String method, String path, Map<String, String> params, Map<String, String> headers)
+      throws IOException, OdpsException {
+    return tunnel
+        .getConfig()
+        .newRestClient(PROJECT)
+        .connect(
+            "/projects/" + PROJECT + path, method, new HashMap<>(params), new HashMap<>(headers));
+  }
+
+  /** Returns the status. */
+  int put(String path, Map<String, String> params, Map<String, String> headers, byte[] body)
+      throws IOException, OdpsException {
+    Map<String, String> sized = new HashMap<>(headers);
+    sized.put("Content-Length", Integer.toString(body.length));
+    Connection connection = connect("PUT", path, params, sized);
+    try {
+      connection.getOutputStream().write(body);
+      return connection.getResponse().getStatus();
+    } finally {
+      connection.disconnect();
+    }
   }
 
   /** Writes a block of rows that have only their first column set. */

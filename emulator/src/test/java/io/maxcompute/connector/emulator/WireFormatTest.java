@@ -41,7 +41,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class WireFormatTest {
   @RegisterExtension static final EmulatorExtension emulator = new EmulatorExtension();
 
-  private static final String COLUMNS =
+  static final String COLUMNS =
       """
       (b BOOLEAN, ti TINYINT, si SMALLINT, i INT, bi BIGINT, f FLOAT, d DOUBLE, small DECIMAL(10,2),
        big DECIMAL(38,10), s STRING, vc VARCHAR(3), c CHAR(4), j JSON, bin BINARY, dt DATE,
@@ -51,7 +51,7 @@ class WireFormatTest {
   private static final Instant MILLIS = Instant.parse("1900-01-01T00:00:00.123Z");
   private static final LocalDateTime LOCAL = LocalDateTime.parse("2024-02-29T01:02:03.000000004");
   private static final BigDecimal BIG = new BigDecimal("-9999999999999999999999999999.9999999999");
-  private static final List<Object> FULL =
+  static final List<Object> FULL =
       row(
           true,
           (byte) -128,
@@ -74,7 +74,7 @@ class WireFormatTest {
           row(1, null),
           Map.of("k", row(null, 2L)),
           row(null, "y"));
-  private static final List<Object> NULLS = Collections.nCopies(FULL.size(), null);
+  static final List<Object> NULLS = Collections.nCopies(FULL.size(), null);
 
   private final Sdk sdk = new Sdk(emulator);
 

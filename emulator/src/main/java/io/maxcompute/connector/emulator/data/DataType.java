@@ -60,6 +60,11 @@ public record DataType(Kind kind, int size, int scale, List<Field> children) {
     return children.get(index).type();
   }
 
+  /** The type of an array's element, or a struct's field, at this position. */
+  public DataType part(int position) {
+    return child(kind == Kind.ARRAY ? 0 : position);
+  }
+
   public boolean isInteger() {
     return kind == Kind.TINYINT || kind == Kind.SMALLINT || kind == Kind.INT || kind == Kind.BIGINT;
   }

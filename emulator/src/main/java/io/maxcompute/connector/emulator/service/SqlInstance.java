@@ -65,7 +65,7 @@ final class SqlInstance {
       end(Status.Success, result);
     } catch (ServiceError e) {
       end(Status.Failed, Outcome.of(e.getMessage()));
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | LinkageError e) {
       end(Status.Failed, Outcome.of("ODPS-0010000:System internal error - " + e));
     } finally {
       if (faults != null) {

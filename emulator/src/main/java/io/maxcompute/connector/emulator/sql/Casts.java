@@ -34,10 +34,11 @@ final class Casts {
   }
 
   static @Nullable Object cast(@Nullable Object value, DataType target) {
-    if (value instanceof List<?> parts && !target.children().isEmpty()) {
+    if (value instanceof List<?> parts
+        && (target.kind() == Kind.ARRAY || parts.size() == target.children().size())) {
       List<@Nullable Object> result = new ArrayList<>();
       for (Object part : parts) {
-        result.add(cast(part, target.child(Math.min(result.size(), target.children().size() - 1))));
+        result.add(cast(part, target.part(result.size())));
       }
       return result;
     } else if (value instanceof Map<?, ?> entries && target.kind() == Kind.MAP) {

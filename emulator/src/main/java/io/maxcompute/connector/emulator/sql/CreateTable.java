@@ -134,7 +134,7 @@ final class CreateTable {
   private Rows query(String script, List<String> names) {
     List<Token> query = in.rest();
     Relation result =
-        Queries.run(definition.isView() ? Queries.insideView(session) : session, query);
+        definition.isView() ? Queries.runForView(session, query) : Queries.run(session, query);
     if (!names.isEmpty() && names.size() != result.fields().size()) {
       throw SqlErrors.semantic("the view names " + names.size() + " columns, unlike its query");
     } else if (!definition.partitionColumns.isEmpty()) {
@@ -150,6 +150,7 @@ final class CreateTable {
       String text = script.substring(query.get(0).start());
       int end = Lexer.tokens(text).get(query.size()).start();
       definition.viewText = text.substring(0, end).strip();
+      definition.viewProject = session.project();
       definition.viewSettings = session.settings();
     }
     return result.rows();

@@ -1,12 +1,11 @@
 package io.maxcompute.connector.emulator.sql;
 
-import io.maxcompute.connector.emulator.data.Batch;
-import io.maxcompute.connector.emulator.data.Column;
 import io.maxcompute.connector.emulator.data.DataType;
 import io.maxcompute.connector.emulator.data.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,8 +33,8 @@ record Projection(
       Set.of(
           "group", "having", "union", "intersect", "except", "minus", "qualify", "offset", "limit");
 
-  /** A column, or {@code *}; with the type that it is cast to, if any. */
-  record Item(String column, String alias, @Nullable DataType cast) {}
+  /** A column, {@code *}, or a string constant; with the type that it is cast to, if any. */
+  record Item(String text, boolean isConstant, String alias, @Nullable DataType cast) {}
 
   /** Returns null for any other query. */
   static @Nullable Projection parse(Session session, List<Token> query) {
@@ -68,31 +67,40 @@ record Projection(
 
   /** Picks the columns, or returns null if that takes more than copying and casting text. */
   @Nullable Relation apply(Relation source) {
+    Relation widened = new Relation(source.fields(), source.rows().limit(limit));
     List<Integer> positions = new ArrayList<>();
     List<Field> fields = new ArrayList<>();
     for (Item item : items) {
-      if (item.column.equals("*")) {
+      int position = widened.fields().size();
+      if (item.isConstant) {
+        widened = widened.withConstant(new Field("", DataType.of(DataType.Kind.STRING)), item.text);
+      } else if (item.text.equals("*")) {
         IntStream.range(0, source.fields().size()).forEach(positions::add);
         source.fields().forEach(field -> fields.add(new Field(field.name(), field.type())));
         continue;
+      } else {
+        position = Queries.position(source.fields(), item.text);
       }
-      int position = Queries.position(source.fields(), item.column);
-      DataType type = source.fields().get(position).type();
+      DataType type = widened.fields().get(position).type();
       if (item.cast != null && !item.cast.equals(type) && !(isKey(type) && isKey(item.cast))) {
         return null;
       }
       positions.add(position);
       fields.add(new Field(item.alias, item.cast == null ? type : item.cast));
     }
-    return new Relation(fields, source.rows().limit(limit).map(b -> pick(b, positions, fields)));
+    return widened.pick(positions, fields);
   }
 
-  private static Batch pick(Batch batch, List<Integer> positions, List<Field> fields) {
-    List<Column> columns = new ArrayList<>();
-    for (int i = 0; i < positions.size(); i++) {
-      columns.add(Casts.cast(batch, positions.get(i), fields.get(i).type()));
-    }
-    return new Batch(columns, batch.from(), batch.to());
+  /** A query for the positions of the rows that this one keeps, in its order. */
+  List<Token> rowNumberQuery() {
+    String from = table.stream().map(Projection::quote).collect(Collectors.joining("."));
+    List<Token> query = Lexer.tokens("SELECT rowid FROM " + from + " " + quote(alias));
+    query.addAll(tail);
+    return query;
+  }
+
+  private static String quote(String name) {
+    return "`" + name.replace("`", "``") + "`";
   }
 
   private static boolean isKey(DataType type) {
@@ -101,22 +109,23 @@ record Projection(
 
   private static @Nullable Item item(Session session, Tokens in, int position) {
     if (in.accept("*")) {
-      return new Item("*", "*", null);
+      return new Item("*", false, "*", null);
     }
     boolean cast = in.accept("cast", "(");
     Token first = in.peek();
-    if (!first.isName() || NOT_COLUMNS.stream().anyMatch(first::is)) {
+    boolean constant = first.kind() == Token.Kind.STRING;
+    if (!constant && (!first.isName() || NOT_COLUMNS.stream().anyMatch(first::is))) {
       return null;
     }
-    String column = in.name();
+    String text = constant ? in.string() : in.name();
     if (!cast) {
-      return new Item(column, alias(in, column), null);
+      return new Item(text, constant, alias(in, constant ? "_c" + position : text), null);
     } else if (!in.accept("as")) {
       return null;
     }
     DataType type = new Types(session, in).type();
     in.expect(")");
-    return new Item(column, alias(in, "_c" + position), type);
+    return new Item(text, constant, alias(in, "_c" + position), type);
   }
 
   private static String alias(Tokens in, String otherwise) {
@@ -136,8 +145,10 @@ record Projection(
       boolean byOutput =
           token.kind() == Token.Kind.NUMBER
               || items.stream()
-                  .anyMatch(i -> !i.alias.equals(i.column) && i.alias.equals(token.lower()));
-      if (NOT_PLAIN.stream().anyMatch(token::is) || (sorting && byOutput)) {
+                  .anyMatch(i -> !i.alias.equals(i.text) && i.alias.equals(token.lower()));
+      if (NOT_PLAIN.stream().anyMatch(token::is)
+          || token.lower().equals("rowid")
+          || (sorting && byOutput)) {
         return false;
       }
     }

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Rows that have exactly these columns. */
@@ -18,15 +19,15 @@ public record Relation(List<Field> fields, Rows rows) {
   /** The rows of some partitions, with the partition columns last. */
   public static Relation of(Table table, Collection<Partition> partitions) {
     List<Field> columns = table.definition.columns;
-    List<Field> partitionColumns = table.definition.partitionColumns;
     List<Integer> all = IntStream.range(0, columns.size()).boxed().toList();
     List<Rows> parts = new ArrayList<>();
     for (Partition partition : partitions) {
-      parts.add(
-          partition
-              .rows()
-              .map(
-                  batch -> extend(batch.select(columns, all), partitionColumns, partition.values)));
+      Relation part =
+          new Relation(columns, partition.rows().map(batch -> batch.select(columns, all)));
+      for (int i = 0; i < partition.values.size(); i++) {
+        part = part.withConstant(table.definition.partitionColumns.get(i), partition.values.get(i));
+      }
+      parts.add(part.rows);
     }
     return new Relation(table.definition.allColumns(), Rows.concat(parts));
   }
@@ -35,16 +36,34 @@ public record Relation(List<Field> fields, Rows rows) {
     return rows.values(fields);
   }
 
-  private static Batch extend(Batch batch, List<Field> fields, List<String> values) {
-    List<Column> columns = new ArrayList<>(batch.columns());
-    for (int i = 0; i < fields.size(); i++) {
-      Column column = new Column(fields.get(i).type());
-      Values.add(column, values.get(i));
-      while (column.size() < batch.to()) {
-        column.addFrom(column, 0);
-      }
-      columns.add(column);
-    }
-    return new Batch(columns, batch.from(), batch.to());
+  /** The columns at these positions, under new names and types. */
+  Relation pick(List<Integer> positions, List<Field> picked) {
+    return new Relation(
+        picked,
+        rows.map(
+            batch -> {
+              List<Column> columns = new ArrayList<>();
+              for (int position : positions) {
+                columns.add(Casts.cast(batch, position, picked.get(columns.size()).type()));
+              }
+              return new Batch(columns, batch.from(), batch.to());
+            }));
+  }
+
+  /** The same rows with one more column, which holds this value. */
+  Relation withConstant(Field field, String value) {
+    return new Relation(
+        Stream.concat(fields.stream(), Stream.of(field)).toList(),
+        rows.map(
+            batch -> {
+              Column column = new Column(field.type());
+              Values.add(column, value);
+              while (column.size() < batch.to()) {
+                column.addFrom(column, 0);
+              }
+              List<Column> columns = new ArrayList<>(batch.columns());
+              columns.add(column);
+              return new Batch(columns, batch.from(), batch.to());
+            }));
   }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.maxcompute.connector.emulator.data.BadValue;
 import io.maxcompute.connector.emulator.http.ServiceError;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Runs a statement. The caller holds the catalog's lock. */
@@ -23,7 +22,8 @@ public final class Sql {
 
   /** Runs a checked script, and returns the outcome of its last statement. */
   public static Outcome run(Session session, String script) {
-    List<List<Token>> statements = split(Lexer.tokens(script));
+    List<List<Token>> statements =
+        Tokens.split(Lexer.tokens(script), ";").stream().filter(part -> !part.isEmpty()).toList();
     if (statements.size() > 1
         && !session.trusted()
         && !"script".equals(session.settings().get("odps.sql.submit.mode"))) {
@@ -56,19 +56,5 @@ public final class Sql {
       new Ddl(session, in).run();
     }
     return Outcome.of("");
-  }
-
-  private static List<List<Token>> split(List<Token> tokens) {
-    List<List<Token>> statements = new ArrayList<>();
-    int start = 0;
-    for (int i = 0; i < tokens.size(); i++) {
-      if (tokens.get(i).is(";")) {
-        if (i > start) {
-          statements.add(tokens.subList(start, i));
-        }
-        start = i + 1;
-      }
-    }
-    return statements;
   }
 }

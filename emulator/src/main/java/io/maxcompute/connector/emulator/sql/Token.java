@@ -23,6 +23,11 @@ record Token(Kind kind, String text, int start) {
     return (kind == Kind.WORD || kind == Kind.SYMBOL) && text.equalsIgnoreCase(expected);
   }
 
+  /** By how much this changes the depth of parentheses. */
+  int nesting() {
+    return is("(") ? 1 : is(")") ? -1 : 0;
+  }
+
   boolean isName() {
     return kind == Kind.WORD || kind == Kind.QUOTED_NAME;
   }

@@ -112,6 +112,32 @@ final class Tokens {
     expect(")");
   }
 
+  /** Takes a pair of parentheses, and returns what is between them. */
+  List<Token> parenthesised() {
+    expect("(");
+    int start = at;
+    for (int depth = 1; depth > 0; ) {
+      depth += next().nesting();
+    }
+    return tokens.subList(start, at - 1);
+  }
+
+  /** Splits at a keyword or symbol, wherever it stands outside parentheses. */
+  static List<List<Token>> split(List<Token> tokens, String separator) {
+    List<List<Token>> parts = new ArrayList<>();
+    int start = 0;
+    int depth = 0;
+    for (int i = 0; i < tokens.size(); i++) {
+      depth += tokens.get(i).nesting();
+      if (depth == 0 && tokens.get(i).is(separator)) {
+        parts.add(tokens.subList(start, i));
+        start = i + 1;
+      }
+    }
+    parts.add(tokens.subList(start, tokens.size()));
+    return parts;
+  }
+
   List<String> names() {
     List<String> names = new ArrayList<>();
     eachInParentheses(() -> names.add(name()));

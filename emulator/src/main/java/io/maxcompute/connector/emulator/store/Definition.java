@@ -38,7 +38,9 @@ public final class Definition {
   public int buckets;
   public String viewText = "";
 
-  /** The settings that the view's text was written for. */
+  /** The project and the settings that the view's text was written for. */
+  public String viewProject = "";
+
   public Map<String, String> viewSettings = Map.of();
 
   public String location = "";

@@ -1,0 +1,219 @@
+package io.maxcompute.connector.emulator.sql;
+
+import io.maxcompute.connector.emulator.data.Batch;
+import io.maxcompute.connector.emulator.data.BatchBuilder;
+import io.maxcompute.connector.emulator.data.Column;
+import io.maxcompute.connector.emulator.data.DataType;
+import io.maxcompute.connector.emulator.data.DataType.Kind;
+import io.maxcompute.connector.emulator.data.Field;
+import io.maxcompute.connector.emulator.data.Rows;
+import io.maxcompute.connector.emulator.data.Values;
+import io.maxcompute.connector.emulator.store.Table;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Properties;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.duckdb.DuckDBAppender;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a query in a DuckDB of its own, which is given only the columns that the query names. */
+final class DuckQuery {
+  private static final Map<String, String> SETTINGS =
+      Map.of(
+          "threads", "1",
+          "default_null_order", "nulls_first_on_asc_last_on_desc",
+          // A client's SQL gets no access to files or to the network.
+          "enable_external_access", "false",
+          "autoinstall_known_extensions", "false",
+          "autoload_known_extensions", "false");
+
+  private final Session session;
+  private final Function<Table, Relation> sources;
+  private final List<Token> query;
+  private final List<Field> loaded = new ArrayList<>();
+
+  DuckQuery(Session session, Function<Table, Relation> sources, List<Token> query) {
+    this.session = session;
+    this.sources = sources;
+    this.query = query;
+  }
+
+  Relation run() {
+    Translator translator = new Translator(session);
+    String sql = translator.translate(query);
+    Properties settings = new Properties();
+    settings.putAll(SETTINGS);
+    try (DuckDBConnection duck =
+            (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings);
+        Statement statement = duck.createStatement()) {
+      statement.execute(Translator.MACROS);
+      for (Table table : translator.tables) {
+        load(duck, statement, table);
+      }
+      return fetch(statement, sql, describe(duck, sql));
+    } catch (SQLException e) {
+      throw SqlErrors.semantic("(as DuckDB ran it) " + e.getMessage());
+    }
+  }
+
+  private void load(DuckDBConnection duck, Statement statement, Table table) throws SQLException {
+    Relation source = sources.apply(table);
+    List<Integer> positions =
+        IntStream.range(0, source.fields().size())
+            .filter(i -> isNeeded(source.fields().get(i)))
+            .boxed()
+            .toList();
+    List<Field> fields = positions.stream().map(source.fields()::get).toList();
+    loaded.addAll(fields);
+    String name = DuckTypes.quote(table.name().toString());
+    if (fields.isEmpty()) {
+      statement.execute("CREATE TABLE " + name + " AS FROM range(" + source.rows().count() + ")");
+      return;
+    }
+    statement.execute(
+        "CREATE OR REPLACE TABLE texts (" + each(fields.size(), i -> "c" + i + " VARCHAR") + ")");
+    try (DuckDBAppender appender = duck.createAppender("texts")) {
+      for (Batch stored : source.rows().read()) {
+        append(appender, stored.select(source.fields(), positions));
+      }
+    }
+    String casts =
+        each(
+            fields.size(),
+            i ->
+                DuckTypes.castText("c" + i, fields.get(i).type())
+                    + " AS "
+                    + DuckTypes.quote(fields.get(i).name()));
+    statement.execute("CREATE TABLE " + name + " AS SELECT " + casts + " FROM texts");
+  }
+
+  private boolean isNeeded(Field column) {
+    Token previous = query.get(0);
+    for (Token token : query) {
+      boolean star =
+          token.is("*") && Stream.of("select", "distinct", "all", ",", ".").anyMatch(previous::is);
+      if (star || token.is("natural") || (token.isName() && token.lower().equals(column.name()))) {
+        return true;
+      }
+      previous = token;
+    }
+    return false;
+  }
+
+  private static void append(DuckDBAppender appender, Batch batch) throws SQLException {
+    for (int row = batch.from(); row < batch.to(); row++) {
+      appender.beginRow();
+      for (Column column : batch.columns()) {
+        Object value = Values.get(column, row);
+        if (value == null) {
+          appender.appendNull();
+        } else {
+          appender.append(DuckTypes.toText(value, column.type()));
+        }
+      }
+      appender.endRow();
+    }
+  }
+
+  private List<Field> describe(DuckDBConnection duck, String sql) throws SQLException {
+    try (PreparedStatement prepared = duck.prepareStatement(sql)) {
+      ResultSetMetaData columns = prepared.getMetaData();
+      List<List<Token>> items = selectList();
+      List<Field> fields = new ArrayList<>();
+      for (int i = 0; i < columns.getColumnCount(); i++) {
+        String label = columns.getColumnLabel(i + 1).toLowerCase(Locale.ROOT);
+        DataType type = DuckTypes.parse(new Tokens(Lexer.tokens(columns.getColumnTypeName(i + 1))));
+        List<Token> item = items.size() == columns.getColumnCount() ? items.get(i) : List.of();
+        boolean named =
+            query.stream().anyMatch(t -> t.isName() && t.lower().equals(label))
+                || Field.indexOf(loaded, label) >= 0;
+        fields.add(new Field(named ? label : "_c" + i, serviceType(item, label, type)));
+      }
+      return fields;
+    }
+  }
+
+  /** The items of the outermost SELECT. */
+  private List<List<Token>> selectList() {
+    List<List<Token>> selects = Tokens.split(query, "select");
+    return selects.size() < 2
+        ? List.of()
+        : Tokens.split(Tokens.split(selects.get(1), "from").get(0), ",");
+  }
+
+  /** DuckDB has one type for several of the service's; a cast or a column's name tells which. */
+  private DataType serviceType(List<Token> item, String label, DataType type) {
+    Tokens in = new Tokens(item);
+    List<DataType> candidates = new ArrayList<>();
+    if (in.accept("cast")) {
+      candidates.add(Translator.castType(session, in.parenthesised()));
+    } else if (in.peek(1).kind() == Token.Kind.STRING
+        && (in.peek().is("timestamp_ntz") || in.peek().is("json"))) {
+      candidates.add(new Types(session, in).type());
+      in.next();
+    } else {
+      String column = in.peek().isName() ? last(in.dottedName()) : label;
+      loaded.stream()
+          .filter(field -> field.name().equals(column))
+          .forEach(field -> candidates.add(field.type()));
+    }
+    in.accept("*");
+    in.accept("as");
+    boolean nothingMore = in.atEnd() || (in.next().isName() && in.atEnd());
+    for (DataType candidate : candidates) {
+      if (nothingMore && DuckTypes.name(candidate).equals(DuckTypes.name(type))) {
+        return candidate;
+      }
+    }
+    boolean hasInt = session.trusted() || session.isOn("odps.sql.type.system.odps2");
+    return type.kind() == Kind.INT && !hasInt ? DataType.of(Kind.BIGINT) : type;
+  }
+
+  private static Relation fetch(Statement statement, String sql, List<Field> fields)
+      throws SQLException {
+    String texts =
+        each(fields.size(), i -> "c" + i + "::" + DuckTypes.textName(fields.get(i).type()));
+    List<Batch> batches = new ArrayList<>();
+    BatchBuilder builder = new BatchBuilder(fields, batches::add);
+    try (ResultSet rows =
+        statement.executeQuery(
+            "SELECT "
+                + texts
+                + " FROM ("
+                + sql
+                + ") result("
+                + each(fields.size(), i -> "c" + i)
+                + ")")) {
+      while (rows.next()) {
+        List<@Nullable Object> row = new ArrayList<>();
+        for (Field field : fields) {
+          row.add(DuckTypes.fromText(rows.getObject(row.size() + 1), field.type()));
+        }
+        builder.addRow(row);
+      }
+    }
+    builder.flush();
+    return new Relation(fields, Rows.of(batches));
+  }
+
+  private static String last(List<String> parts) {
+    return parts.get(parts.size() - 1);
+  }
+
+  private static String each(int count, IntFunction<String> item) {
+    return IntStream.range(0, count).mapToObj(item).collect(Collectors.joining(", "));
+  }
+}
