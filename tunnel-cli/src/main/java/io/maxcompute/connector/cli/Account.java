@@ -1,0 +1,130 @@
+package io.maxcompute.connector.cli;
+
+import io.maxcompute.connector.cli.flags.FileCompression;
+import io.maxcompute.connector.cli.flags.Flag;
+import io.maxcompute.connector.cli.flags.Flags;
+import io.maxcompute.connector.cli.flags.Invocation;
+import io.maxcompute.connector.cli.run.Host;
+import io.maxcompute.connector.common.config.ConfigFile;
+import io.maxcompute.connector.common.config.Option;
+import io.maxcompute.connector.common.config.OptionException;
+import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.config.Settings;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * Where to connect and as whom: flags over what a session stored, the config file and the
+ * environment.
+ */
+final class Account {
+  private static final Map<Flag, Option<?>> OPTIONS =
+      Map.of(
+          Flag.ENDPOINT,
+          Options.ENDPOINT,
+          Flag.PROJECT,
+          Options.PROJECT,
+          Flag.ACCESS_ID,
+          Options.ACCESS_KEY_ID,
+          Flag.ACCESS_KEY,
+          Options.ACCESS_KEY_SECRET,
+          Flag.STS_TOKEN,
+          Options.SECURITY_TOKEN,
+          Flag.TUNNEL_ENDPOINT,
+          Options.TUNNEL_ENDPOINT,
+          Flag.QUOTA,
+          Options.TUNNEL_QUOTA);
+
+  /** Arguments say what to transfer. */
+  private static final List<Option<?>> NOT_OPTIONS =
+      List.of(Options.TABLE, Options.QUERY, Options.PARTITION);
+
+  /** Each thread has a writer, and what does not fit its buffer goes to disk. */
+  private static final String BUFFER_SIZE = "16MB";
+
+  private Account() {}
+
+  static Map<String, String> config(Flags flags, Host host) {
+    return flags
+        .find(Flag.CONFIG)
+        .map(file -> ConfigFile.load(host.path(file).toString()).entries())
+        .orElse(Map.of());
+  }
+
+  /** {@code stored} is what {@link #storable} gave in an earlier run, or empty. */
+  static Settings settings(
+      Invocation invocation, Flags flags, Map<String, String> stored, Host host) {
+    Map<String, String> given = new HashMap<>();
+    OPTIONS.forEach(
+        (flag, option) -> flags.find(flag).ifPresent(value -> given.put(option.key(), value)));
+    flags
+        .find(Flag.CONFIG)
+        .ifPresent(file -> given.put(Options.CONFIG_FILE.key(), host.path(file).toString()));
+    FileCompression.of(flags);
+    if (flags.find(Flag.COMPRESS).filter("false"::equalsIgnoreCase).isPresent()) {
+      given.put(Options.COMPRESSION.key(), "none");
+    }
+    Map<String, String> kept = new HashMap<>(stored);
+    kept.computeIfPresent(
+        Options.CONFIG_FILE.key(), (key, file) -> Files.exists(Path.of(file)) ? file : null);
+    Settings settings =
+        Settings.builder()
+            .add(given)
+            .add(invocation.options())
+            .add(kept)
+            .environment(host.environment())
+            .build();
+    for (Option<?> option : NOT_OPTIONS) {
+      if (settings.isSet(option)) {
+        throw new OptionException(
+            "Option '"
+                + option
+                + "' is not for this command, whose arguments say what to transfer.");
+      }
+    }
+    settings =
+        settings.isSet(Options.BUFFER_SIZE)
+            ? settings
+            : settings.with(Options.BUFFER_SIZE, BUFFER_SIZE);
+    Optional<String> file = settings.find(Options.CONFIG_FILE);
+    return file.isPresent()
+        ? withNetwork(settings, ConfigFile.load(file.get()).entries(), host)
+        : settings;
+  }
+
+  /** The settings that may lie on disk: no key, and of the SQL settings only how names are read. */
+  static Map<String, String> storable(Settings settings) {
+    Map<String, String> kept = new TreeMap<>(settings.toMap());
+    kept.keySet()
+        .removeIf(
+            key ->
+                Options.isSecret(key)
+                    || key.equals(Options.ACCESS_KEY_ID.key())
+                    || (key.startsWith(Options.SQL_PREFIX)
+                        && !key.endsWith(".odps.namespace.schema")));
+    return kept;
+  }
+
+  private static Settings withNetwork(Settings settings, Map<String, String> config, Host host) {
+    if (config.containsKey("app_access_id")
+        || "external".equalsIgnoreCase(config.get("account_provider"))) {
+      host.err()
+          .println(
+              "The config file's app_access_id and account_provider=external are not supported, and are ignored.");
+    }
+    String proxy = config.get("proxy_host");
+    for (String scheme : proxy == null ? List.<String>of() : List.of("http", "https")) {
+      System.setProperty(scheme + ".proxyHost", proxy);
+      System.setProperty(scheme + ".proxyPort", config.getOrDefault("proxy_port", "80"));
+    }
+    String seconds = config.get("network_read_timeout");
+    return seconds == null || settings.isSet(Options.TIMEOUT)
+        ? settings
+        : settings.with(Options.TIMEOUT, seconds + "s");
+  }
+}

@@ -1,0 +1,121 @@
+package io.maxcompute.connector.cli.download;
+
+import io.maxcompute.connector.common.StoredForm;
+import io.maxcompute.connector.common.read.Projection;
+import io.maxcompute.connector.common.read.ReadSplit;
+import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.type.McType;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntFunction;
+
+/** Which rows go where. It is stored, since row numbers mean something only in their session. */
+record Plan(Projection projection, List<Lane> lanes) {
+  private static final int VERSION = 1;
+
+  /**
+   * Rows that one thread writes in order.
+   *
+   * @param name a download's file, or the start of the names of an unload's files
+   */
+  record Lane(String name, List<ReadSplit> splits) {
+    long rows() {
+      return splits.stream().mapToLong(ReadSplit::rows).sum();
+    }
+  }
+
+  long rows() {
+    return lanes.stream().mapToLong(Lane::rows).sum();
+  }
+
+  /** Rows {@code from} to just before {@code to}, counted over all the splits. */
+  static List<ReadSplit> range(List<ReadSplit> splits, long from, long to) {
+    List<ReadSplit> range = new ArrayList<>();
+    long passed = 0;
+    for (ReadSplit split : splits) {
+      long start = split.start() + Math.max(0, from - passed);
+      long end = split.start() + Math.min(split.rows(), to - passed);
+      if (start < end) {
+        range.add(
+            new ReadSplit(
+                split.source(),
+                split.sessionId(),
+                start,
+                end,
+                split.rowBytes(),
+                split.wholeRows()));
+      }
+      passed += split.rows();
+    }
+    return range;
+  }
+
+  /** Lanes of equally many rows, give or take one. */
+  static List<Lane> even(List<ReadSplit> splits, int count, IntFunction<String> names) {
+    long rows = new Lane("", splits).rows();
+    List<Lane> lanes = new ArrayList<>();
+    long from = 0;
+    for (int i = 0; i < count; i++) {
+      long to = from + rows / count + (i < rows % count ? 1 : 0);
+      lanes.add(new Lane(names.apply(i), range(splits, from, to)));
+      from = to;
+    }
+    return lanes;
+  }
+
+  byte[] toBytes() {
+    return StoredForm.toBytes(
+        VERSION,
+        this,
+        (plan, out) -> {
+          StoredForm.writeList(projection.output(), out, Plan::write);
+          StoredForm.writeList(projection.download(), out, Plan::write);
+          StoredForm.writeList(lanes, out, Plan::write);
+        });
+  }
+
+  static Plan fromBytes(byte[] bytes) {
+    return StoredForm.fromBytes(
+        "a download's plan",
+        VERSION,
+        bytes,
+        in ->
+            new Plan(
+                new Projection(
+                    StoredForm.readList(in, Plan::readColumn),
+                    StoredForm.readList(in, Plan::readColumn)),
+                StoredForm.readList(
+                    in,
+                    lane -> new Lane(lane.readUTF(), StoredForm.readList(lane, Plan::readSplit)))));
+  }
+
+  private static void write(Column column, DataOutput out) throws IOException {
+    out.writeUTF(column.name());
+    out.writeUTF(column.type().toSql());
+  }
+
+  private static void write(Lane lane, DataOutput out) throws IOException {
+    out.writeUTF(lane.name());
+    StoredForm.writeList(
+        lane.splits(),
+        out,
+        (split, into) -> {
+          byte[] bytes = split.toBytes();
+          into.writeShort(bytes.length);
+          into.write(bytes);
+        });
+  }
+
+  private static Column readColumn(DataInput in) throws IOException {
+    return new Column(in.readUTF(), McType.parse(in.readUTF()));
+  }
+
+  private static ReadSplit readSplit(DataInput in) throws IOException {
+    byte[] bytes = new byte[in.readUnsignedShort()];
+    in.readFully(bytes);
+    return ReadSplit.fromBytes(bytes);
+  }
+}

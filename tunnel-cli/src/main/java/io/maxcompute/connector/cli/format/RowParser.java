@@ -1,0 +1,185 @@
+package io.maxcompute.connector.cli.format;
+
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.batch.BadValueException;
+import io.maxcompute.connector.common.batch.BatchBuilder;
+import io.maxcompute.connector.common.table.Columns;
+import io.maxcompute.connector.common.table.PartitionValues;
+import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.write.RowSink;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Turns records into rows. One thread uses it. */
+public final class RowParser {
+  /** What became of a record. */
+  public enum Outcome {
+    ROW,
+    /** A row of nothing but NULL. */
+    NULL_ROW,
+    BLANK
+  }
+
+  private static final Pattern NULL_WORD =
+      Pattern.compile("(?i)\\s*(null|none|nil|n/?a|#n/a|nan|nat|\\\\N|-+|\\?)\\s*");
+
+  private final List<Column> columns;
+  private final List<Column> keys;
+  private final boolean strict;
+  private final ValueParser values;
+  private final List<String> keyValues;
+  private final boolean blankIsRow;
+
+  /** {@code keys} are the partition keys whose values follow the data columns in each record. */
+  public RowParser(
+      List<Column> columns,
+      List<Column> keys,
+      Dialect dialect,
+      ValueFormat format,
+      boolean strict) {
+    this.columns = columns;
+    this.keys = keys;
+    this.strict = strict;
+    values = new ValueParser(dialect, format);
+    keyValues = new ArrayList<>(Collections.nCopies(keys.size(), ""));
+    blankIsRow = dialect.nullMarker().length == 0 || ValueParser.isText(columns.get(0).type());
+  }
+
+  /**
+   * Writes the reader's current record to the sink, or nothing of it.
+   *
+   * @param layout each field's column, from {@link Header}
+   * @throws BadInputException for a bad record
+   */
+  public Outcome parse(RecordReader record, int[] layout, RowSink sink) {
+    // With one column, a blank line is how a NULL is written.
+    if (record.isBlank() && (layout.length > 1 || !blankIsRow)) {
+      return Outcome.BLANK;
+    }
+    record.checkQuotes();
+    if (record.fields() != layout.length && strict) {
+      checkWidth(record, layout);
+    }
+    int fields = Math.min(record.fields(), layout.length);
+    if (!keys.isEmpty()) {
+      readKeys(record, layout, fields);
+    }
+    BatchBuilder row = sink.beginRow(keyValues);
+    int width = columns.size();
+    boolean hasValue = false;
+    int field = 0;
+    try {
+      for (; field < fields; field++) {
+        int column = layout[field];
+        if (column < 0 || column >= width) {
+          checkUnnamed(record, field, column, row);
+        } else if (record.isNullMarker(field)) {
+          row.column(column).writeNull();
+        } else {
+          hasValue = true;
+          record.select(field);
+          values.parse(row.column(column), record.value, record.valueStart, record.valueEnd);
+        }
+      }
+      sink.endRow();
+    } catch (BadValueException e) {
+      row.discardRow();
+      throw record.bad(
+          e.getMessage()
+              + (field < fields
+                  ? " It is field " + (field + 1) + "." + hint(record, field, layout[field])
+                  : ""));
+    }
+    return hasValue ? Outcome.ROW : Outcome.NULL_ROW;
+  }
+
+  private void checkUnnamed(RecordReader record, int field, int column, BatchBuilder row) {
+    if (column == Header.UNNAMED && strict && !record.text(field).isBlank()) {
+      row.discardRow();
+      throw record.bad(
+          "field "
+              + (field + 1)
+              + " of "
+              + record.show()
+              + " has no name in the header. Name it, or drop it with -ss false.");
+    }
+  }
+
+  private void checkWidth(RecordReader record, int[] layout) {
+    int found = record.fields();
+    if (found < layout.length
+        && Arrays.stream(layout, found, layout.length)
+            .allMatch(column -> column == Header.UNNAMED)) {
+      return;
+    }
+    String hint = Header.separatorHint(record);
+    if (hint.isEmpty() && !keys.isEmpty() && found == columns.size()) {
+      hint =
+          " The table is partitioned: name the partition, as in table/"
+              + keys.get(0).name()
+              + "=value, or end each record with its values of "
+              + Columns.names(keys)
+              + ".";
+    } else if (hint.isEmpty()) {
+      hint =
+          (record.line() == 1 && found < layout.length
+                  ? " If this is a title, pass over it with --skip-lines."
+                  : "")
+              + (found > layout.length
+                  ? " Quote a value that holds the separator, or drop further fields with -ss false."
+                  : " To load NULL for missing fields, give -ss false.");
+    }
+    throw record.bad(
+        "column mismatch: expected "
+            + layout.length
+            + " columns, found "
+            + found
+            + " in "
+            + record.show()
+            + "."
+            + hint);
+  }
+
+  private void readKeys(RecordReader record, int[] layout, int fields) {
+    for (int key = 0; key < keys.size(); key++) {
+      String value = null;
+      for (int field = 0; field < fields; field++) {
+        value =
+            layout[field] == columns.size() + key && !record.isNullMarker(field)
+                ? record.text(field)
+                : value;
+      }
+      if (value == null || value.isEmpty() || !value.equals(keyValues.get(key))) {
+        try {
+          keyValues.set(key, PartitionValues.checkWritable(keys.get(key), value));
+        } catch (MaxComputeException e) {
+          throw record.bad(e.getMessage() + ".");
+        }
+      }
+    }
+  }
+
+  private String hint(RecordReader record, int field, int column) {
+    String text = record.text(field);
+    if (ValueParser.isText(columns.get(column).type()) || text.isEmpty()) {
+      return "";
+    }
+    if (NULL_WORD.matcher(text).matches()) {
+      return " If it stands for NULL, give -ni '" + text.strip() + "'.";
+    }
+    if (record.texts().stream()
+        .anyMatch(each -> each.matches("(?i)\\s*((grand |sub)?totals?|sum|合计|总计):?\\s*"))) {
+      return " The line looks like a row of totals: remove it, or discard it with -dbr true.";
+    }
+    if (record.line() == 1) {
+      return " If this line is a header, give -h true; if it is a title, --skip-lines 1."
+          + Header.separatorHint(record);
+    }
+    return record.line() == 2 && text.chars().noneMatch(Character::isDigit)
+        ? " If this line belongs to the header, as a row of units does, remove it or discard it with -dbr true."
+        : "";
+  }
+}

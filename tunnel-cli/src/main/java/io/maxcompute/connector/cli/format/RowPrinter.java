@@ -1,0 +1,91 @@
+package io.maxcompute.connector.cli.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.maxcompute.connector.common.batch.BadValueException;
+import io.maxcompute.connector.common.batch.Batch;
+import io.maxcompute.connector.common.read.Projection;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.type.Column;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Turns rows into records of UTF-8 text. One thread uses it. */
+public final class RowPrinter {
+  private final Dialect dialect;
+  private final List<Column> columns;
+  private final int[] batchIndexes;
+  private final boolean[] guarded;
+  private final byte[][] partitionValues;
+  private final ValuePrinter values;
+  private final FieldGuard guard;
+
+  public RowPrinter(Projection projection, Dialect dialect, ValueFormat format) {
+    this.dialect = dialect;
+    columns = projection.output();
+    batchIndexes = IntStream.range(0, columns.size()).map(projection::batchIndex).toArray();
+    partitionValues = new byte[columns.size()][];
+    values = new ValuePrinter(format);
+    guard = new FieldGuard(dialect);
+    guarded = new boolean[columns.size()];
+    for (int i = 0; i < guarded.length; i++) {
+      guarded[i] =
+          switch (columns.get(i).type().kind()) {
+            case BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL, DATE ->
+                !guard.sparesNumbers();
+            case DATETIME, TIMESTAMP, TIMESTAMP_NTZ ->
+                !guard.sparesNumbers() || format.pattern() != null;
+            default -> true;
+          };
+    }
+  }
+
+  /** Sets the values of the partition columns for the rows to come. */
+  public void partition(PartitionSpec partition) {
+    for (int i = 0; i < batchIndexes.length; i++) {
+      if (batchIndexes[i] < 0) {
+        partitionValues[i] = partition.value(columns.get(i).name()).getBytes(UTF_8);
+      }
+    }
+  }
+
+  public void header(TextBuffer out) {
+    for (int i = 0; i < batchIndexes.length; i++) {
+      int start = out.size;
+      out.add(columns.get(i).name());
+      protect(i, start, out);
+      endField(i, out);
+    }
+  }
+
+  public void print(Batch batch, int row, TextBuffer out) {
+    for (int i = 0; i < batchIndexes.length; i++) {
+      int start = out.size;
+      if (batchIndexes[i] < 0) {
+        out.add(partitionValues[i]);
+        protect(i, start, out);
+      } else if (batch.column(batchIndexes[i]).isNull(row)) {
+        out.add(dialect.nullMarker());
+      } else {
+        values.print(batch.column(batchIndexes[i]), row, out);
+        if (guarded[i]) {
+          protect(i, start, out);
+        }
+      }
+      endField(i, out);
+    }
+  }
+
+  private void protect(int index, int start, TextBuffer out) {
+    String problem = guard.protect(out, start, index == 0, index == batchIndexes.length - 1);
+    if (problem != null) {
+      Column column = columns.get(index);
+      throw new BadValueException(
+          column.name(), column.type(), ByteSearch.show(out.bytes, start, out.size), problem);
+    }
+  }
+
+  private void endField(int index, TextBuffer out) {
+    out.add(index == batchIndexes.length - 1 ? dialect.terminator() : dialect.delimiter());
+  }
+}

@@ -1,0 +1,179 @@
+package io.maxcompute.connector.cli.upload;
+
+import io.maxcompute.connector.cli.format.BadInputException;
+import io.maxcompute.connector.cli.run.Host;
+import io.maxcompute.connector.cli.run.Run;
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.StoredForm;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/** The files of an upload, and what tells whether they have changed. */
+final class Inputs {
+  private static final int VERSION = 1;
+
+  /**
+   * A file, or standard input.
+   *
+   * @param size negative for what can be read only once, such as a pipe
+   */
+  record Input(@Nullable Path path, long size, long modified) {
+    String name() {
+      return path == null ? "standard input" : path.toString();
+    }
+  }
+
+  /** A file's content in brief. It is stored. */
+  record Print(String path, long size, int checksum) {}
+
+  private final List<Input> files;
+
+  private Inputs(List<Input> files) {
+    this.files = files;
+  }
+
+  static boolean canReread(@Nullable Path path) {
+    return path != null
+        && (Files.isRegularFile(path) || Files.isDirectory(path) || !Files.exists(path));
+  }
+
+  /** A folder means its regular files whose names are chosen, in name order. */
+  static Inputs list(@Nullable Path path, Predicate<String> chosen) throws IOException {
+    if (path == null || !canReread(path)) {
+      return new Inputs(List.of(new Input(path, -1, 0)));
+    }
+    if (!Files.isDirectory(path)) {
+      return new Inputs(List.of(describe(path)));
+    }
+    List<Input> files = new ArrayList<>();
+    try (Stream<Path> listed = Files.list(path)) {
+      for (Path file : listed.filter(each -> !Files.isDirectory(each)).sorted().toList()) {
+        String name = file.getFileName().toString();
+        if (name.endsWith(Host.PARTIAL_SUFFIX)) {
+          throw new MaxComputeException(
+              "Cannot upload "
+                  + path
+                  + ": "
+                  + name
+                  + " belongs to an unfinished download. Finish that with 'tunnel resume', or remove the file.");
+        }
+        if (chosen.test(name) && canReread(file)) {
+          files.add(describe(file));
+        }
+      }
+    }
+    if (files.isEmpty()) {
+      throw new MaxComputeException(
+          "Cannot upload "
+              + path
+              + ": it has no file to load. Folders inside it are not searched.");
+    }
+    return new Inputs(files);
+  }
+
+  List<Input> files() {
+    return files;
+  }
+
+  boolean canReread() {
+    return files.get(0).size() >= 0;
+  }
+
+  /** The bytes of text, or zero when gzip or a pipe hides that. */
+  long textBytes() throws IOException {
+    for (Input file : files) {
+      if (file.path() == null || file.size() < 0) {
+        return 0;
+      }
+      try (InputStream in = Files.newInputStream(file.path())) {
+        if (TextSource.isGzip(in.readNBytes(3))) {
+          return 0;
+        }
+      }
+    }
+    return storedBytes();
+  }
+
+  long storedBytes() {
+    return files.stream().mapToLong(file -> Math.max(0, file.size())).sum();
+  }
+
+  /** Reads every file. Times would not do: a copy changes them, and an edit need not. */
+  List<Print> prints(Run run) throws IOException {
+    List<Print> prints = new ArrayList<>();
+    byte[] buffer = new byte[1 << 17];
+    for (Input file : files) {
+      CRC32C checksum = new CRC32C();
+      try (InputStream in = Files.newInputStream(Objects.requireNonNull(file.path()))) {
+        for (int read = in.read(buffer); read >= 0; read = in.read(buffer)) {
+          run.checkCancelled();
+          checksum.update(buffer, 0, read);
+        }
+      }
+      prints.add(new Print(file.name(), file.size(), (int) checksum.getValue()));
+    }
+    return prints;
+  }
+
+  /** Refuses files that were written to since they were listed. */
+  void checkUntouched() throws IOException {
+    for (Input file : files) {
+      if (file.path() != null && file.size() >= 0 && !file.equals(describe(file.path()))) {
+        throw new BadInputException(
+            file.name() + " changed while it was read. Upload it again once it is complete.");
+      }
+    }
+  }
+
+  /** How the files differ from those of an earlier run, if they do. */
+  static Optional<String> difference(List<Print> before, List<Print> now) {
+    Set<Print> unchanged = new HashSet<>(before);
+    unchanged.retainAll(new HashSet<>(now));
+    return Stream.concat(now.stream(), before.stream())
+        .filter(print -> !unchanged.contains(print))
+        .findFirst()
+        .map(print -> print.path() + " was changed, added or removed since the upload began");
+  }
+
+  static byte[] toBytes(List<Print> prints) {
+    return StoredForm.toBytes(
+        VERSION,
+        prints,
+        (all, list) ->
+            StoredForm.writeList(
+                all,
+                list,
+                (print, out) -> {
+                  out.writeUTF(print.path());
+                  out.writeLong(print.size());
+                  out.writeInt(print.checksum());
+                }));
+  }
+
+  static List<Print> fromBytes(byte[] bytes) {
+    return StoredForm.fromBytes(
+        "an upload's files",
+        VERSION,
+        bytes,
+        list ->
+            StoredForm.readList(list, in -> new Print(in.readUTF(), in.readLong(), in.readInt())));
+  }
+
+  private static Input describe(Path file) throws IOException {
+    return new Input(
+        file, Files.size(file), Files.getLastModifiedTime(file).to(TimeUnit.NANOSECONDS));
+  }
+}

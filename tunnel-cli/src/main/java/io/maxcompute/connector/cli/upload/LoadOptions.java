@@ -1,0 +1,70 @@
+package io.maxcompute.connector.cli.upload;
+
+import io.maxcompute.connector.cli.flags.Flag;
+import io.maxcompute.connector.cli.flags.Flags;
+import io.maxcompute.connector.cli.flags.Formats;
+import io.maxcompute.connector.cli.flags.Verb;
+import io.maxcompute.connector.cli.format.Dialect;
+import io.maxcompute.connector.cli.format.ValueFormat;
+import io.maxcompute.connector.cli.run.Workers;
+import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * The checked flags of an upload or upsert.
+ *
+ * @param deniesHeader whether the user said that there is none
+ * @param blockBytes zero to choose by the input's size
+ * @param mostBad negative unless bad records are discarded
+ * @param chosen which of a folder's files are loaded, by name
+ */
+record LoadOptions(
+    Dialect dialect,
+    ValueFormat format,
+    boolean hasHeader,
+    boolean deniesHeader,
+    long skipLines,
+    boolean strict,
+    long blockBytes,
+    long mostBad,
+    boolean createsPartitions,
+    boolean overwrites,
+    Scan scan,
+    int threads,
+    boolean showsTime,
+    Predicate<String> chosen) {
+  /** Whether all input is checked before any is sent. */
+  enum Scan {
+    TRUE,
+    FALSE,
+    ONLY
+  }
+
+  private static final long HEAP_PER_THREAD = 40 << 20;
+
+  static LoadOptions of(Flags flags, Verb verb, Consumer<String> notices) {
+    long mostBad = flags.number(Flag.MAX_BAD, 0, Long.MAX_VALUE, 1000);
+    String prefix = flags.find(Flag.FILE_PREFIX).map(text -> text + "_").orElse("");
+    String suffix =
+        flags
+            .find(Flag.FILE_EXTENSION)
+            .map(text -> text.startsWith(".") ? text : "." + text)
+            .orElse("");
+    return new LoadOptions(
+        Formats.dialect(flags, verb, notices),
+        Formats.values(flags, verb),
+        flags.isOn(Flag.HEADER),
+        flags.isOff(Flag.HEADER),
+        flags.number(Flag.SKIP_LINES, 0, Long.MAX_VALUE, 0),
+        !flags.isOff(Flag.STRICT_SCHEMA),
+        flags.has(Flag.BLOCK_SIZE) ? Math.min(1L << 50, flags.size(Flag.BLOCK_SIZE, "MiB")) : 0,
+        flags.isOn(Flag.DISCARD_BAD) ? mostBad : -1,
+        flags.isOn(Flag.CREATE_PARTITION),
+        flags.isOn(Flag.OVERWRITE),
+        Scan.valueOf(flags.choice(Flag.SCAN, "true", "false", "only").toUpperCase(Locale.ROOT)),
+        Workers.threads(flags.number(Flag.THREADS, 1, 1000, Workers.byDefault()), HEAP_PER_THREAD),
+        flags.isOn(Flag.TIME),
+        name -> name.startsWith(prefix) && name.endsWith(suffix));
+  }
+}

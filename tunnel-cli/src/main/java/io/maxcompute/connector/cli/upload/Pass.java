@@ -1,0 +1,147 @@
+package io.maxcompute.connector.cli.upload;
+
+import io.maxcompute.connector.cli.format.BadInputException;
+import io.maxcompute.connector.cli.format.RecordReader;
+import io.maxcompute.connector.cli.format.RowParser;
+import io.maxcompute.connector.cli.run.Progress;
+import io.maxcompute.connector.cli.run.Reporter;
+import io.maxcompute.connector.common.write.RowSink;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** One reading of the input: parses blocks into sinks, and deals with their bad records. */
+final class Pass {
+  private static final int RECORDS_PER_REPORT = 4096;
+
+  private final Load load;
+  private final Progress progress;
+  private final AtomicLong rows = new AtomicLong();
+  private final AtomicLong nullRows = new AtomicLong();
+  private final AtomicLong bad = new AtomicLong();
+  private final boolean logsBad;
+
+  /** {@code last} is false for a pass whose findings the next will repeat. */
+  Pass(Load load, String what, boolean last) {
+    this.load = load;
+    logsBad = last;
+    progress = load.run().reporter().progress(what, load.textBytes(), Progress.Unit.BYTES);
+  }
+
+  /** Returns the number of records discarded. Safe from several threads. */
+  long parse(Block block, RowSink sink) throws IOException {
+    // Each reading of a block replaces its file, so a retry counts nothing twice.
+    Path badFile = load.run().session().badFile(block.number());
+    Files.deleteIfExists(badFile);
+    LoadOptions options = load.options();
+    RowParser parser =
+        new RowParser(
+            load.columns(),
+            load.spec().dynamicColumns(),
+            options.dialect(),
+            options.format(),
+            options.strict());
+    long discarded = 0;
+    for (Block.Piece piece : block.pieces) {
+      try (InputStream text = block.open(piece)) {
+        discarded +=
+            parse(
+                new RecordReader(text, piece.dialect(), piece.name(), piece.firstLine()),
+                piece.layout(),
+                parser,
+                sink,
+                badFile);
+      }
+    }
+    return discarded;
+  }
+
+  /** Counts a block that an earlier run sent. */
+  void inherit(Block block, long sentRows, long discarded) {
+    progress.inherit(block.bytes());
+    rows.addAndGet(sentRows);
+    if (bad.addAndGet(discarded) > load.options().mostBad() && discarded > 0) {
+      throw new BadInputException(tooMany() + " 'tunnel show bad' lists them.");
+    }
+  }
+
+  long rows() {
+    return rows.get();
+  }
+
+  long discarded() {
+    return bad.get();
+  }
+
+  void summarize(String verb) {
+    Reporter reporter = load.run().reporter();
+    if (nullRows.get() > 0) {
+      reporter.say(nullRows + " of the records hold no value, and count as rows of NULL.");
+    }
+    reporter.say(
+        String.format(Locale.ROOT, "%s %,d records", verb, rows())
+            + (discarded() == 0
+                ? ""
+                : ", and discarded "
+                    + discarded()
+                    + ": 'tunnel show bad' lists them and 'tunnel show log' says why"));
+    if (progress.seconds() >= 1 && !verb.equals("scanned")) {
+      reporter.say("upload complete, average speed is " + progress.rate());
+    }
+  }
+
+  private long parse(
+      RecordReader records, int[] layout, RowParser parser, RowSink sink, Path badFile)
+      throws IOException {
+    long discarded = 0;
+    long parsed = 0;
+    long reported = 0;
+    for (int count = 1; records.next(); count++) {
+      try {
+        RowParser.Outcome outcome = parser.parse(records, layout, sink);
+        parsed += outcome == RowParser.Outcome.BLANK ? 0 : 1;
+        if (outcome == RowParser.Outcome.NULL_ROW) {
+          nullRows.incrementAndGet();
+        }
+      } catch (BadInputException e) {
+        discard(records, e, badFile);
+        discarded++;
+      }
+      if (count % RECORDS_PER_REPORT == 0) {
+        load.run().checkCancelled();
+        progress.add(records.offset() - reported);
+        reported = records.offset();
+      }
+    }
+    progress.add(records.offset() - reported);
+    rows.addAndGet(parsed);
+    return discarded;
+  }
+
+  private void discard(RecordReader record, BadInputException problem, Path badFile)
+      throws IOException {
+    if (load.options().mostBad() < 0) {
+      throw problem;
+    }
+    try (OutputStream out = new FileOutputStream(badFile.toFile(), true)) {
+      record.copyTo(out, true);
+    }
+    if (bad.incrementAndGet() > load.options().mostBad()) {
+      throw new BadInputException(tooMany() + " " + problem.getMessage());
+    }
+    if (logsBad) {
+      load.run().reporter().log("Discarded " + problem.getMessage());
+    }
+  }
+
+  private String tooMany() {
+    return "More than "
+        + load.options().mostBad()
+        + " records are bad, which is the limit of -mbr.";
+  }
+}

@@ -1,0 +1,135 @@
+package io.maxcompute.connector.cli.upload;
+
+import io.maxcompute.connector.cli.format.BadInputException;
+import io.maxcompute.connector.cli.format.Dialect;
+import io.maxcompute.connector.cli.format.RecordReader;
+import java.io.ByteArrayInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+
+/**
+ * Cuts the inputs into blocks, the same way every time. It reads them from the start, because only
+ * that tells a line break inside quotes from the end of a record.
+ */
+final class Splitter {
+  /** Takes over each block, and must close it. */
+  interface Receiver {
+    /** False to stop the splitting. */
+    boolean accept(Block block) throws IOException;
+  }
+
+  private final Load load;
+  private final long blockBytes;
+  private final Receiver receiver;
+  private Block block;
+  private long copied;
+  private long total;
+  private boolean stopped;
+
+  private Splitter(Load load, long blockBytes, Receiver receiver) {
+    this.load = load;
+    this.blockBytes = blockBytes;
+    this.receiver = receiver;
+    block = new Block(0, load.run().host().temporaryDirectory());
+  }
+
+  /** Returns the number of blocks. */
+  static int split(Load load, long blockBytes, Receiver receiver) throws IOException {
+    Splitter splitter = new Splitter(load, blockBytes, receiver);
+    try {
+      for (Inputs.Input input : load.inputs().files()) {
+        if (!splitter.stopped) {
+          splitter.split(input);
+        }
+      }
+      if (!splitter.block.pieces.isEmpty()) {
+        splitter.handOver();
+      }
+      return splitter.block.index;
+    } finally {
+      splitter.block.close();
+    }
+  }
+
+  private void split(Inputs.Input input) {
+    try (TextSource source =
+        TextSource.open(input, load.run().host().in(), load.options().format().charset())) {
+      load.options().format().checkCarries(load.columns(), source.charset());
+      Dialect dialect = load.options().dialect().forFile(source.head());
+      RecordReader records = new RecordReader(source.text(), dialect, input.name(), 1);
+      int[] layout =
+          layout(
+              records,
+              new RecordReader(new ByteArrayInputStream(source.head()), dialect, input.name(), 1));
+      boolean copies = source.fileOffset() < 0;
+      for (boolean more = true; more && !stopped; ) {
+        long start = records.offset();
+        long firstLine = records.nextLine();
+        more = advance(records, start + blockBytes - total % blockBytes, copies);
+        long length = records.offset() - start;
+        long from = copies ? copied : source.fileOffset() + start;
+        if (length > 0) {
+          block.pieces.add(
+              new Block.Piece(
+                  input.name(),
+                  copies ? null : input.path(),
+                  from,
+                  from + length,
+                  firstLine,
+                  dialect,
+                  layout));
+          total += length;
+          copied += copies ? length : 0;
+        }
+        if (more) {
+          handOver();
+        }
+      }
+    } catch (IOException e) {
+      throw new BadInputException(
+          "Cannot read "
+              + input.name()
+              + ": "
+              + (e instanceof EOFException ? "its gzip data ends too early" : e)
+              + ".");
+    }
+  }
+
+  private int[] layout(RecordReader records, RecordReader ahead) throws IOException {
+    LoadOptions options = load.options();
+    for (long line = 1; line <= options.skipLines() && records.nextLine() == line; line++) {
+      records.skipLine();
+      ahead.skipLine();
+    }
+    if (options.hasHeader()) {
+      return load.header().read(records, ahead, load::noticeOnce);
+    }
+    if (!options.deniesHeader()) {
+      load.header().refuseUnannounced(ahead);
+    }
+    return load.header().byPosition();
+  }
+
+  /** Passes the records that start before {@code end}. False if the input ends first. */
+  private boolean advance(RecordReader records, long end, boolean copies) throws IOException {
+    for (int count = 0; records.offset() < end; count++) {
+      if (!records.skip()) {
+        return false;
+      }
+      if (copies) {
+        records.copyTo(block.copying(), false);
+      }
+      if (count % 4096 == 0) {
+        load.run().checkCancelled();
+      }
+    }
+    return true;
+  }
+
+  private void handOver() throws IOException {
+    Block full = block;
+    block = new Block(full.index + 1, load.run().host().temporaryDirectory());
+    copied = 0;
+    stopped = !receiver.accept(full);
+  }
+}

@@ -1,0 +1,76 @@
+package io.maxcompute.connector.cli.upload;
+
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.maxcompute.connector.cli.format.Utf8Stream;
+import java.io.BufferedInputStream;
+import java.io.Closeable;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.util.HexFormat;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+
+/**
+ * An input as UTF-8 text, unpacked and without its byte-order mark.
+ *
+ * @param head the first of that text, which {@code text} yields as well
+ * @param charset the one that the input is in
+ * @param fileOffset where the text starts in the file; negative unless it lies there as it is
+ */
+record TextSource(InputStream text, byte[] head, Charset charset, long fileOffset)
+    implements Closeable {
+  private static final int HEAD_BYTES = 64 * 1024;
+
+  static TextSource open(Inputs.Input input, InputStream standardInput, Charset announced)
+      throws IOException {
+    // Unlike a channel's stream, this one can tell how much a pipe has.
+    InputStream raw =
+        input.path() == null ? standardInput : new FileInputStream(input.path().toFile());
+    try {
+      BufferedInputStream bytes = new BufferedInputStream(raw, HEAD_BYTES);
+      boolean packed = isGzip(peek(bytes, 3));
+      if (packed) {
+        bytes =
+            new BufferedInputStream(
+                GzipCompressorInputStream.builder()
+                    .setInputStream(bytes)
+                    .setDecompressConcatenated(true)
+                    .get(),
+                HEAD_BYTES);
+      }
+      String start = HexFormat.of().formatHex(peek(bytes, 3));
+      int mark = start.equals("efbbbf") ? 3 : start.matches("(fffe|feff).*") ? 2 : 0;
+      Charset charset =
+          mark == 0 ? announced : mark == 3 ? UTF_8 : start.startsWith("ff") ? UTF_16LE : UTF_16BE;
+      bytes.readNBytes(mark);
+      if (!charset.equals(UTF_8)) {
+        bytes = new BufferedInputStream(new Utf8Stream(bytes, charset), HEAD_BYTES);
+      }
+      boolean asItIs = !packed && charset.equals(UTF_8) && input.size() >= 0;
+      return new TextSource(bytes, peek(bytes, HEAD_BYTES), charset, asItIs ? mark : -1);
+    } catch (IOException e) {
+      raw.close();
+      throw e;
+    }
+  }
+
+  static boolean isGzip(byte[] start) {
+    return HexFormat.of().formatHex(start).equals("1f8b08");
+  }
+
+  @Override
+  public void close() throws IOException {
+    text.close();
+  }
+
+  private static byte[] peek(BufferedInputStream in, int count) throws IOException {
+    in.mark(count);
+    byte[] bytes = in.readNBytes(count);
+    in.reset();
+    return bytes;
+  }
+}

@@ -1,0 +1,220 @@
+package io.maxcompute.connector.cli.upload;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.maxcompute.connector.cli.flags.Flags;
+import io.maxcompute.connector.cli.flags.TableArgument;
+import io.maxcompute.connector.cli.flags.Verb;
+import io.maxcompute.connector.cli.format.Dialect;
+import io.maxcompute.connector.cli.history.Session;
+import io.maxcompute.connector.cli.run.Host;
+import io.maxcompute.connector.cli.run.Progress;
+import io.maxcompute.connector.cli.run.Reporter;
+import io.maxcompute.connector.cli.run.Run;
+import io.maxcompute.connector.cli.run.Transfer;
+import io.maxcompute.connector.cli.run.Workers;
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.table.Columns;
+import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.upsert.UpsertSpec;
+import io.maxcompute.connector.common.write.PublishedException;
+import io.maxcompute.connector.common.write.WriteMode;
+import io.maxcompute.connector.common.write.WriteSpec;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The upload and upsert commands. */
+public final class Upload implements Transfer {
+  private static final String PRINTS = "inputs";
+  private static final String COLUMNS = "columns";
+
+  private final Verb verb;
+  private final @Nullable Path path;
+  private final TableArgument target;
+  private final LoadOptions options;
+
+  /** {@code path} is null for standard input. */
+  public Upload(
+      Verb verb, @Nullable Path path, TableArgument target, Flags flags, Consumer<String> notices) {
+    this.verb = verb;
+    this.path = path;
+    this.target = target;
+    options = LoadOptions.of(flags, verb, notices);
+  }
+
+  @Override
+  public Session.Status run(Run run) throws IOException {
+
+    run.reporter().say("Upload session: " + run.session().id());
+    run.reporter().say("Start " + verb + ":" + (path == null ? Host.STANDARD_STREAM : path));
+    WriteSpec spec = spec(run.service());
+    UpsertSpec upsert =
+        verb == Verb.UPSERT || UpsertSpec.appliesTo(spec) ? UpsertSpec.of(spec) : null;
+    BlockUpload blocks = new BlockUpload(run, spec);
+    if (blocks.settleEarlierCommit()) {
+      return committedEarlier(run);
+    }
+    Load load = new Load(run, options, Inputs.list(path, options.chosen()), spec);
+    if (spec.dynamicColumns().isEmpty()) {
+      load.checkPartitions(List.of(spec.fixed()));
+    }
+    checkSameWork(load, blocks);
+    announce(load);
+    boolean scansFirst =
+        options.scan() == LoadOptions.Scan.TRUE && upsert == null && load.inputs().canReread();
+    if (options.scan() == LoadOptions.Scan.ONLY) {
+      return finish(scan(load, true), "scanned");
+    }
+    if (!blocks.continuesEarlierWrite() && scansFirst) {
+      scan(load, false);
+    }
+    return upsert == null
+        ? finish(blocks.upload(load), "uploaded")
+        : finish(Upsert.run(load, upsert), "upserted");
+  }
+
+  @Override
+  public boolean canResume() {
+    return Inputs.canReread(path) && options.scan() != LoadOptions.Scan.ONLY;
+  }
+
+  /** Runs a block's task on a worker, and closes the block whether or not that happens. */
+  static boolean start(Workers workers, Block block, Workers.Task task) throws IOException {
+    boolean started =
+        workers.start(
+            () -> {
+              try (block) {
+                task.run();
+              }
+            });
+    if (!started) {
+      block.close();
+    }
+    return started;
+  }
+
+  private WriteSpec spec(MaxCompute service) {
+    TableInfo table = service.tables().describe(target.table());
+    // A partition that no record names is never emptied.
+    return WriteSpec.of(
+        service.settings(),
+        table,
+        target.partition(),
+        options.overwrites() ? WriteMode.OVERWRITE_DYNAMIC : WriteMode.APPEND);
+  }
+
+  /** Blocks of an earlier run count only if the files and the table's columns are as they were. */
+  private void checkSameWork(Load load, BlockUpload blocks) throws IOException {
+    if (!canResume()) {
+      return;
+    }
+    Run run = load.run();
+    Session session = run.session();
+    List<Inputs.Print> prints = load.inputs().prints(run);
+    String columns = Columns.describe(load.spec().table().allColumns());
+    Optional<String> difference =
+        session
+            .read(PRINTS)
+            .flatMap(before -> Inputs.difference(Inputs.fromBytes(before), prints))
+            .or(
+                () ->
+                    session
+                        .find(COLUMNS)
+                        .filter(before -> !before.equals(columns))
+                        .map(
+                            before ->
+                                "the table had the columns " + before + " when the upload began"));
+    if (difference.isPresent()) {
+      if (!run.force()) {
+        throw new MaxComputeException(
+            "Cannot resume: "
+                + difference.get()
+                + ". Give --force to load the files as they are now, from the start.");
+      }
+      run.reporter().say("Starting over: " + difference.get() + ".");
+      blocks.startOver();
+      session.deleteBadFiles();
+    }
+    session.write(PRINTS, Inputs.toBytes(prints));
+    session.set(Map.of(COLUMNS, columns));
+  }
+
+  private Session.Status committedEarlier(Run run) throws IOException {
+    run.reporter()
+        .say(
+            "An earlier run had sent every block, and its commit is confirmed. Nothing more was sent.");
+    if (path != null && Files.exists(path)) {
+      List<Inputs.Print> now = Inputs.list(path, options.chosen()).prints(run);
+      Optional<String> difference =
+          run.session()
+              .read(PRINTS)
+              .flatMap(before -> Inputs.difference(Inputs.fromBytes(before), now));
+      if (difference.isPresent()) {
+        throw new PublishedException(
+            "The table holds the rows of the files as they were, but "
+                + difference.get()
+                + ". To replace them, upload with -ow true.",
+            null);
+      }
+    }
+    return run.session().badFiles().isEmpty() ? Session.Status.SUCCESS : Session.Status.BAD;
+  }
+
+  private void announce(Load load) throws IOException {
+    Reporter reporter = load.run().reporter();
+    Dialect dialect = options.dialect();
+    String terminator =
+        new String(dialect.terminator(), UTF_8).replace("\r", "\\r").replace("\n", "\\n");
+    reporter.say(
+        "Using " + (dialect.anyLineEnd() ? "line ends" : terminator) + " to split records");
+    reporter.say("Upload in strict schema mode: " + options.strict());
+    long blockBytes = BlockUpload.blockBytes(load);
+    long text = load.textBytes();
+    reporter.say(
+        "Total bytes:"
+            + (load.inputs().canReread() ? String.valueOf(load.inputs().storedBytes()) : "unknown")
+            + "\t Split input to "
+            + (text == 0
+                ? "blocks of " + Progress.Unit.BYTES.format(blockBytes)
+                : ((text - 1) / blockBytes + 1) + " blocks"));
+  }
+
+  private Pass scan(Load load, boolean last) throws IOException {
+    Run run = load.run();
+    long maxFieldSize = run.service().namespaces().maxFieldSize(target.table().project());
+    long blockBytes = BlockUpload.blockBytes(load);
+    Pass pass = new Pass(load, "scan", last);
+    Workers.run(
+        options.threads(),
+        workers ->
+            Splitter.split(
+                load,
+                blockBytes,
+                block ->
+                    start(
+                        workers,
+                        block,
+                        () -> {
+                          long discarded =
+                              pass.parse(block, new Rehearsal(load.columns(), maxFieldSize));
+                          run.reporter()
+                              .step(
+                                  "scan block complete, block id: "
+                                      + block.number()
+                                      + (discarded > 0 ? " [bad " + discarded + "]" : ""));
+                        })));
+    return pass;
+  }
+
+  private static Session.Status finish(Pass pass, String verb) {
+    pass.summarize(verb);
+    return pass.discarded() == 0 ? Session.Status.SUCCESS : Session.Status.BAD;
+  }
+}
