@@ -1,0 +1,33 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.maxcompute.connector</groupId>
+    <artifactId>maxcompute-flink-parent</artifactId>
+    <version>${revision}</version>
+  </parent>
+
+  <artifactId>maxcompute-flink-1.20</artifactId>
+  <description>MaxCompute source, sink and catalog for Flink 1.20</description>
+
+  <properties>
+    <flink.version>${flink1.version}</flink.version>
+    <flink.shim>flink-1</flink.shim>
+  </properties>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,27 @@
+package io.maxcompute.connector.flink;
+
+import org.apache.flink.metrics.Counter;
+import io.maxcompute.connector.common.http.TransferStats;
+
+/** Reports what a task's requests cost, beside Flink's standard metrics. */
+public final class TransferMetrics {
+  private final TransferStats stats;
+  private final Counter wireBytes;
+  private long reported;
+
+  public TransferMetrics(TransferStats stats, MetricGroup group, Counter wireBytes) {
+    this.stats = stats;
+    this.wireBytes = wireBytes;
+    MetricGroup own = group.addGroup("maxcompute");
+    own.gauge("reopens", stats::reopens);
+    own.gauge("retries", stats::retries);
+    own.gauge("throttledMillis", stats::throttledMillis);
+  }
+
+  /** Adds the bytes since the last call to the standard counter. */
+  public void countBytes() {
+    long total = stats.wireBytes();
+    wireBytes.inc(total - reported);
+    reported = total;
+  }
+}

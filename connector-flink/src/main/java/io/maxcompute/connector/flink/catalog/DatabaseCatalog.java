@@ -1,0 +1,111 @@
+package io.maxcompute.connector.flink.catalog;
+
+import org.apache.flink.table.catalog.CatalogDatabase;
+import org.apache.flink.table.catalog.CatalogDatabaseImpl;
+import org.apache.flink.table.catalog.exceptions.CatalogException;
+import org.apache.flink.table.catalog.exceptions.DatabaseAlreadyExistException;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotEmptyException;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
+import java.util.List;
+import java.util.Map;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.service.Namespace;
+import io.maxcompute.connector.common.service.Namespaces;
+import org.apache.flink.table.catalog.ObjectPath;
+import java.util.Optional;
+import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.table.TableId;
+import io.maxcompute.connector.common.table.TableInfo;
+import org.apache.flink.table.api.TableNotExistException;
+import io.maxcompute.connector.common.service.Tables;
+
+/** Databases: the project's schemas where it has them, and otherwise projects. */
+abstract class DatabaseCatalog extends CatalogBasics {
+  final String catalogName;
+  final MaxCompute service;
+  final Namespaces namespaces;
+
+  DatabaseCatalog(String catalogName, Settings settings) {
+    this.catalogName = catalogName;
+    service = MaxCompute.connect(settings);
+    namespaces = service.namespaces();
+  }
+
+  @Override
+  public String getDefaultDatabase() {
+    return namespaces.defaultName();
+  }
+
+  @Override
+  public List<String> listDatabases() {
+    return namespaces.list();
+  }
+
+  @Override
+  public boolean databaseExists(String name) {
+    return namespaces.exists(name);
+  }
+
+  @Override
+  public CatalogDatabase getDatabase(String name) throws DatabaseNotExistException {
+    existing(name);
+    return new CatalogDatabaseImpl(Map.of(), null);
+  }
+
+  @Override
+  public void createDatabase(String name, CatalogDatabase database, boolean ignoreIfExists) throws DatabaseAlreadyExistException {
+    if (!database.getProperties().isEmpty()) {
+      throw new CatalogException("Cannot create database " + name + ": a MaxCompute schema takes no properties.");
+    }
+    if (!databaseExists(name)) {
+      namespaces.create(name, database.getComment());
+    } else if (!ignoreIfExists) {
+      throw new DatabaseAlreadyExistException(catalogName, name);
+    }
+  }
+
+  /** Even with CASCADE only an empty schema is dropped: one statement should not destroy a warehouse. */
+  @Override
+  public void dropDatabase(String name, boolean ignoreIfNotExists, boolean cascade)
+      throws DatabaseNotExistException, DatabaseNotEmptyException {
+    if (ignoreIfNotExists && !databaseExists(name)) {
+      return;
+    }
+    if (!listTables(name).isEmpty()) {
+      throw new DatabaseNotEmptyException(catalogName, name);
+    }
+    namespaces.drop(name);
+  }
+
+  @Override
+  public List<String> listTables(String database) throws DatabaseNotExistException {
+    return service.tables().list(existing(database)).stream().map(Tables.Entry::name).toList();
+  }
+
+  @Override
+  public List<String> listViews(String database) throws DatabaseNotExistException {
+    return service.tables().list(existing(database)).stream().filter(Tables.Entry::isView).map(Tables.Entry::name).toList();
+  }
+
+  final Namespace existing(String database) throws DatabaseNotExistException {
+    if (!databaseExists(database)) {
+      throw new DatabaseNotExistException(catalogName, database);
+    }
+    return namespaces.resolve(database);
+  }
+
+  final TableId id(ObjectPath path) {
+    return namespaces.resolve(path.getDatabaseName()).table(path.getObjectName());
+  }
+
+  /** Flink tries names of every kind here, including some that no table can have. */
+  final Optional<TableInfo> find(ObjectPath path) {
+    return TableId.isName(path.getDatabaseName()) && TableId.isName(path.getObjectName())
+        ? service.tables().find(id(path))
+        : Optional.empty();
+  }
+
+  final TableInfo describe(ObjectPath path) throws TableNotExistException {
+    return find(path).orElseThrow(() -> new TableNotExistException(catalogName, path));
+  }
+}

@@ -1,0 +1,187 @@
+package io.maxcompute.connector.flink.catalog;
+
+import java.util.ArrayList;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.exceptions.CatalogException;
+import org.apache.flink.table.catalog.CatalogFunction;
+import org.apache.flink.table.catalog.CatalogFunctionImpl;
+import io.maxcompute.connector.common.type.Column;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
+import org.apache.flink.table.factories.Factory;
+import io.maxcompute.connector.flink.FlinkSettings;
+import org.apache.flink.table.functions.FunctionDefinition;
+import org.apache.flink.table.factories.FunctionDefinitionFactory;
+import org.apache.flink.table.catalog.exceptions.FunctionNotExistException;
+import java.util.List;
+import java.util.Map;
+import io.maxcompute.connector.flink.table.MaxComputeTableFactory;
+import org.apache.flink.table.catalog.ObjectPath;
+import io.maxcompute.connector.common.config.Option;
+import io.maxcompute.connector.common.config.OptionException;
+import java.util.Optional;
+import io.maxcompute.connector.common.config.Options;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import io.maxcompute.connector.common.config.Settings;
+import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
+import org.apache.flink.table.catalog.TableChange;
+import io.maxcompute.connector.common.table.TableDefinition;
+import io.maxcompute.connector.flink.table.TableDefinitions;
+import io.maxcompute.connector.common.table.TableId;
+import org.apache.flink.table.api.TableNotExistException;
+import org.apache.flink.table.functions.UserDefinedFunctionHelper;
+
+/**
+ * The tables of one account: {@code catalog.project.table}, or {@code catalog.schema.table} where the
+ * project has schemas. Views show as tables, since their SQL is MaxCompute's and runs there.
+ */
+@PublicEvolving
+public final class MaxComputeCatalog extends PartitionCatalog {
+  /** The options are the connector's, and apply to every table. */
+  public MaxComputeCatalog(String name, Map<String, String> options) {
+    super(name, settings(options));
+  }
+
+  @Override
+  public Optional<Factory> getFactory() {
+    return Optional.of(new MaxComputeTableFactory(service.settings(), this::id));
+  }
+
+  @Override
+  public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
+    return TableDefinitions.toFlink(describe(path));
+  }
+
+  @Override
+  public boolean tableExists(ObjectPath path) {
+    return find(path).isPresent();
+  }
+
+  @Override
+  public void createTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfExists)
+      throws TableAlreadyExistException, DatabaseNotExistException {
+    if (!(table instanceof ResolvedCatalogTable resolved)) {
+      throw new CatalogException(
+          "Cannot create " + path + ": MaxCompute keeps only tables for Flink. Use CREATE TEMPORARY VIEW for a view.");
+    }
+    TableId id = existing(path.getDatabaseName()).table(path.getObjectName());
+    TableDefinition definition = TableDefinitions.toMaxCompute(id, resolved);
+    if (!tableExists(path)) {
+      service.ddl().create(id, definition, ignoreIfExists);
+    } else if (!ignoreIfExists) {
+      throw new TableAlreadyExistException(catalogName, path);
+    }
+  }
+
+  @Override
+  public void dropTable(ObjectPath path, boolean ignoreIfNotExists) throws TableNotExistException {
+    if (isCalledToReplace()) {
+      throw new CatalogException(
+          "Cannot replace " + id(path) + ": Flink would drop it before the query has run. First run"
+              + " SET 'table.rtas-ctas.atomicity-enabled' = 'true'.");
+    }
+    if (tableExists(path)) {
+      service.ddl().dropIfExists(id(path));
+    } else if (!ignoreIfNotExists) {
+      throw new TableNotExistException(catalogName, path);
+    }
+  }
+
+  @Override
+  public void renameTable(ObjectPath path, String newName, boolean ignoreIfNotExists)
+      throws TableNotExistException, TableAlreadyExistException {
+    if (ignoreIfNotExists && !tableExists(path)) {
+      return;
+    }
+    TableId from = describe(path).id();
+    ObjectPath to = new ObjectPath(path.getDatabaseName(), newName);
+    if (tableExists(to)) {
+      throw new TableAlreadyExistException(catalogName, to);
+    }
+    service.ddl().rename(from, id(to));
+  }
+
+  @Override
+  public void alterTable(ObjectPath path, CatalogBaseTable table, List<TableChange> changes, boolean ignoreIfNotExists)
+      throws TableNotExistException {
+    if (ignoreIfNotExists && !tableExists(path)) {
+      return;
+    }
+    TableId id = describe(path).id();
+    List<Column> added = new ArrayList<>();
+    for (TableChange change : changes) {
+      if (!(change instanceof TableChange.AddColumn add)
+          || add.getPosition() != null
+          || !add.getColumn().getDataType().getLogicalType().isNullable()) {
+        throw unsupported("change " + id + " other than by adding nullable columns, with no position,");
+      }
+      added.add(TableDefinitions.column(id, add.getColumn()));
+    }
+    if (!added.isEmpty()) {
+      service.ddl().addColumns(id, added);
+    }
+  }
+
+  @Override
+  public List<String> listFunctions(String database) {
+    return List.of(MaxPt.NAME);
+  }
+
+  @Override
+  public boolean functionExists(ObjectPath path) {
+    return path.getObjectName().equalsIgnoreCase(MaxPt.NAME);
+  }
+
+  /** Flink hands the definition factory only this object, so it carries the database. */
+  @Override
+  public CatalogFunction getFunction(ObjectPath path) throws FunctionNotExistException {
+    if (!functionExists(path)) {
+      throw new FunctionNotExistException(catalogName, path);
+    }
+    return new FunctionIn(path.getDatabaseName());
+  }
+
+  @Override
+  public Optional<FunctionDefinitionFactory> getFunctionDefinitionFactory() {
+    return Optional.of(
+        new FunctionDefinitionFactory() {
+          @Override
+          public FunctionDefinition createFunctionDefinition(
+              String name, CatalogFunction function, FunctionDefinitionFactory.Context context) {
+            return function instanceof FunctionIn own
+                ? new MaxPt(service.settings(), namespaces.areSchemas(), own.database)
+                : UserDefinedFunctionHelper.instantiateFunction(context.getClassLoader(), null, name, function);
+          }
+        });
+  }
+
+  private static final class FunctionIn extends CatalogFunctionImpl {
+    private final String database;
+
+    FunctionIn(String database) {
+      super(MaxPt.class.getName());
+      this.database = database;
+    }
+  }
+
+  private static Settings settings(Map<String, String> options) {
+    Settings settings = FlinkSettings.of(Settings.builder().add(options).allow(List.of("type")));
+    for (Option<?> option : List.of(Options.TABLE, Options.QUERY, Options.PARTITION)) {
+      if (settings.isSet(option)) {
+        throw new OptionException("Option '" + option.key() + "' does not apply to a whole catalog. Give it in an OPTIONS hint.");
+      }
+    }
+    return settings;
+  }
+
+  /**
+   * By default REPLACE TABLE AS drops the table first, and a query that then fails has lost it. Flink
+   * makes the same call as for DROP TABLE, so only the caller tells the two apart.
+   */
+  private static boolean isCalledToReplace() {
+    return StackWalker.getInstance()
+        .walk(
+            frames ->
+                frames.anyMatch(
+                    frame -> frame.getClassName().endsWith(".TableEnvironmentImpl") && frame.getMethodName().equals("getModifyOperation")));
+  }
+}

@@ -1,0 +1,36 @@
+package io.maxcompute.connector.flink.catalog;
+
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.read.PartitionSelection;
+import org.apache.flink.table.functions.ScalarFunction;
+import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.table.TableId;
+
+/** {@code max_pt('t')}. The planner folds it into a literal, which then prunes. */
+public final class MaxPt extends ScalarFunction {
+  private static final long serialVersionUID = 1L;
+
+  static final String NAME = "max_pt";
+
+  private final Settings settings;
+  private final boolean schemas;
+  private final String database;
+
+  MaxPt(Settings settings, boolean schemas, String database) {
+    this.settings = settings;
+    this.schemas = schemas;
+    this.database = database;
+  }
+
+  /** The greatest value of the table's first partition key that has rows. */
+  public String eval(String table) {
+    MaxCompute service = MaxCompute.connect(settings);
+    // As in the rest of the statement, a name is table or database.table.
+    String qualified = table.contains(".") ? table : database + "." + table;
+    TableId id = TableId.parse(schemas ? settings.get(Options.PROJECT) + "." + qualified : qualified, settings);
+    return PartitionSelection.maxPt(service, service.tables().describe(id))
+        .orElseThrow(() -> new MaxComputeException("Cannot use max_pt() on " + id + ": no partition has rows"));
+  }
+}

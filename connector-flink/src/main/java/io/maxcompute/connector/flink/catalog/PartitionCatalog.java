@@ -1,0 +1,118 @@
+package io.maxcompute.connector.flink.catalog;
+
+import org.apache.flink.table.catalog.exceptions.CatalogException;
+import org.apache.flink.table.catalog.CatalogPartition;
+import org.apache.flink.table.catalog.CatalogPartitionImpl;
+import org.apache.flink.table.catalog.CatalogPartitionSpec;
+import io.maxcompute.connector.common.table.Columns;
+import org.apache.flink.table.expressions.Expression;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.catalog.ObjectPath;
+import java.util.Optional;
+import org.apache.flink.table.catalog.exceptions.PartitionAlreadyExistsException;
+import io.maxcompute.connector.flink.source.PartitionFilter;
+import org.apache.flink.table.catalog.exceptions.PartitionNotExistException;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import org.apache.flink.table.catalog.exceptions.PartitionSpecInvalidException;
+import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.table.TableInfo;
+import org.apache.flink.table.api.TableNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotPartitionedException;
+import io.maxcompute.connector.common.table.TablePartition;
+
+/** Lists, adds and drops partitions. */
+abstract class PartitionCatalog extends DatabaseCatalog {
+  PartitionCatalog(String catalogName, Settings settings) {
+    super(catalogName, settings);
+  }
+
+  @Override
+  public List<CatalogPartitionSpec> listPartitions(ObjectPath path) throws TableNotExistException, TableNotPartitionedException {
+    return listPartitions(path, new CatalogPartitionSpec(Map.of()));
+  }
+
+  @Override
+  public List<CatalogPartitionSpec> listPartitions(ObjectPath path, CatalogPartitionSpec some)
+      throws TableNotExistException, TableNotPartitionedException {
+    TableInfo table = partitioned(path);
+    return toFlink(service.partitions().list(table, table.inKeyOrder(PartitionSpec.of(some.getPartitionSpec()))));
+  }
+
+  /**
+   * Flink takes this answer as exact. So it is given only where equalities make the listing shorter
+   * and every filter is understood; otherwise Flink lists everything and evaluates the filters itself.
+   */
+  @Override
+  public List<CatalogPartitionSpec> listPartitionsByFilter(ObjectPath path, List<Expression> filters)
+      throws TableNotExistException, TableNotPartitionedException {
+    TableInfo table = partitioned(path);
+    PartitionFilter filter = PartitionFilter.of(filters, table.partitionColumns());
+    if (table.leadingKeys(filter.equalities()).isEmpty()
+        || !filters.stream().allMatch(each -> PartitionFilter.understands(each, table.partitionColumns()))) {
+      throw new UnsupportedOperationException("Flink evaluates these filters itself");
+    }
+    return toFlink(service.partitions().list(table, filter.equalities()).stream().filter(filter::test).toList());
+  }
+
+  @Override
+  public CatalogPartition getPartition(ObjectPath path, CatalogPartitionSpec spec) throws PartitionNotExistException {
+    if (!partitionExists(path, spec)) {
+      throw new PartitionNotExistException(catalogName, path, spec);
+    }
+    return new CatalogPartitionImpl(new HashMap<>(), null);
+  }
+
+  @Override
+  public boolean partitionExists(ObjectPath path, CatalogPartitionSpec spec) {
+    return findPartition(path, spec).isPresent();
+  }
+
+  @Override
+  public void createPartition(ObjectPath path, CatalogPartitionSpec spec, CatalogPartition partition, boolean ignoreIfExists)
+      throws TableNotExistException, TableNotPartitionedException, PartitionSpecInvalidException, PartitionAlreadyExistsException {
+    TableInfo table = partitioned(path);
+    PartitionSpec values = table.writablePartition(PartitionSpec.of(spec.getPartitionSpec()));
+    if (values.size() < table.partitionColumns().size()) {
+      throw new PartitionSpecInvalidException(catalogName, Columns.names(table.partitionColumns()), path, spec);
+    }
+    if (!partition.getProperties().isEmpty()) {
+      throw new CatalogException("Cannot add partition " + values + " to " + table.id() + ": a partition takes no properties.");
+    }
+    if (!ignoreIfExists && service.partitions().exists(new TablePartition(table.id(), values))) {
+      throw new PartitionAlreadyExistsException(catalogName, path, spec);
+    }
+    service.ddl().addPartitions(table.id(), List.of(values));
+  }
+
+  @Override
+  public void dropPartition(ObjectPath path, CatalogPartitionSpec spec, boolean ignoreIfNotExists) throws PartitionNotExistException {
+    Optional<PartitionSpec> found = findPartition(path, spec);
+    if (found.isPresent()) {
+      service.ddl().dropPartitions(id(path), List.of(found.get()));
+    } else if (!ignoreIfNotExists) {
+      throw new PartitionNotExistException(catalogName, path, spec);
+    }
+  }
+
+  /** Through the listing, which compares values as text whatever characters they hold. */
+  private Optional<PartitionSpec> findPartition(ObjectPath path, CatalogPartitionSpec spec) {
+    PartitionSpec values = PartitionSpec.of(spec.getPartitionSpec());
+    return find(path)
+        .filter(table -> table.isPartitioned() && values.size() == table.partitionColumns().size())
+        .flatMap(table -> service.partitions().list(table, table.inKeyOrder(values)).stream().findFirst());
+  }
+
+  private TableInfo partitioned(ObjectPath path) throws TableNotExistException, TableNotPartitionedException {
+    TableInfo table = describe(path);
+    if (!table.isPartitioned()) {
+      throw new TableNotPartitionedException(catalogName, path);
+    }
+    return table;
+  }
+
+  private static List<CatalogPartitionSpec> toFlink(List<PartitionSpec> partitions) {
+    return partitions.stream().map(partition -> new CatalogPartitionSpec(partition.values())).toList();
+  }
+}

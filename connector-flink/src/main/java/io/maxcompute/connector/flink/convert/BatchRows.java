@@ -1,0 +1,72 @@
+package io.maxcompute.connector.flink.convert;
+
+import java.util.ArrayList;
+import io.maxcompute.connector.common.batch.BadValueException;
+import io.maxcompute.connector.common.batch.Batch;
+import org.apache.flink.table.data.columnar.vector.ColumnVector;
+import org.apache.flink.table.data.columnar.ColumnarRowData;
+import java.util.List;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.read.Projection;
+import io.maxcompute.connector.common.read.RangeReader;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+import org.apache.flink.table.types.logical.RowType;
+import io.maxcompute.connector.common.batch.Vector;
+import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
+import java.time.ZoneId;
+
+/** One reusable batch, and a row that moves over it. A row is valid until the next is asked for. */
+public final class BatchRows {
+  private final Batch batch;
+  private final ColumnarRowData row;
+  private final List<PartitionView> partitionKeys = new ArrayList<>();
+  private final List<Vector> declaredNotNull = new ArrayList<>();
+
+  /** {@code declared} has a field for each of the projection's output columns. */
+  public BatchRows(Projection projection, RowType declared, ZoneId zone) {
+    batch = new Batch(projection.download());
+    ColumnVector[] views = new ColumnVector[declared.getFieldCount()];
+    for (int i = 0; i < views.length; i++) {
+      if (projection.batchIndex(i) < 0) {
+        PartitionView key = new PartitionView(projection.output().get(i));
+        partitionKeys.add(key);
+        views[i] = key;
+      } else {
+        Vector vector = batch.column(projection.batchIndex(i));
+        views[i] = VectorView.of(vector, declared.getTypeAt(i), zone);
+        if (!declared.getTypeAt(i).isNullable()) {
+          declaredNotNull.add(vector);
+        }
+      }
+    }
+    row = new ColumnarRowData(new VectorizedColumnBatch(views));
+  }
+
+  /** Takes the reader's next rows, which belong to {@code partition}. False at the split's end. */
+  public boolean refill(RangeReader reader, PartitionSpec partition) {
+    if (!reader.next(batch)) {
+      return false;
+    }
+    partitionKeys.forEach(key -> key.moveTo(partition));
+    for (Vector vector : declaredNotNull) {
+      // Flink would skip its own check, and read a zero.
+      if (vector.nullCount() > 0) {
+        throw new BadValueException(
+            vector.path(), vector.type(), "NULL", "the Flink table declares the column NOT NULL, or part of its key");
+      }
+    }
+    return true;
+  }
+
+  public int size() {
+    return batch.rowCount();
+  }
+
+  public RowData row(int index) {
+    row.setRowId(index);
+    // An operator that was given the row before may have changed its kind.
+    row.setRowKind(RowKind.INSERT);
+    return row;
+  }
+}

@@ -1,0 +1,50 @@
+package io.maxcompute.connector.flink.sink;
+
+import java.nio.file.Path;
+
+import java.util.Collection;
+import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
+import java.util.function.Function;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.flink.convert.RowCopier;
+import org.apache.flink.table.data.RowData;
+import io.maxcompute.connector.common.write.SessionWriter;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+
+/** Uploads a stream's rows before each checkpoint. It has no state: its sessions pass to the committer. */
+final class AppendWriter<T> implements CommittingSinkWriter<T, Committable> {
+  private final Target target;
+  private final Function<T, RowData> converter;
+  private final RowCopier copier;
+  private final SessionWriter sessions;
+  private final SinkMetrics metrics;
+
+  AppendWriter(Target target, Function<T, RowData> converter, SinkWriterMetricGroup group) {
+    this.target = target;
+    this.converter = converter;
+    MaxCompute service = MaxCompute.connect(target.settings());
+    copier = target.copier();
+    sessions = new SessionWriter(service, target.spec(), Path.of(System.getProperty("java.io.tmpdir")));
+    metrics = new SinkMetrics(service, group);
+  }
+
+  @Override
+  public void write(T element, SinkWriter.Context context) {
+    target.append(converter.apply(element), copier, sessions);
+    metrics.countRow();
+  }
+
+  /** Flink calls {@link #prepareCommit} right after this. */
+  @Override
+  public void flush(boolean endOfInput) {}
+
+  @Override
+  public Collection<Committable> prepareCommit() {
+    return metrics.sending(sessions::flush).stream().<Committable>map(Committable.Append::new).toList();
+  }
+
+  @Override
+  public void close() {
+    sessions.close();
+  }
+}

@@ -1,0 +1,37 @@
+package io.maxcompute.connector.flink.sink;
+
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.util.MathUtils;
+import org.jspecify.annotations.Nullable;
+import io.maxcompute.connector.flink.convert.PartitionFields;
+import org.apache.flink.api.common.functions.Partitioner;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.function.SerializableFunction;
+
+/** Sends all rows of a partition to one writer, in their order. */
+final class ByPartition<T> implements KeySelector<T, Integer> {
+  private static final long serialVersionUID = 1L;
+
+  private final Target target;
+  private final SerializableFunction<T, RowData> converter;
+  private transient @Nullable PartitionFields fields;
+
+  private ByPartition(Target target, SerializableFunction<T, RowData> converter) {
+    this.target = target;
+    this.converter = converter;
+  }
+
+  /** Not {@code keyBy}, which in batch mode sorts the rows and so reorders the changes to a key. */
+  static <T> DataStream<T> shuffle(DataStream<T> rows, Target target, SerializableFunction<T, RowData> converter) {
+    Partitioner<Integer> toWriter = (hash, writers) -> Math.floorMod(hash, writers);
+    return rows.partitionCustom(toWriter, new ByPartition<>(target, converter));
+  }
+
+  @Override
+  public Integer getKey(T element) {
+    if (fields == null) {
+      fields = new PartitionFields(target.fields(), target.spec());
+    }
+    return MathUtils.murmurHash(fields.read(converter.apply(element)).hashCode());
+  }
+}

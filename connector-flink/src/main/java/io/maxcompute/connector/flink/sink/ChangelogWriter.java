@@ -1,0 +1,71 @@
+package io.maxcompute.connector.flink.sink;
+
+import java.nio.file.Path;
+
+import java.util.Collection;
+import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
+import java.util.function.Function;
+import java.util.List;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.flink.convert.RowCopier;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import io.maxcompute.connector.common.upsert.UpsertWriter;
+
+/** Uploads the changes to a Delta table before each checkpoint, and at the end of the input. */
+final class ChangelogWriter<T> implements CommittingSinkWriter<T, Committable> {
+  private final Function<T, RowData> converter;
+  private final boolean partial;
+  private final RowCopier wholeRow;
+  private final RowCopier keyOnly;
+  private final UpsertWriter upserts;
+  private final SinkMetrics metrics;
+
+  ChangelogWriter(Target target, Function<T, RowData> converter, SinkWriterMetricGroup group) {
+    this.converter = converter;
+    partial = target.isPartial();
+    wholeRow = target.copier();
+    List<String> key = target.spec().table().primaryKey();
+    keyOnly =
+        new RowCopier(
+            target.fields(),
+            target.spec(),
+            target.columns().stream().filter(column -> key.stream().anyMatch(column.name()::equalsIgnoreCase)).toList(),
+            target.zone());
+    MaxCompute service = MaxCompute.connect(target.settings());
+    upserts = new UpsertWriter(service, target.upsertSpec(), Path.of(System.getProperty("java.io.tmpdir")));
+    metrics = new SinkMetrics(service, group);
+  }
+
+  @Override
+  public void write(T element, SinkWriter.Context context) {
+    RowData row = converter.apply(element);
+    RowKind kind = row.getRowKind();
+    if (kind == RowKind.INSERT || kind == RowKind.UPDATE_AFTER) {
+      wholeRow.begin(row, upserts);
+      upserts.endRow();
+    } else if (kind == RowKind.UPDATE_BEFORE && partial) {
+      // Deleting the row would lose the columns that the update leaves alone.
+      return;
+    } else {
+      keyOnly.begin(row, upserts);
+      upserts.endDelete();
+    }
+    metrics.countRow();
+  }
+
+  /** Flink calls {@link #prepareCommit} right after this. */
+  @Override
+  public void flush(boolean endOfInput) {}
+
+  @Override
+  public Collection<Committable> prepareCommit() {
+    return metrics.sending(upserts::flush).stream().<Committable>map(Committable.Upsert::new).toList();
+  }
+
+  @Override
+  public void close() {
+    upserts.close();
+  }
+}

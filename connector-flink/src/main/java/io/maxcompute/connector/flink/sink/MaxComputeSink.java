@@ -1,0 +1,148 @@
+package io.maxcompute.connector.flink.sink;
+
+import org.apache.flink.streaming.api.environment.CheckpointConfig;
+import io.maxcompute.connector.common.table.Columns;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessageTypeInfo;
+import org.apache.flink.api.connector.sink2.Committer;
+import org.apache.flink.api.connector.sink2.CommitterInitContext;
+import io.maxcompute.connector.flink.ConnectorBuilder;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.function.SerializableFunction;
+import io.maxcompute.connector.common.config.Settings;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.SupportsCommitter;
+import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
+import org.apache.flink.streaming.api.connector.sink2.SupportsPreWriteTopology;
+import io.maxcompute.connector.common.table.TableId;
+import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.write.WriteMode;
+import io.maxcompute.connector.common.write.WriteSpec;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+
+/**
+ * Writes to a table exactly once: at the end of a bounded input, or at each checkpoint. A Delta table
+ * takes a changelog as upserts.
+ *
+ * <pre>{@code
+ * rows.sinkTo(MaxComputeSink.builder().options(options).table("t").build());
+ * }</pre>
+ */
+@PublicEvolving
+public final class MaxComputeSink<T> extends SinkBase<T>
+    implements SupportsPreWriteTopology<T>, SupportsCommitter<Committable>, SupportsPreCommitTopology<Committable, Committable> {
+  private static final long serialVersionUID = 1L;
+
+  private final Target target;
+  private final SerializableFunction<T, RowData> converter;
+
+  // Known only when the sink meets its job, which is before Flink ships it.
+  private Protocol protocol = Protocol.AT_CHECKPOINTS;
+  private long checkpointMillis;
+
+  private MaxComputeSink(Target target, SerializableFunction<T, RowData> converter) {
+    this.target = target;
+    this.converter = converter;
+  }
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** For the table connector, which has planned the write. */
+  public static MaxComputeSink<RowData> of(Target target) {
+    return new MaxComputeSink<>(target, row -> row);
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  public DataStream<T> addPreWriteTopology(DataStream<T> input) {
+    protocol = Protocol.of(target, input);
+    CheckpointConfig checkpoints = input.getExecutionEnvironment().getCheckpointConfig();
+    checkpointMillis = Math.max(checkpoints.getCheckpointInterval(), checkpoints.getMinPauseBetweenCheckpoints());
+    if (target.upserts()) {
+      return ByPartition.shuffle(input, target, converter);
+    }
+    if (protocol == Protocol.AT_CHECKPOINTS) {
+      return input;
+    }
+    DataStream<T> rows = target.spec().needsClustering(target.settings()) ? ByPartition.shuffle(input, target, converter) : input;
+    // From here on the elements are the tasks' parts, which only PartForwarder looks at.
+    return (DataStream<T>)
+        rows.transform(
+            "Upload", CommittableMessageTypeInfo.of(this::getCommittableSerializer), new UploadOperatorFactory<>(target, converter));
+  }
+
+  @Override
+  public SinkWriter<T> createWriter(WriterInitContext context) {
+    if (target.upserts()) {
+      return new ChangelogWriter<>(target, converter, context.metricGroup());
+    }
+    if (protocol == Protocol.AT_END) {
+      return new PartForwarder<>();
+    }
+    if (context.getTaskInfo().getIndexOfThisSubtask() == 0) {
+      Protocol.warnOfPace(target, context.getTaskInfo().getNumberOfParallelSubtasks(), checkpointMillis);
+    }
+    return new AppendWriter<>(target, converter, context.metricGroup());
+  }
+
+  @Override
+  public DataStream<CommittableMessage<Committable>> addPreCommitTopology(DataStream<CommittableMessage<Committable>> uploaded) {
+    return uploaded.global();
+  }
+
+  @Override
+  public Committer<Committable> createCommitter(CommitterInitContext context) {
+    return new TableCommitter(target, protocol);
+  }
+
+  @Override
+  public SimpleVersionedSerializer<Committable> getCommittableSerializer() {
+    return Committable.SERIALIZER;
+  }
+
+  @Override
+  public SimpleVersionedSerializer<Committable> getWriteResultSerializer() {
+    return Committable.SERIALIZER;
+  }
+
+  /**
+   * Builds a sink. Building describes the table. Rows hold its data columns and then the partition
+   * keys that the {@code partition} option does not fix, unless {@link #rowType} says otherwise.
+   */
+  public static final class Builder extends ConnectorBuilder<Builder> {
+    private WriteMode mode = WriteMode.APPEND;
+
+    private Builder() {}
+
+    /** Replaces the table, or the partitions that get rows, as INSERT OVERWRITE does. Batch only. */
+    public Builder overwrite() {
+      mode = WriteMode.OVERWRITE_DYNAMIC;
+      return this;
+    }
+
+    public MaxComputeSink<RowData> build() {
+      return build(row -> row);
+    }
+
+    /** The converter may return the same row every time. */
+    public <T> MaxComputeSink<T> build(SerializableFunction<T, RowData> converter) {
+      Settings settings = settings();
+      TableInfo table = MaxCompute.connect(settings).tables().describe(TableId.of(settings));
+      WriteSpec spec = WriteSpec.of(settings, table, PartitionSpec.NONE, mode);
+      RowType fields = rowTypeOr(Columns.concat(table.columns(), spec.dynamicColumns()));
+      return new MaxComputeSink<>(Target.of(settings, spec, fields, fields.getFieldNames(), zone()), converter);
+    }
+
+    @Override
+    protected Builder self() {
+      return this;
+    }
+  }
+}

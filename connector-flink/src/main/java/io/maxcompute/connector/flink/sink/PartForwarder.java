@@ -1,0 +1,31 @@
+package io.maxcompute.connector.flink.sink;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
+import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
+import java.util.List;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+
+/** The sink's writer in a batch write, where {@link UploadOperator} has done the writing. */
+final class PartForwarder<T> implements CommittingSinkWriter<T, Committable> {
+  private final List<Committable> parts = new ArrayList<>();
+
+  @Override
+  public void write(T element, SinkWriter.Context context) {
+    parts.add((Committable) ((CommittableWithLineage<?>) element).getCommittable());
+  }
+
+  @Override
+  public void flush(boolean endOfInput) {}
+
+  @Override
+  public Collection<Committable> prepareCommit() {
+    List<Committable> all = List.copyOf(parts);
+    parts.clear();
+    return all;
+  }
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,86 @@
+package io.maxcompute.connector.flink.sink;
+
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import java.time.Duration;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.config.OptionException;
+import io.maxcompute.connector.common.config.Options;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import io.maxcompute.connector.common.table.TableId;
+import org.apache.flink.api.dag.Transformation;
+import io.maxcompute.connector.common.service.Uploads;
+import org.apache.flink.streaming.api.transformations.WithBoundedness;
+
+/** When a job's rows are published. The job's settings decide it, and refuse what cannot work. */
+enum Protocol {
+  /** Once, when the input has ended. */
+  AT_END,
+  /** After each completed checkpoint. */
+  AT_CHECKPOINTS;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Protocol.class);
+
+  static Protocol of(Target target, DataStream<?> input) {
+    StreamExecutionEnvironment env = input.getExecutionEnvironment();
+    RuntimeExecutionMode mode = env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE);
+    boolean bounded = isBounded(input.getTransformation());
+    if (mode == RuntimeExecutionMode.BATCH
+        || (mode == RuntimeExecutionMode.AUTOMATIC && bounded && env.getTransformations().stream().allMatch(Protocol::isBounded))) {
+      return AT_END;
+    }
+    if (target.spec().overwrites()) {
+      throw new MaxComputeException("Cannot overwrite " + target + " in streaming mode. Set execution.runtime-mode=batch, or append.");
+    }
+    if (env.getCheckpointConfig().isCheckpointingEnabled()) {
+      checkStream(target, env, bounded);
+      return AT_CHECKPOINTS;
+    }
+    if (!bounded) {
+      throw new MaxComputeException(
+          "Cannot write to " + target + ": the input is unbounded and checkpoints are off, so no row would ever be"
+              + " published. Set execution.checkpointing.interval, for example to 1 min.");
+    }
+    return AT_END;
+  }
+
+  /** Every writer with rows sends a block at every checkpoint. */
+  static void warnOfPace(Target target, int writers, long intervalMillis) {
+    long needed = Duration.ofMinutes(5).toMillis() * writers / Uploads.BLOCKS_PER_FIVE_MINUTES;
+    if (intervalMillis < needed) {
+      LOG.warn(
+          "The stream into {} has {} writers and a checkpoint every {} ms, but the service takes 500 blocks per table in"
+              + " 5 minutes. While all writers have rows it will hold the checkpoints back. Raise"
+              + " execution.checkpointing.interval to at least {} ms, or lower sink.parallelism.",
+          target, writers, intervalMillis, needed);
+    }
+  }
+
+  private static void checkStream(Target target, StreamExecutionEnvironment env, boolean bounded) {
+    String refusal = "Cannot write to " + target + " at checkpoints: ";
+    String orBatch = " or set execution.runtime-mode=batch.";
+    if (!target.upserts()) {
+      target.spec().checkUploadable("Set execution.runtime-mode=batch.");
+    }
+    if (target.settings().get(Options.SINK_MODE) == Options.SinkMode.STAGED) {
+      throw new OptionException(refusal + "sink.mode=staged publishes once. Leave it out," + orBatch);
+    }
+    if (target.settings().get(Options.DONE_MARKER)) {
+      throw new OptionException(refusal + "a stream cannot tell when a partition is done. Leave 'sink.done-marker' out," + orBatch);
+    }
+    if (bounded && !env.getConfiguration().get(CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH)) {
+      throw new MaxComputeException(
+          refusal + "the last rows would never be published. Set "
+              + CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH.key() + "=true," + orBatch);
+    }
+  }
+
+  private static boolean isBounded(Transformation<?> output) {
+    return output.getTransitivePredecessors().stream()
+        .noneMatch(step -> step instanceof WithBoundedness source && source.getBoundedness() != Boundedness.BOUNDED);
+  }
+}

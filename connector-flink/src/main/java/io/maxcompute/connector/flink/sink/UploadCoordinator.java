@@ -1,0 +1,138 @@
+package io.maxcompute.connector.flink.sink;
+
+import io.maxcompute.connector.common.write.BatchWrite;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.runtime.operators.coordination.CoordinationRequest;
+import org.apache.flink.runtime.operators.coordination.CoordinationRequestHandler;
+import org.apache.flink.runtime.operators.coordination.CoordinationResponse;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.MaxComputeException;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import org.apache.flink.runtime.operators.coordination.OperatorCoordinator;
+import org.apache.flink.runtime.operators.coordination.OperatorEvent;
+import io.maxcompute.connector.common.write.TaskResult;
+import io.maxcompute.connector.common.http.Threads;
+import io.maxcompute.connector.common.write.WriteHandle;
+
+/**
+ * Remembers, on the JobManager and through every restart of a task, what makes a batch write safe to
+ * repeat: its handle, and the first complete set of results.
+ *
+ * <p>A commit may begin as soon as that set exists. A task that runs again after that, because a
+ * TaskManager was lost with its output, therefore uploads nothing and repeats its earlier result. The
+ * committer always sees the same sessions and blocks, and committing those again changes nothing.
+ */
+final class UploadCoordinator implements OperatorCoordinator, CoordinationRequestHandler {
+  private final Target target;
+  private final OperatorCoordinator.Context context;
+  private final Map<Integer, Integer> attempts = new HashMap<>();
+  private final Map<Integer, TaskResult> results = new HashMap<>();
+  private @Nullable Thread beginning;
+  private @Nullable WriteHandle handle;
+  private boolean settled;
+  private boolean closed;
+
+  UploadCoordinator(Target target, OperatorCoordinator.Context context) {
+    this.target = target;
+    this.context = context;
+  }
+
+  /** Answers at once, since Flink's RPC gives up after seconds. A task asks again. */
+  @Override
+  public synchronized CompletableFuture<CoordinationResponse> handleCoordinationRequest(CoordinationRequest message) {
+    UploadRequest request = (UploadRequest) message;
+    TaskResult result = request.result();
+    if (handle == null && beginning == null && !closed) {
+      beginning = Threads.daemon("begin-write", () -> begin(request.tasks()));
+      beginning.setContextClassLoader(context.getUserCodeClassloader());
+      beginning.start();
+    } else if (result != null && !settled && Objects.equals(attempts.get(request.task()), request.attempt())) {
+      results.put(request.task(), result);
+      settled = results.size() == request.tasks();
+    }
+    return CompletableFuture.completedFuture(
+        new UploadRequest.Answer(handle, settled ? results.get(request.task()) : null).toResponse());
+  }
+
+  @Override
+  public synchronized void executionAttemptReady(int task, int attempt, OperatorCoordinator.SubtaskGateway gateway) {
+    attempts.put(task, attempt);
+  }
+
+  /** The next attempt may see other rows, so this one's result must not meet newer ones. */
+  @Override
+  public synchronized void subtaskReset(int task, long checkpointId) {
+    attempts.remove(task);
+    if (!settled) {
+      results.remove(task);
+    }
+  }
+
+  @Override
+  public synchronized void resetToCheckpoint(long checkpointId, byte @Nullable [] state) {
+    List.copyOf(attempts.keySet()).forEach(task -> subtaskReset(task, checkpointId));
+  }
+
+  /** The rows so far are only in local spools, so a job restored from here would lose them. */
+  @Override
+  public void checkpointCoordinator(long checkpointId, CompletableFuture<byte[]> result) {
+    result.completeExceptionally(
+        new MaxComputeException(
+            "Cannot take a savepoint of the write to " + target
+                + ": it publishes once, at the end of its input. Run it with execution.checkpointing.interval set."));
+  }
+
+  /** The job has ended. This waits, because the job's classes are unloaded soon after. */
+  @Override
+  public void close() throws InterruptedException {
+    Thread unfinished;
+    synchronized (this) {
+      closed = true;
+      unfinished = beginning;
+    }
+    if (unfinished != null) {
+      unfinished.interrupt();
+      unfinished.join();
+    }
+    if (handle != null) {
+      batchWrite().abort(handle);
+    }
+  }
+
+  @Override
+  public void start() {}
+
+  @Override
+  public void handleEventFromOperator(int task, int attempt, OperatorEvent event) {}
+
+  @Override
+  public void executionAttemptFailed(int task, int attempt, @Nullable Throwable reason) {}
+
+  @Override
+  public void notifyCheckpointComplete(long checkpointId) {}
+
+  private void begin(int tasks) {
+    try {
+      begun(batchWrite().begin(tasks));
+    } catch (RuntimeException | Error e) {
+      if (begun(null)) {
+        context.failJob(e);
+      }
+    }
+  }
+
+  /** Returns whether the job is still running. */
+  private synchronized boolean begun(@Nullable WriteHandle opened) {
+    handle = opened;
+    beginning = null;
+    return !closed;
+  }
+
+  private BatchWrite batchWrite() {
+    return new BatchWrite(MaxCompute.connect(target.settings()), target.spec());
+  }
+}

@@ -1,0 +1,59 @@
+package io.maxcompute.connector.flink.sink;
+
+import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
+import org.apache.flink.streaming.api.operators.ChainingStrategy;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
+import org.apache.flink.streaming.api.operators.CoordinatedOperatorFactory;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperatorFactory;
+import org.apache.flink.runtime.operators.coordination.OperatorCoordinator;
+import org.apache.flink.runtime.jobgraph.OperatorID;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.function.SerializableFunction;
+import org.apache.flink.streaming.api.operators.StreamOperator;
+import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
+
+/** Gives {@link UploadOperator} its coordinator. */
+final class UploadOperatorFactory<T> extends AbstractStreamOperatorFactory<CommittableMessage<Committable>>
+    implements OneInputStreamOperatorFactory<T, CommittableMessage<Committable>>,
+        CoordinatedOperatorFactory<CommittableMessage<Committable>> {
+  private static final long serialVersionUID = 1L;
+
+  private record Provider(Target target, OperatorID operator) implements OperatorCoordinator.Provider {
+    @Override
+    public OperatorID getOperatorId() {
+      return operator;
+    }
+
+    @Override
+    public OperatorCoordinator create(OperatorCoordinator.Context context) {
+      return new UploadCoordinator(target, context);
+    }
+  }
+
+  private final Target target;
+  private final SerializableFunction<T, RowData> converter;
+
+  UploadOperatorFactory(Target target, SerializableFunction<T, RowData> converter) {
+    this.target = target;
+    this.converter = converter;
+    setChainingStrategy(ChainingStrategy.ALWAYS);
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  public <O extends StreamOperator<CommittableMessage<Committable>>> O createStreamOperator(
+      StreamOperatorParameters<CommittableMessage<Committable>> parameters) {
+    return (O) new UploadOperator<>(target, converter, parameters);
+  }
+
+  @Override
+  public OperatorCoordinator.Provider getCoordinatorProvider(String name, OperatorID operator) {
+    return new Provider(target, operator);
+  }
+
+  @Override
+  @SuppressWarnings("rawtypes")
+  public Class<? extends StreamOperator> getStreamOperatorClass(ClassLoader loader) {
+    return UploadOperator.class;
+  }
+}

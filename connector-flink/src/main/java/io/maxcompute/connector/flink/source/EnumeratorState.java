@@ -1,0 +1,31 @@
+package io.maxcompute.connector.flink.source;
+
+import java.util.List;
+import io.maxcompute.connector.common.read.PartitionWatcher;
+import io.maxcompute.connector.flink.StateSerializer;
+import io.maxcompute.connector.common.StoredForm;
+
+/**
+ * The enumerator's part of a checkpoint.
+ *
+ * @param planned whether a bounded scan has all of its ranges
+ * @param pending the ranges that no reader has
+ * @param taken the partitions that a stream has planned
+ */
+record EnumeratorState(boolean planned, List<Range> pending, List<PartitionWatcher.Taken> taken) {
+  static final EnumeratorState INITIAL = new EnumeratorState(false, List.of(), List.of());
+
+  static final StateSerializer<EnumeratorState> SERIALIZER =
+      new StateSerializer<>(
+          "a source's progress",
+          (state, out) -> {
+            out.writeBoolean(state.planned());
+            StoredForm.writeList(state.pending(), out, Range::write);
+            StateSerializer.writePart(PartitionWatcher.toBytes(state.taken()), out);
+          },
+          in ->
+              new EnumeratorState(
+                  in.readBoolean(),
+                  StoredForm.readList(in, Range::read),
+                  PartitionWatcher.fromBytes(StateSerializer.readPart(in))));
+}

@@ -1,0 +1,63 @@
+package io.maxcompute.connector.flink.source;
+
+import io.maxcompute.connector.flink.convert.BatchRows;
+import org.jspecify.annotations.Nullable;
+import java.util.Queue;
+import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
+import org.apache.flink.table.data.RowData;
+import java.util.Set;
+
+/** One batch on its way from the fetcher's thread to the task's, and the cursor over its rows. */
+final class Fetched implements RecordsWithSplitIds<Fetched> {
+  private final String splitId;
+  private final BatchRows rows;
+  private final Queue<BatchRows> free;
+  private final int step;
+  private boolean begun;
+  private int index;
+
+  /** With {@code counts}, the whole batch is one record. */
+  Fetched(String splitId, BatchRows rows, boolean counts, Queue<BatchRows> free) {
+    this.splitId = splitId;
+    this.rows = rows;
+    this.free = free;
+    step = counts ? rows.size() : 1;
+    index = -step;
+  }
+
+  /** How many of the split's rows the current record stands for. */
+  int step() {
+    return step;
+  }
+
+  boolean isLastRecord() {
+    return index + step == rows.size();
+  }
+
+  RowData row() {
+    return rows.row(index);
+  }
+
+  @Override
+  public @Nullable String nextSplit() {
+    String next = begun ? null : splitId;
+    begun = true;
+    return next;
+  }
+
+  @Override
+  public @Nullable Fetched nextRecordFromSplit() {
+    index += step;
+    return index < rows.size() ? this : null;
+  }
+
+  @Override
+  public Set<String> finishedSplits() {
+    return Set.of();
+  }
+
+  @Override
+  public void recycle() {
+    free.add(rows);
+  }
+}

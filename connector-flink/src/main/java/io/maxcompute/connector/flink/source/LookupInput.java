@@ -1,0 +1,87 @@
+package io.maxcompute.connector.flink.source;
+
+import io.maxcompute.connector.flink.convert.BatchRows;
+import org.apache.flink.api.common.io.GenericInputFormat;
+import org.apache.flink.core.io.GenericInputSplit;
+import java.util.Iterator;
+import java.util.List;
+import io.maxcompute.connector.common.service.MaxCompute;
+import org.apache.flink.api.common.io.NonParallelInput;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.read.Projection;
+import io.maxcompute.connector.common.read.RangeReader;
+import io.maxcompute.connector.common.read.ReadSplit;
+import org.apache.flink.table.data.RowData;
+
+/** Loads Flink's full lookup cache. Every load plans anew, so {@code max_pt()} follows the table. */
+public final class LookupInput extends GenericInputFormat<RowData> implements NonParallelInput {
+  private static final long serialVersionUID = 1L;
+
+  private final Scan scan;
+  private transient @Nullable Load load;
+
+  private static final class Load {
+    final Iterator<Range> ranges;
+    final RangeReader reader;
+    final BatchRows rows;
+    PartitionSpec partition = PartitionSpec.NONE;
+    int next;
+    int size;
+
+    Load(MaxCompute service, Scan scan, List<Range> planned) {
+      Projection projection = scan.projection(planned.get(0));
+      ranges = planned.iterator();
+      reader = new RangeReader(service, projection.download());
+      rows = new BatchRows(projection, scan.fields(), scan.zone());
+    }
+
+    boolean hasNext() {
+      while (next == size) {
+        if (rows.refill(reader, partition)) {
+          next = 0;
+          size = rows.size();
+        } else if (ranges.hasNext()) {
+          ReadSplit split = ranges.next().split();
+          partition = split.partition();
+          reader.open(split);
+        } else {
+          return false;
+        }
+      }
+      return true;
+    }
+  }
+
+  public LookupInput(Scan scan) {
+    this.scan = scan;
+  }
+
+  @Override
+  public void open(GenericInputSplit split) {
+    MaxCompute service = MaxCompute.connect(scan.settings());
+    List<Range> planned = scan.plan(service, partition -> true, 1);
+    load = planned.isEmpty() ? null : new Load(service, scan, planned);
+  }
+
+  @Override
+  public boolean reachedEnd() {
+    return load == null || !load.hasNext();
+  }
+
+  /** The cache copies the row. */
+  @Override
+  public RowData nextRecord(RowData reuse) {
+    Load current = Objects.requireNonNull(load);
+    return current.rows.row(current.next++);
+  }
+
+  @Override
+  public void close() {
+    if (load != null) {
+      load.reader.close();
+      load = null;
+    }
+  }
+}

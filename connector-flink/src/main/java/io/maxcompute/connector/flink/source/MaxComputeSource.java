@@ -1,0 +1,153 @@
+package io.maxcompute.connector.flink.source;
+
+import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.api.connector.source.Boundedness;
+import io.maxcompute.connector.flink.ConnectorBuilder;
+import org.apache.flink.table.connector.source.DynamicFilteringEvent;
+import org.apache.flink.api.connector.source.DynamicParallelismInference;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import java.util.List;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import java.util.function.Predicate;
+import io.maxcompute.connector.common.read.Projection;
+import io.maxcompute.connector.common.read.Relation;
+import org.apache.flink.api.java.typeutils.ResultTypeQueryable;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.function.SerializableFunction;
+import io.maxcompute.connector.common.config.Settings;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+
+/**
+ * Reads a table, a view or a query exactly once. With {@code scan.discovery-interval} it follows a
+ * table's new partitions without end.
+ *
+ * <pre>{@code
+ * MaxComputeSource<RowData> source = MaxComputeSource.builder().options(options).table("t").build();
+ * env.fromSource(source, WatermarkStrategy.noWatermarks(), "t");
+ * }</pre>
+ *
+ * <p>Rows are views on a batch that is refilled. Flink copies them unless object reuse is on.
+ */
+@PublicEvolving
+public final class MaxComputeSource<T>
+    implements Source<T, Range, EnumeratorState>, ResultTypeQueryable<T>, DynamicParallelismInference {
+  private static final long serialVersionUID = 1L;
+
+  /** For a view or a query, whose size shows only when it has run. */
+  private static final long READERS_FOR_UNKNOWN_SIZE = 8;
+
+  private final Scan scan;
+  private final SerializableFunction<RowData, T> converter;
+  private final TypeInformation<T> type;
+
+  private MaxComputeSource(Scan scan, SerializableFunction<RowData, T> converter, TypeInformation<T> type) {
+    this.scan = scan;
+    this.converter = converter;
+    this.type = type;
+  }
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** For the table connector, which has planned the scan. */
+  public static MaxComputeSource<RowData> of(Scan scan) {
+    RowType produced = scan.counts() ? RowType.of(new BigIntType()) : scan.fields();
+    return new MaxComputeSource<>(scan, row -> row, InternalTypeInfo.of(produced));
+  }
+
+  @Override
+  public Boundedness getBoundedness() {
+    return scan.isContinuous() ? Boundedness.CONTINUOUS_UNBOUNDED : Boundedness.BOUNDED;
+  }
+
+  @Override
+  public TypeInformation<T> getProducedType() {
+    return type;
+  }
+
+  @Override
+  public SourceReader<T, Range> createReader(SourceReaderContext context) {
+    return RangeSourceReader.create(scan, converter, context);
+  }
+
+  @Override
+  public SplitEnumerator<Range, EnumeratorState> createEnumerator(SplitEnumeratorContext<Range> context) {
+    return restoreEnumerator(context, EnumeratorState.INITIAL);
+  }
+
+  @Override
+  public SplitEnumerator<Range, EnumeratorState> restoreEnumerator(
+      SplitEnumeratorContext<Range> context, EnumeratorState state) {
+    return scan.isContinuous() ? new ContinuousEnumerator(context, scan, state) : new BoundedEnumerator(context, scan, state);
+  }
+
+  @Override
+  public SimpleVersionedSerializer<Range> getSplitSerializer() {
+    return Range.SERIALIZER;
+  }
+
+  @Override
+  public SimpleVersionedSerializer<EnumeratorState> getEnumeratorCheckpointSerializer() {
+    return EnumeratorState.SERIALIZER;
+  }
+
+  @Override
+  public int inferParallelism(DynamicParallelismInference.Context context) {
+    Predicate<PartitionSpec> filter =
+        context.getDynamicFilteringInfo().orElse(null) instanceof DynamicFilteringEvent event
+            ? scan.pruning().joining(event.getData())
+            : partition -> true;
+    long perTask = Math.max(1, Math.min(context.getDataVolumePerTask(), scan.settings().get(Options.SPLIT_SIZE)));
+    long tasks = scan.estimate(filter).map(size -> (size.bytes() - 1) / perTask + 1).orElse(READERS_FOR_UNKNOWN_SIZE);
+    return (int) Math.max(1, Math.min(tasks, context.getParallelismInferenceUpperBound()));
+  }
+
+  /** Builds a source. Building describes the table, or runs the query. */
+  public static final class Builder extends ConnectorBuilder<Builder> {
+    private List<String> columns = List.of();
+
+    private Builder() {}
+
+    /** A SELECT to run in MaxCompute, instead of a table. */
+    public Builder query(String select) {
+      return option(Options.QUERY.key(), select);
+    }
+
+    /** Reads only these columns, in this order, as their default types. */
+    public Builder columns(String... names) {
+      columns = List.of(names);
+      return this;
+    }
+
+    public MaxComputeSource<RowData> build() {
+      return of(scan());
+    }
+
+    /** The converter must not keep the row, or any {@code StringData} of it. */
+    public <T> MaxComputeSource<T> build(SerializableFunction<RowData, T> converter, TypeInformation<T> type) {
+      return new MaxComputeSource<>(scan(), converter, type);
+    }
+
+    @Override
+    protected Builder self() {
+      return this;
+    }
+
+    private Scan scan() {
+      Settings settings = settings();
+      Relation relation = Relation.resolve(MaxCompute.connect(settings));
+      RowType fields = rowTypeOr(columns.isEmpty() ? relation.allColumns() : Projection.of(relation, columns).output());
+      return Scan.of(settings, relation, fields, zone());
+    }
+  }
+}

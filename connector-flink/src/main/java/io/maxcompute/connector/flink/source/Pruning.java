@@ -1,0 +1,77 @@
+package io.maxcompute.connector.flink.source;
+
+import org.apache.flink.table.connector.source.DynamicFilteringData;
+import org.apache.flink.table.data.GenericRowData;
+import java.util.List;
+import org.apache.flink.table.types.logical.LogicalType;
+import io.maxcompute.connector.common.service.MaxCompute;
+import org.jspecify.annotations.Nullable;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import java.util.function.Predicate;
+import io.maxcompute.connector.common.read.Relation;
+import org.apache.flink.table.types.logical.RowType;
+import java.io.Serializable;
+import org.apache.flink.table.data.StringData;
+
+/**
+ * The partitions that the planner has left to read.
+ *
+ * @param listed exactly these, if the planner evaluated its filters on a listing
+ * @param filter for partitions that are listed when the job runs
+ * @param dynamicKeys the keys for which the other side of a join sends its values
+ */
+public record Pruning(@Nullable List<PartitionSpec> listed, PartitionFilter filter, List<String> dynamicKeys)
+    implements Serializable {
+  static final Pruning NONE = new Pruning(null, PartitionFilter.ALL, List.of());
+
+  public Pruning withListed(List<PartitionSpec> partitions) {
+    return new Pruning(List.copyOf(partitions), filter, dynamicKeys);
+  }
+
+  public Pruning withFilter(PartitionFilter narrower) {
+    return new Pruning(listed, narrower, dynamicKeys);
+  }
+
+  public Pruning withDynamicKeys(List<String> keys) {
+    return new Pruning(listed, filter, List.copyOf(keys));
+  }
+
+  List<PartitionSpec> select(MaxCompute service, Relation relation, Predicate<PartitionSpec> also) {
+    return (listed == null ? relation.partitions(service, filter.equalities()) : listed)
+        .stream().filter(filter::test).filter(also).toList();
+  }
+
+  /** Keeps the partitions that can join. When the types leave any doubt, it keeps all. */
+  Predicate<PartitionSpec> joining(DynamicFilteringData data) {
+    RowType type = data.getRowType();
+    if (type.getFieldCount() != dynamicKeys.size()) {
+      return partition -> true;
+    }
+    return partition -> {
+      GenericRowData key = new GenericRowData(dynamicKeys.size());
+      for (int i = 0; i < dynamicKeys.size(); i++) {
+        Object value = asField(partition.value(dynamicKeys.get(i)), type.getTypeAt(i));
+        if (value == null) {
+          return true;
+        }
+        key.setField(i, value);
+      }
+      return data.contains(key);
+    };
+  }
+
+  private static @Nullable Object asField(String value, LogicalType type) {
+    try {
+      return switch (type.getTypeRoot()) {
+        case CHAR, VARCHAR -> StringData.fromString(value);
+        case TINYINT -> Byte.valueOf(value);
+        case SMALLINT -> Short.valueOf(value);
+        case INTEGER -> Integer.valueOf(value);
+        case BIGINT -> Long.valueOf(value);
+        default -> null;
+      };
+    } catch (NumberFormatException e) {
+      return null;
+    }
+  }
+}

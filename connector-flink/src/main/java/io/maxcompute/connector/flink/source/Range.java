@@ -1,0 +1,57 @@
+package io.maxcompute.connector.flink.source;
+
+import io.maxcompute.connector.common.type.Column;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.List;
+import io.maxcompute.connector.common.type.McType;
+import io.maxcompute.connector.common.read.ReadSplit;
+import org.apache.flink.api.connector.source.SourceSplit;
+import java.nio.charset.StandardCharsets;
+import io.maxcompute.connector.flink.StateSerializer;
+import io.maxcompute.connector.common.StoredForm;
+
+/**
+ * A split: the rows of one session that are still to be emitted.
+ *
+ * @param resultColumns the columns of a query that ran inside the job, which readers cannot know
+ *     otherwise; else empty
+ */
+record Range(ReadSplit split, List<Column> resultColumns) implements SourceSplit {
+  static final StateSerializer<Range> SERIALIZER = new StateSerializer<>("a source's split", Range::write, Range::read);
+
+  @Override
+  public String splitId() {
+    return split.id();
+  }
+
+  Range after(long rows) {
+    return new Range(split.after(rows), resultColumns);
+  }
+
+  void write(DataOutput out) throws IOException {
+    StateSerializer.writePart(split.toBytes(), out);
+    StoredForm.writeList(
+        resultColumns,
+        out,
+        (column, stream) -> {
+          stream.writeUTF(column.name());
+          StateSerializer.writePart(column.type().toSql().getBytes(StandardCharsets.UTF_8), stream);
+        });
+  }
+
+  static Range read(DataInput in) throws IOException {
+    return new Range(
+        ReadSplit.fromBytes(StateSerializer.readPart(in)),
+        StoredForm.readList(
+            in,
+            stream ->
+                new Column(stream.readUTF(), McType.parse(new String(StateSerializer.readPart(stream), StandardCharsets.UTF_8)))));
+  }
+
+  @Override
+  public String toString() {
+    return split.toString();
+  }
+}

@@ -1,0 +1,101 @@
+package io.maxcompute.connector.flink.source;
+
+import java.util.ArrayDeque;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.Deque;
+import org.apache.flink.util.ExceptionUtils;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import io.maxcompute.connector.common.service.MaxCompute;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.api.connector.source.SupportsHandleExecutionAttemptSourceEvent;
+
+/** Hands out one range for each request. Subclasses find the ranges, off the coordinator's thread. */
+abstract class RangeEnumerator
+    implements SplitEnumerator<Range, EnumeratorState>, SupportsHandleExecutionAttemptSourceEvent {
+  final SplitEnumeratorContext<Range> context;
+  final Scan scan;
+  final MaxCompute service;
+  final Deque<Range> pending;
+
+  private final Set<Integer> waiting = new LinkedHashSet<>();
+  private volatile boolean closed;
+
+  RangeEnumerator(SplitEnumeratorContext<Range> context, Scan scan, List<Range> restored) {
+    this.context = context;
+    this.scan = scan;
+    service = MaxCompute.connect(scan.settings(), () -> closed);
+    pending = new ArrayDeque<>(restored);
+    context.metricGroup().setUnassignedSplitsGauge(() -> (long) pending.size());
+  }
+
+  /** Whether no range can appear any more. */
+  abstract boolean isComplete();
+
+  /** Called whenever a reader is left without work. */
+  abstract void onDemand();
+
+  @Override
+  public void handleSplitRequest(int subtask, @Nullable String host) {
+    waiting.add(subtask);
+    assign();
+  }
+
+  @Override
+  public void addSplitsBack(List<Range> ranges, int subtask) {
+    waiting.remove(subtask);
+    for (int i = ranges.size() - 1; i >= 0; i--) {
+      pending.addFirst(ranges.get(i));
+    }
+    assign();
+  }
+
+  @Override
+  public void addReader(int subtask) {}
+
+  @Override
+  public void handleSourceEvent(int subtask, int attempt, SourceEvent event) {
+    handleSourceEvent(subtask, event);
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+  }
+
+  /** Does blocking work on Flink's worker thread. A failure fails the job. */
+  final <T> void inBackground(Callable<T> work, Consumer<T> then) {
+    context.callAsync(
+        work,
+        (result, failure) -> {
+          if (closed) {
+            return;
+          }
+          if (failure != null) {
+            ExceptionUtils.rethrow(failure);
+          }
+          then.accept(result);
+          assign();
+        });
+  }
+
+  private void assign() {
+    waiting.retainAll(context.registeredReaders().keySet());
+    for (Iterator<Integer> readers = waiting.iterator(); readers.hasNext(); readers.remove()) {
+      if (!pending.isEmpty()) {
+        context.assignSplit(pending.remove(), readers.next());
+      } else if (isComplete()) {
+        context.signalNoMoreSplits(readers.next());
+      } else {
+        onDemand();
+        return;
+      }
+    }
+  }
+}

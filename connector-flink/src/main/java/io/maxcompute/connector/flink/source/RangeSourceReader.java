@@ -1,0 +1,103 @@
+package io.maxcompute.connector.flink.source;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import io.maxcompute.connector.flink.convert.BatchRows;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.flink.configuration.Configuration;
+import java.util.function.Function;
+import org.apache.flink.table.data.GenericRowData;
+import java.util.Map;
+import io.maxcompute.connector.common.service.MaxCompute;
+import java.util.Queue;
+import org.apache.flink.connector.base.source.reader.RecordEmitter;
+import org.apache.flink.table.data.RowData;
+import java.util.Set;
+import org.apache.flink.connector.base.source.reader.SingleThreadMultiplexSourceReaderBase;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
+import java.util.function.Supplier;
+import io.maxcompute.connector.flink.TransferMetrics;
+
+/** Emits rows and counts them, so that a checkpoint holds each range from its next row on. */
+final class RangeSourceReader<T>
+    extends SingleThreadMultiplexSourceReaderBase<Fetched, T, Range, RangeSourceReader.Progress> {
+  static final class Progress {
+    final Range range;
+    long emitted;
+
+    Progress(Range range) {
+      this.range = range;
+    }
+  }
+
+  private final AtomicBoolean closed;
+  private final Set<Progress> open = ConcurrentHashMap.newKeySet();
+
+  private RangeSourceReader(
+      Supplier<SplitReader<Fetched, Range>> fetchers,
+      RecordEmitter<Fetched, T, Progress> emitter,
+      Configuration config,
+      SourceReaderContext context,
+      AtomicBoolean closed) {
+    super(fetchers, emitter, config, context);
+    this.closed = closed;
+    context
+        .metricGroup()
+        .setPendingRecordsGauge(() -> open.stream().mapToLong(each -> each.range.split().rows() - each.emitted).sum());
+  }
+
+  static <T> RangeSourceReader<T> create(Scan scan, Function<RowData, T> converter, SourceReaderContext context) {
+    AtomicBoolean closed = new AtomicBoolean();
+    MaxCompute service = MaxCompute.connect(scan.settings(), closed::get);
+    TransferMetrics metrics =
+        new TransferMetrics(service.stats(), context.metricGroup(), context.metricGroup().getIOMetricGroup().getNumBytesInCounter());
+    Queue<BatchRows> free = new ConcurrentLinkedQueue<>();
+    boolean counts = scan.counts();
+    RecordEmitter<Fetched, T, Progress> emitter =
+        (fetched, output, progress) -> {
+          output.collect(converter.apply(counts ? GenericRowData.of((long) fetched.step()) : fetched.row()));
+          progress.emitted += fetched.step();
+          if (fetched.isLastRecord()) {
+            metrics.countBytes();
+          }
+        };
+    return new RangeSourceReader<>(
+        () -> new RangeFetcher(service, scan, free, closed::get), emitter, context.getConfiguration(), context, closed);
+  }
+
+  @Override
+  public void start() {
+    askIfIdle();
+  }
+
+  @Override
+  protected void onSplitFinished(Map<String, Progress> finished) {
+    finished.values().forEach(open::remove);
+    askIfIdle();
+  }
+
+  @Override
+  protected Progress initializedState(Range range) {
+    Progress progress = new Progress(range);
+    open.add(progress);
+    return progress;
+  }
+
+  @Override
+  protected Range toSplitType(String splitId, Progress progress) {
+    return progress.range.after(progress.emitted);
+  }
+
+  @Override
+  public void close() throws Exception {
+    closed.set(true);
+    super.close();
+  }
+
+  private void askIfIdle() {
+    if (getNumberOfCurrentlyAssignedSplits() == 0) {
+      context.sendSplitRequest();
+    }
+  }
+}

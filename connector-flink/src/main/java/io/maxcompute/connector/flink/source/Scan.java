@@ -1,0 +1,116 @@
+package io.maxcompute.connector.flink.source;
+
+import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.flink.convert.DeclaredSchema;
+import io.maxcompute.connector.common.service.DownloadSession;
+import java.util.List;
+import io.maxcompute.connector.common.service.MaxCompute;
+import org.jspecify.annotations.Nullable;
+import io.maxcompute.connector.common.config.OptionException;
+import java.util.Optional;
+import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.read.PartitionWatcher;
+import java.util.function.Predicate;
+import io.maxcompute.connector.common.read.Projection;
+import io.maxcompute.connector.common.read.ReadSplit;
+import io.maxcompute.connector.common.read.Relation;
+import org.apache.flink.table.types.logical.RowType;
+import io.maxcompute.connector.common.read.ScanEstimate;
+import io.maxcompute.connector.common.read.ScanPlanner;
+import java.io.Serializable;
+import io.maxcompute.connector.common.config.Settings;
+import java.time.ZoneId;
+
+/**
+ * What a job reads. Making one sends nothing, so it is safe under EXPLAIN.
+ *
+ * @param relation null for a {@code query} that is to run when the job does
+ * @param fields what each row holds
+ * @param counts whether to emit rows of one BIGINT that add up to the number of rows
+ */
+public record Scan(
+    Settings settings,
+    @Nullable Relation relation,
+    RowType fields,
+    ZoneId zone,
+    Pruning pruning,
+    long limit,
+    boolean counts)
+    implements Serializable {
+
+  /** Every row. Refuses fields that disagree with the relation. */
+  public static Scan of(Settings settings, @Nullable Relation relation, RowType fields, ZoneId zone) {
+    Scan scan = new Scan(settings, relation, fields, zone, Pruning.NONE, ScanPlanner.NO_LIMIT, false);
+    if (relation != null) {
+      DeclaredSchema.checkReadable(fields, relation);
+    }
+    if (scan.isContinuous()) {
+      if (relation == null) {
+        throw new OptionException("Option 'scan.discovery-interval' follows a table's partitions, and does not go with 'query'.");
+      }
+      // Its constructor refuses what cannot be followed.
+      new PartitionWatcher(MaxCompute.connect(settings), relation);
+    } else if (settings.isSet(Options.START_PARTITION)) {
+      throw new OptionException("Option 'scan.start-partition' is for streams. Set 'scan.discovery-interval' too, or filter in the query.");
+    }
+    return scan;
+  }
+
+  public Scan withFields(RowType projected) {
+    return new Scan(settings, relation, projected, zone, pruning, limit, counts);
+  }
+
+  public Scan withPruning(Pruning narrower) {
+    return new Scan(settings, relation, fields, zone, narrower, limit, counts);
+  }
+
+  public Scan withLimit(long rows) {
+    return new Scan(settings, relation, fields, zone, pruning, rows, counts);
+  }
+
+  public Scan counting() {
+    return new Scan(settings, relation, new RowType(List.of()), zone, pruning, limit, true);
+  }
+
+  public boolean isContinuous() {
+    return settings.isSet(Options.DISCOVERY_INTERVAL);
+  }
+
+  /** The size after pruning, from metadata alone. Empty when that cannot be known yet. */
+  public Optional<ScanEstimate> estimate(Predicate<PartitionSpec> filter) {
+    if (relation == null || isContinuous()) {
+      return Optional.empty();
+    }
+    MaxCompute service = MaxCompute.connect(settings);
+    return ScanEstimate.of(service, relation, projection(relation), pruning.select(service, relation, filter))
+        .map(all -> all.rows() <= limit ? all : new ScanEstimate(limit, all.bytes() / all.rows() * limit));
+  }
+
+  /** Runs the query if there is one, and opens the sessions of the partitions that are left. */
+  List<Range> plan(MaxCompute service, Predicate<PartitionSpec> filter, int parallelism) {
+    Relation known = relation == null ? Relation.resolve(service) : relation;
+    DeclaredSchema.checkReadable(fields, known);
+    List<Column> resultColumns = relation == null ? known.columns() : List.of();
+    return new ScanPlanner(service, known, projection(known))
+        .plan(pruning.select(service, known, filter), limit, parallelism).stream()
+            .map(split -> new Range(split, resultColumns))
+            .toList();
+  }
+
+  Projection projection(Relation known) {
+    return Projection.of(known, fields.getFieldNames());
+  }
+
+  Projection projection(Range range) {
+    if (relation != null) {
+      return projection(relation);
+    }
+    ReadSplit split = range.split();
+    Relation result =
+        new Relation.Result(new DownloadSession(split.source(), split.sessionId(), split.end(), range.resultColumns()));
+    // The range may come from the savepoint of a job that declared other fields.
+    DeclaredSchema.checkReadable(fields, result);
+    return projection(result);
+  }
+}

@@ -1,0 +1,81 @@
+package io.maxcompute.connector.flink.table;
+
+import io.maxcompute.connector.common.table.Columns;
+import java.util.List;
+import java.util.Map;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.MaxComputeException;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import io.maxcompute.connector.common.config.Settings;
+import org.apache.flink.table.catalog.StagedTable;
+import io.maxcompute.connector.common.table.StoredSize;
+import org.apache.flink.table.connector.sink.abilities.SupportsStaging;
+import io.maxcompute.connector.common.table.TableDefinition;
+import io.maxcompute.connector.common.table.TableId;
+import io.maxcompute.connector.common.table.TableInfo;
+
+/**
+ * An atomic CREATE or REPLACE TABLE AS. The job fills a table of another name, which takes the real
+ * name only after the job has succeeded. Flink calls these steps on the JobManager.
+ *
+ * @param unfinished the table that the job writes, which does not exist while the job is planned
+ */
+record NewTable(
+    Settings settings,
+    TableId name,
+    TableInfo unfinished,
+    Map<String, String> properties,
+    SupportsStaging.StagingPurpose purpose)
+    implements StagedTable {
+
+  static NewTable of(Settings settings, ResolvedCatalogTable declared, SupportsStaging.StagingPurpose purpose) {
+    TableId name = TableId.of(settings);
+    TableDefinition definition = TableDefinitions.toMaxCompute(name, declared);
+    if (purpose == SupportsStaging.StagingPurpose.CREATE_TABLE_AS && MaxCompute.connect(settings).tables().find(name).isPresent()) {
+      throw new MaxComputeException("Cannot create table " + name + ": it exists. Use REPLACE TABLE, or INSERT.");
+    }
+    List<String> key =
+        definition.primaryKey().stream().filter(column -> Columns.indexOf(definition.partitionColumns(), column) < 0).toList();
+    TableInfo unfinished =
+        new TableInfo(
+            name.temporarySibling("new"),
+            key.isEmpty() ? TableInfo.Kind.STANDARD : TableInfo.Kind.DELTA,
+            definition.columns(),
+            definition.partitionColumns(),
+            key,
+            definition.comment(),
+            definition.lifecycleDays(),
+            new StoredSize(0, 0));
+    return new NewTable(settings, name, unfinished, definition.properties(), purpose);
+  }
+
+  @Override
+  public void begin() {
+    TableDefinition definition =
+        new TableDefinition(
+            unfinished.columns(),
+            unfinished.partitionColumns(),
+            unfinished.primaryKey(),
+            unfinished.comment(),
+            unfinished.lifecycleDays(),
+            properties);
+    MaxCompute.connect(settings).ddl().create(unfinished.id(), definition, true);
+  }
+
+  @Override
+  public void commit() {
+    MaxCompute service = MaxCompute.connect(settings);
+    if (purpose == SupportsStaging.StagingPurpose.CREATE_TABLE_AS || service.tables().find(name).isEmpty()) {
+      service.ddl().rename(unfinished.id(), name);
+    } else if (purpose == SupportsStaging.StagingPurpose.CREATE_TABLE_AS_IF_NOT_EXISTS) {
+      abort();
+    } else {
+      service.ddl().replace(name, unfinished.id());
+    }
+  }
+
+  @Override
+  public void abort() {
+    MaxCompute.connect(settings).cleanUp("drop " + unfinished.id(), brief -> brief.ddl().dropIfExists(unfinished.id()));
+  }
+}
