@@ -1,7 +1,8 @@
 package io.maxcompute.connector.flink;
 
-import org.apache.flink.metrics.Counter;
 import io.maxcompute.connector.common.http.TransferStats;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
 
 /** Reports what a task's requests cost, beside Flink's standard metrics. */
 public final class TransferMetrics {

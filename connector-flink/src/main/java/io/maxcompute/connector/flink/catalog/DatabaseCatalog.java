@@ -1,23 +1,23 @@
 package io.maxcompute.connector.flink.catalog;
 
+import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.service.Namespace;
+import io.maxcompute.connector.common.service.Namespaces;
+import io.maxcompute.connector.common.service.Tables;
+import io.maxcompute.connector.common.table.TableId;
+import io.maxcompute.connector.common.table.TableInfo;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.table.catalog.CatalogDatabase;
 import org.apache.flink.table.catalog.CatalogDatabaseImpl;
+import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.exceptions.CatalogException;
 import org.apache.flink.table.catalog.exceptions.DatabaseAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotEmptyException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
-import java.util.List;
-import java.util.Map;
-import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.service.Namespace;
-import io.maxcompute.connector.common.service.Namespaces;
-import org.apache.flink.table.catalog.ObjectPath;
-import java.util.Optional;
-import io.maxcompute.connector.common.config.Settings;
-import io.maxcompute.connector.common.table.TableId;
-import io.maxcompute.connector.common.table.TableInfo;
-import org.apache.flink.table.api.TableNotExistException;
-import io.maxcompute.connector.common.service.Tables;
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 
 /** Databases: the project's schemas where it has them, and otherwise projects. */
 abstract class DatabaseCatalog extends CatalogBasics {
@@ -53,9 +53,11 @@ abstract class DatabaseCatalog extends CatalogBasics {
   }
 
   @Override
-  public void createDatabase(String name, CatalogDatabase database, boolean ignoreIfExists) throws DatabaseAlreadyExistException {
+  public void createDatabase(String name, CatalogDatabase database, boolean ignoreIfExists)
+      throws DatabaseAlreadyExistException {
     if (!database.getProperties().isEmpty()) {
-      throw new CatalogException("Cannot create database " + name + ": a MaxCompute schema takes no properties.");
+      throw new CatalogException(
+          "Cannot create database " + name + ": a MaxCompute schema takes no properties.");
     }
     if (!databaseExists(name)) {
       namespaces.create(name, database.getComment());
@@ -64,7 +66,10 @@ abstract class DatabaseCatalog extends CatalogBasics {
     }
   }
 
-  /** Even with CASCADE only an empty schema is dropped: one statement should not destroy a warehouse. */
+  /**
+   * Even with CASCADE only an empty schema is dropped: one statement should not destroy a
+   * warehouse.
+   */
   @Override
   public void dropDatabase(String name, boolean ignoreIfNotExists, boolean cascade)
       throws DatabaseNotExistException, DatabaseNotEmptyException {
@@ -84,7 +89,10 @@ abstract class DatabaseCatalog extends CatalogBasics {
 
   @Override
   public List<String> listViews(String database) throws DatabaseNotExistException {
-    return service.tables().list(existing(database)).stream().filter(Tables.Entry::isView).map(Tables.Entry::name).toList();
+    return service.tables().list(existing(database)).stream()
+        .filter(Tables.Entry::isView)
+        .map(Tables.Entry::name)
+        .toList();
   }
 
   final Namespace existing(String database) throws DatabaseNotExistException {

@@ -1,38 +1,39 @@
 package io.maxcompute.connector.flink.catalog;
 
-import java.util.ArrayList;
-import org.apache.flink.table.catalog.CatalogBaseTable;
-import org.apache.flink.table.catalog.exceptions.CatalogException;
-import org.apache.flink.table.catalog.CatalogFunction;
-import org.apache.flink.table.catalog.CatalogFunctionImpl;
-import io.maxcompute.connector.common.type.Column;
-import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
-import org.apache.flink.table.factories.Factory;
-import io.maxcompute.connector.flink.FlinkSettings;
-import org.apache.flink.table.functions.FunctionDefinition;
-import org.apache.flink.table.factories.FunctionDefinitionFactory;
-import org.apache.flink.table.catalog.exceptions.FunctionNotExistException;
-import java.util.List;
-import java.util.Map;
-import io.maxcompute.connector.flink.table.MaxComputeTableFactory;
-import org.apache.flink.table.catalog.ObjectPath;
 import io.maxcompute.connector.common.config.Option;
 import io.maxcompute.connector.common.config.OptionException;
-import java.util.Optional;
 import io.maxcompute.connector.common.config.Options;
-import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import io.maxcompute.connector.common.config.Settings;
-import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
-import org.apache.flink.table.catalog.TableChange;
 import io.maxcompute.connector.common.table.TableDefinition;
-import io.maxcompute.connector.flink.table.TableDefinitions;
 import io.maxcompute.connector.common.table.TableId;
-import org.apache.flink.table.api.TableNotExistException;
+import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.flink.FlinkSettings;
+import io.maxcompute.connector.flink.table.MaxComputeTableFactory;
+import io.maxcompute.connector.flink.table.TableDefinitions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogFunction;
+import org.apache.flink.table.catalog.CatalogFunctionImpl;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.TableChange;
+import org.apache.flink.table.catalog.exceptions.CatalogException;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
+import org.apache.flink.table.catalog.exceptions.FunctionNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
+import org.apache.flink.table.factories.Factory;
+import org.apache.flink.table.factories.FunctionDefinitionFactory;
+import org.apache.flink.table.functions.FunctionDefinition;
 import org.apache.flink.table.functions.UserDefinedFunctionHelper;
 
 /**
- * The tables of one account: {@code catalog.project.table}, or {@code catalog.schema.table} where the
- * project has schemas. Views show as tables, since their SQL is MaxCompute's and runs there.
+ * The tables of one account: {@code catalog.project.table}, or {@code catalog.schema.table} where
+ * the project has schemas. Views show as tables, since their SQL is MaxCompute's and runs there.
  */
 @PublicEvolving
 public final class MaxComputeCatalog extends PartitionCatalog {
@@ -61,7 +62,9 @@ public final class MaxComputeCatalog extends PartitionCatalog {
       throws TableAlreadyExistException, DatabaseNotExistException {
     if (!(table instanceof ResolvedCatalogTable resolved)) {
       throw new CatalogException(
-          "Cannot create " + path + ": MaxCompute keeps only tables for Flink. Use CREATE TEMPORARY VIEW for a view.");
+          "Cannot create "
+              + path
+              + ": MaxCompute keeps only tables for Flink. Use CREATE TEMPORARY VIEW for a view.");
     }
     TableId id = existing(path.getDatabaseName()).table(path.getObjectName());
     TableDefinition definition = TableDefinitions.toMaxCompute(id, resolved);
@@ -76,7 +79,9 @@ public final class MaxComputeCatalog extends PartitionCatalog {
   public void dropTable(ObjectPath path, boolean ignoreIfNotExists) throws TableNotExistException {
     if (isCalledToReplace()) {
       throw new CatalogException(
-          "Cannot replace " + id(path) + ": Flink would drop it before the query has run. First run"
+          "Cannot replace "
+              + id(path)
+              + ": Flink would drop it before the query has run. First run"
               + " SET 'table.rtas-ctas.atomicity-enabled' = 'true'.");
     }
     if (tableExists(path)) {
@@ -101,7 +106,8 @@ public final class MaxComputeCatalog extends PartitionCatalog {
   }
 
   @Override
-  public void alterTable(ObjectPath path, CatalogBaseTable table, List<TableChange> changes, boolean ignoreIfNotExists)
+  public void alterTable(
+      ObjectPath path, CatalogBaseTable table, List<TableChange> changes, boolean ignoreIfNotExists)
       throws TableNotExistException {
     if (ignoreIfNotExists && !tableExists(path)) {
       return;
@@ -112,7 +118,8 @@ public final class MaxComputeCatalog extends PartitionCatalog {
       if (!(change instanceof TableChange.AddColumn add)
           || add.getPosition() != null
           || !add.getColumn().getDataType().getLogicalType().isNullable()) {
-        throw unsupported("change " + id + " other than by adding nullable columns, with no position,");
+        throw unsupported(
+            "change " + id + " other than by adding nullable columns, with no position,");
       }
       added.add(TableDefinitions.column(id, add.getColumn()));
     }
@@ -149,7 +156,8 @@ public final class MaxComputeCatalog extends PartitionCatalog {
               String name, CatalogFunction function, FunctionDefinitionFactory.Context context) {
             return function instanceof FunctionIn own
                 ? new MaxPt(service.settings(), namespaces.areSchemas(), own.database)
-                : UserDefinedFunctionHelper.instantiateFunction(context.getClassLoader(), null, name, function);
+                : UserDefinedFunctionHelper.instantiateFunction(
+                    context.getClassLoader(), null, name, function);
           }
         });
   }
@@ -167,21 +175,26 @@ public final class MaxComputeCatalog extends PartitionCatalog {
     Settings settings = FlinkSettings.of(Settings.builder().add(options).allow(List.of("type")));
     for (Option<?> option : List.of(Options.TABLE, Options.QUERY, Options.PARTITION)) {
       if (settings.isSet(option)) {
-        throw new OptionException("Option '" + option.key() + "' does not apply to a whole catalog. Give it in an OPTIONS hint.");
+        throw new OptionException(
+            "Option '"
+                + option.key()
+                + "' does not apply to a whole catalog. Give it in an OPTIONS hint.");
       }
     }
     return settings;
   }
 
   /**
-   * By default REPLACE TABLE AS drops the table first, and a query that then fails has lost it. Flink
-   * makes the same call as for DROP TABLE, so only the caller tells the two apart.
+   * By default REPLACE TABLE AS drops the table first, and a query that then fails has lost it.
+   * Flink makes the same call as for DROP TABLE, so only the caller tells the two apart.
    */
   private static boolean isCalledToReplace() {
     return StackWalker.getInstance()
         .walk(
             frames ->
                 frames.anyMatch(
-                    frame -> frame.getClassName().endsWith(".TableEnvironmentImpl") && frame.getMethodName().equals("getModifyOperation")));
+                    frame ->
+                        frame.getClassName().endsWith(".TableEnvironmentImpl")
+                            && frame.getMethodName().equals("getModifyOperation")));
   }
 }

@@ -1,26 +1,26 @@
 package io.maxcompute.connector.flink.catalog;
 
-import org.apache.flink.table.catalog.exceptions.CatalogException;
-import org.apache.flink.table.catalog.CatalogPartition;
-import org.apache.flink.table.catalog.CatalogPartitionImpl;
-import org.apache.flink.table.catalog.CatalogPartitionSpec;
+import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.table.Columns;
-import org.apache.flink.table.expressions.Expression;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.table.TablePartition;
+import io.maxcompute.connector.flink.source.PartitionFilter;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.table.catalog.ObjectPath;
 import java.util.Optional;
+import org.apache.flink.table.catalog.CatalogPartition;
+import org.apache.flink.table.catalog.CatalogPartitionImpl;
+import org.apache.flink.table.catalog.CatalogPartitionSpec;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.exceptions.CatalogException;
 import org.apache.flink.table.catalog.exceptions.PartitionAlreadyExistsException;
-import io.maxcompute.connector.flink.source.PartitionFilter;
 import org.apache.flink.table.catalog.exceptions.PartitionNotExistException;
-import io.maxcompute.connector.common.table.PartitionSpec;
 import org.apache.flink.table.catalog.exceptions.PartitionSpecInvalidException;
-import io.maxcompute.connector.common.config.Settings;
-import io.maxcompute.connector.common.table.TableInfo;
-import org.apache.flink.table.api.TableNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotPartitionedException;
-import io.maxcompute.connector.common.table.TablePartition;
+import org.apache.flink.table.expressions.Expression;
 
 /** Lists, adds and drops partitions. */
 abstract class PartitionCatalog extends DatabaseCatalog {
@@ -29,7 +29,8 @@ abstract class PartitionCatalog extends DatabaseCatalog {
   }
 
   @Override
-  public List<CatalogPartitionSpec> listPartitions(ObjectPath path) throws TableNotExistException, TableNotPartitionedException {
+  public List<CatalogPartitionSpec> listPartitions(ObjectPath path)
+      throws TableNotExistException, TableNotPartitionedException {
     return listPartitions(path, new CatalogPartitionSpec(Map.of()));
   }
 
@@ -37,27 +38,37 @@ abstract class PartitionCatalog extends DatabaseCatalog {
   public List<CatalogPartitionSpec> listPartitions(ObjectPath path, CatalogPartitionSpec some)
       throws TableNotExistException, TableNotPartitionedException {
     TableInfo table = partitioned(path);
-    return toFlink(service.partitions().list(table, table.inKeyOrder(PartitionSpec.of(some.getPartitionSpec()))));
+    return toFlink(
+        service
+            .partitions()
+            .list(table, table.inKeyOrder(PartitionSpec.of(some.getPartitionSpec()))));
   }
 
   /**
    * Flink takes this answer as exact. So it is given only where equalities make the listing shorter
-   * and every filter is understood; otherwise Flink lists everything and evaluates the filters itself.
+   * and every filter is understood; otherwise Flink lists everything and evaluates the filters
+   * itself.
    */
   @Override
-  public List<CatalogPartitionSpec> listPartitionsByFilter(ObjectPath path, List<Expression> filters)
+  public List<CatalogPartitionSpec> listPartitionsByFilter(
+      ObjectPath path, List<Expression> filters)
       throws TableNotExistException, TableNotPartitionedException {
     TableInfo table = partitioned(path);
     PartitionFilter filter = PartitionFilter.of(filters, table.partitionColumns());
     if (table.leadingKeys(filter.equalities()).isEmpty()
-        || !filters.stream().allMatch(each -> PartitionFilter.understands(each, table.partitionColumns()))) {
+        || !filters.stream()
+            .allMatch(each -> PartitionFilter.understands(each, table.partitionColumns()))) {
       throw new UnsupportedOperationException("Flink evaluates these filters itself");
     }
-    return toFlink(service.partitions().list(table, filter.equalities()).stream().filter(filter::test).toList());
+    return toFlink(
+        service.partitions().list(table, filter.equalities()).stream()
+            .filter(filter::test)
+            .toList());
   }
 
   @Override
-  public CatalogPartition getPartition(ObjectPath path, CatalogPartitionSpec spec) throws PartitionNotExistException {
+  public CatalogPartition getPartition(ObjectPath path, CatalogPartitionSpec spec)
+      throws PartitionNotExistException {
     if (!partitionExists(path, spec)) {
       throw new PartitionNotExistException(catalogName, path, spec);
     }
@@ -70,15 +81,28 @@ abstract class PartitionCatalog extends DatabaseCatalog {
   }
 
   @Override
-  public void createPartition(ObjectPath path, CatalogPartitionSpec spec, CatalogPartition partition, boolean ignoreIfExists)
-      throws TableNotExistException, TableNotPartitionedException, PartitionSpecInvalidException, PartitionAlreadyExistsException {
+  public void createPartition(
+      ObjectPath path,
+      CatalogPartitionSpec spec,
+      CatalogPartition partition,
+      boolean ignoreIfExists)
+      throws TableNotExistException,
+          TableNotPartitionedException,
+          PartitionSpecInvalidException,
+          PartitionAlreadyExistsException {
     TableInfo table = partitioned(path);
     PartitionSpec values = table.writablePartition(PartitionSpec.of(spec.getPartitionSpec()));
     if (values.size() < table.partitionColumns().size()) {
-      throw new PartitionSpecInvalidException(catalogName, Columns.names(table.partitionColumns()), path, spec);
+      throw new PartitionSpecInvalidException(
+          catalogName, Columns.names(table.partitionColumns()), path, spec);
     }
     if (!partition.getProperties().isEmpty()) {
-      throw new CatalogException("Cannot add partition " + values + " to " + table.id() + ": a partition takes no properties.");
+      throw new CatalogException(
+          "Cannot add partition "
+              + values
+              + " to "
+              + table.id()
+              + ": a partition takes no properties.");
     }
     if (!ignoreIfExists && service.partitions().exists(new TablePartition(table.id(), values))) {
       throw new PartitionAlreadyExistsException(catalogName, path, spec);
@@ -87,7 +111,8 @@ abstract class PartitionCatalog extends DatabaseCatalog {
   }
 
   @Override
-  public void dropPartition(ObjectPath path, CatalogPartitionSpec spec, boolean ignoreIfNotExists) throws PartitionNotExistException {
+  public void dropPartition(ObjectPath path, CatalogPartitionSpec spec, boolean ignoreIfNotExists)
+      throws PartitionNotExistException {
     Optional<PartitionSpec> found = findPartition(path, spec);
     if (found.isPresent()) {
       service.ddl().dropPartitions(id(path), List.of(found.get()));
@@ -101,10 +126,13 @@ abstract class PartitionCatalog extends DatabaseCatalog {
     PartitionSpec values = PartitionSpec.of(spec.getPartitionSpec());
     return find(path)
         .filter(table -> table.isPartitioned() && values.size() == table.partitionColumns().size())
-        .flatMap(table -> service.partitions().list(table, table.inKeyOrder(values)).stream().findFirst());
+        .flatMap(
+            table ->
+                service.partitions().list(table, table.inKeyOrder(values)).stream().findFirst());
   }
 
-  private TableInfo partitioned(ObjectPath path) throws TableNotExistException, TableNotPartitionedException {
+  private TableInfo partitioned(ObjectPath path)
+      throws TableNotExistException, TableNotPartitionedException {
     TableInfo table = describe(path);
     if (!table.isPartitioned()) {
       throw new TableNotPartitionedException(catalogName, path);
@@ -113,6 +141,8 @@ abstract class PartitionCatalog extends DatabaseCatalog {
   }
 
   private static List<CatalogPartitionSpec> toFlink(List<PartitionSpec> partitions) {
-    return partitions.stream().map(partition -> new CatalogPartitionSpec(partition.values())).toList();
+    return partitions.stream()
+        .map(partition -> new CatalogPartitionSpec(partition.values()))
+        .toList();
   }
 }

@@ -1,17 +1,20 @@
 package io.maxcompute.connector.flink.sink;
 
-import java.nio.file.Path;
-
-import java.util.Collection;
-import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
-import java.util.function.Function;
 import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.flink.convert.RowCopier;
-import org.apache.flink.table.data.RowData;
 import io.maxcompute.connector.common.write.SessionWriter;
+import io.maxcompute.connector.flink.convert.RowCopier;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.function.Function;
+import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
+import org.apache.flink.table.data.RowData;
 
-/** Uploads a stream's rows before each checkpoint. It has no state: its sessions pass to the committer. */
+/**
+ * Uploads a stream's rows before each checkpoint. It has no state: its sessions pass to the
+ * committer.
+ */
 final class AppendWriter<T> implements CommittingSinkWriter<T, Committable> {
   private final Target target;
   private final Function<T, RowData> converter;
@@ -24,7 +27,8 @@ final class AppendWriter<T> implements CommittingSinkWriter<T, Committable> {
     this.converter = converter;
     MaxCompute service = MaxCompute.connect(target.settings());
     copier = target.copier();
-    sessions = new SessionWriter(service, target.spec(), Path.of(System.getProperty("java.io.tmpdir")));
+    sessions =
+        new SessionWriter(service, target.spec(), Path.of(System.getProperty("java.io.tmpdir")));
     metrics = new SinkMetrics(service, group);
   }
 
@@ -40,7 +44,9 @@ final class AppendWriter<T> implements CommittingSinkWriter<T, Committable> {
 
   @Override
   public Collection<Committable> prepareCommit() {
-    return metrics.sending(sessions::flush).stream().<Committable>map(Committable.Append::new).toList();
+    return metrics.sending(sessions::flush).stream()
+        .<Committable>map(Committable.Append::new)
+        .toList();
   }
 
   @Override

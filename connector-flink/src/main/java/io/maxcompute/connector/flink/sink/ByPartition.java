@@ -1,12 +1,13 @@
 package io.maxcompute.connector.flink.sink;
 
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.util.MathUtils;
-import org.jspecify.annotations.Nullable;
 import io.maxcompute.connector.flink.convert.PartitionFields;
 import org.apache.flink.api.common.functions.Partitioner;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.MathUtils;
 import org.apache.flink.util.function.SerializableFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Sends all rows of a partition to one writer, in their order. */
 final class ByPartition<T> implements KeySelector<T, Integer> {
@@ -22,7 +23,8 @@ final class ByPartition<T> implements KeySelector<T, Integer> {
   }
 
   /** Not {@code keyBy}, which in batch mode sorts the rows and so reorders the changes to a key. */
-  static <T> DataStream<T> shuffle(DataStream<T> rows, Target target, SerializableFunction<T, RowData> converter) {
+  static <T> DataStream<T> shuffle(
+      DataStream<T> rows, Target target, SerializableFunction<T, RowData> converter) {
     Partitioner<Integer> toWriter = (hash, writers) -> Math.floorMod(hash, writers);
     return rows.partitionCustom(toWriter, new ByPartition<>(target, converter));
   }

@@ -1,17 +1,17 @@
 package io.maxcompute.connector.flink.sink;
 
-import java.nio.file.Path;
-
-import java.util.Collection;
-import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
-import java.util.function.Function;
-import java.util.List;
 import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.upsert.UpsertWriter;
 import io.maxcompute.connector.flink.convert.RowCopier;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
-import org.apache.flink.api.connector.sink2.SinkWriter;
-import io.maxcompute.connector.common.upsert.UpsertWriter;
 
 /** Uploads the changes to a Delta table before each checkpoint, and at the end of the input. */
 final class ChangelogWriter<T> implements CommittingSinkWriter<T, Committable> {
@@ -31,10 +31,14 @@ final class ChangelogWriter<T> implements CommittingSinkWriter<T, Committable> {
         new RowCopier(
             target.fields(),
             target.spec(),
-            target.columns().stream().filter(column -> key.stream().anyMatch(column.name()::equalsIgnoreCase)).toList(),
+            target.columns().stream()
+                .filter(column -> key.stream().anyMatch(column.name()::equalsIgnoreCase))
+                .toList(),
             target.zone());
     MaxCompute service = MaxCompute.connect(target.settings());
-    upserts = new UpsertWriter(service, target.upsertSpec(), Path.of(System.getProperty("java.io.tmpdir")));
+    upserts =
+        new UpsertWriter(
+            service, target.upsertSpec(), Path.of(System.getProperty("java.io.tmpdir")));
     metrics = new SinkMetrics(service, group);
   }
 
@@ -61,7 +65,9 @@ final class ChangelogWriter<T> implements CommittingSinkWriter<T, Committable> {
 
   @Override
   public Collection<Committable> prepareCommit() {
-    return metrics.sending(upserts::flush).stream().<Committable>map(Committable.Upsert::new).toList();
+    return metrics.sending(upserts::flush).stream()
+        .<Committable>map(Committable.Upsert::new)
+        .toList();
   }
 
   @Override

@@ -1,33 +1,34 @@
 package io.maxcompute.connector.flink.sink;
 
-import org.apache.flink.streaming.api.environment.CheckpointConfig;
-import io.maxcompute.connector.common.table.Columns;
-import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
-import org.apache.flink.streaming.api.connector.sink2.CommittableMessageTypeInfo;
-import org.apache.flink.api.connector.sink2.Committer;
-import org.apache.flink.api.connector.sink2.CommitterInitContext;
-import io.maxcompute.connector.flink.ConnectorBuilder;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.table.PartitionSpec;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.util.function.SerializableFunction;
 import io.maxcompute.connector.common.config.Settings;
-import org.apache.flink.core.io.SimpleVersionedSerializer;
-import org.apache.flink.api.connector.sink2.SinkWriter;
-import org.apache.flink.api.connector.sink2.SupportsCommitter;
-import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
-import org.apache.flink.streaming.api.connector.sink2.SupportsPreWriteTopology;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.table.Columns;
+import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.write.WriteMode;
 import io.maxcompute.connector.common.write.WriteSpec;
+import io.maxcompute.connector.flink.ConnectorBuilder;
+import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.api.connector.sink2.Committer;
+import org.apache.flink.api.connector.sink2.CommitterInitContext;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.SupportsCommitter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessageTypeInfo;
+import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
+import org.apache.flink.streaming.api.connector.sink2.SupportsPreWriteTopology;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.CheckpointConfig;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.function.SerializableFunction;
 
 /**
- * Writes to a table exactly once: at the end of a bounded input, or at each checkpoint. A Delta table
- * takes a changelog as upserts.
+ * Writes to a table exactly once: at the end of a bounded input, or at each checkpoint. A Delta
+ * table takes a changelog as upserts.
  *
  * <pre>{@code
  * rows.sinkTo(MaxComputeSink.builder().options(options).table("t").build());
@@ -35,7 +36,9 @@ import org.apache.flink.api.connector.sink2.WriterInitContext;
  */
 @PublicEvolving
 public final class MaxComputeSink<T> extends SinkBase<T>
-    implements SupportsPreWriteTopology<T>, SupportsCommitter<Committable>, SupportsPreCommitTopology<Committable, Committable> {
+    implements SupportsPreWriteTopology<T>,
+        SupportsCommitter<Committable>,
+        SupportsPreCommitTopology<Committable, Committable> {
   private static final long serialVersionUID = 1L;
 
   private final Target target;
@@ -64,18 +67,24 @@ public final class MaxComputeSink<T> extends SinkBase<T>
   public DataStream<T> addPreWriteTopology(DataStream<T> input) {
     protocol = Protocol.of(target, input);
     CheckpointConfig checkpoints = input.getExecutionEnvironment().getCheckpointConfig();
-    checkpointMillis = Math.max(checkpoints.getCheckpointInterval(), checkpoints.getMinPauseBetweenCheckpoints());
+    checkpointMillis =
+        Math.max(checkpoints.getCheckpointInterval(), checkpoints.getMinPauseBetweenCheckpoints());
     if (target.upserts()) {
       return ByPartition.shuffle(input, target, converter);
     }
     if (protocol == Protocol.AT_CHECKPOINTS) {
       return input;
     }
-    DataStream<T> rows = target.spec().needsClustering(target.settings()) ? ByPartition.shuffle(input, target, converter) : input;
+    DataStream<T> rows =
+        target.spec().needsClustering(target.settings())
+            ? ByPartition.shuffle(input, target, converter)
+            : input;
     // From here on the elements are the tasks' parts, which only PartForwarder looks at.
     return (DataStream<T>)
         rows.transform(
-            "Upload", CommittableMessageTypeInfo.of(this::getCommittableSerializer), new UploadOperatorFactory<>(target, converter));
+            "Upload",
+            CommittableMessageTypeInfo.of(this::getCommittableSerializer),
+            new UploadOperatorFactory<>(target, converter));
   }
 
   @Override
@@ -87,19 +96,21 @@ public final class MaxComputeSink<T> extends SinkBase<T>
       return new PartForwarder<>();
     }
     if (context.getTaskInfo().getIndexOfThisSubtask() == 0) {
-      Protocol.warnOfPace(target, context.getTaskInfo().getNumberOfParallelSubtasks(), checkpointMillis);
+      Protocol.warnOfPace(
+          target, context.getTaskInfo().getNumberOfParallelSubtasks(), checkpointMillis);
     }
     return new AppendWriter<>(target, converter, context.metricGroup());
   }
 
   @Override
-  public DataStream<CommittableMessage<Committable>> addPreCommitTopology(DataStream<CommittableMessage<Committable>> uploaded) {
+  public DataStream<CommittableMessage<Committable>> addPreCommitTopology(
+      DataStream<CommittableMessage<Committable>> uploaded) {
     return uploaded.global();
   }
 
   @Override
   public Committer<Committable> createCommitter(CommitterInitContext context) {
-    return new TableCommitter(target, protocol);
+    return new TableCommitter(target, protocol, context.getTaskInfo().getAttemptNumber() > 0);
   }
 
   @Override
@@ -121,7 +132,9 @@ public final class MaxComputeSink<T> extends SinkBase<T>
 
     private Builder() {}
 
-    /** Replaces the table, or the partitions that get rows, as INSERT OVERWRITE does. Batch only. */
+    /**
+     * Replaces the table, or the partitions that get rows, as INSERT OVERWRITE does. Batch only.
+     */
     public Builder overwrite() {
       mode = WriteMode.OVERWRITE_DYNAMIC;
       return this;
@@ -137,7 +150,8 @@ public final class MaxComputeSink<T> extends SinkBase<T>
       TableInfo table = MaxCompute.connect(settings).tables().describe(TableId.of(settings));
       WriteSpec spec = WriteSpec.of(settings, table, PartitionSpec.NONE, mode);
       RowType fields = rowTypeOr(Columns.concat(table.columns(), spec.dynamicColumns()));
-      return new MaxComputeSink<>(Target.of(settings, spec, fields, fields.getFieldNames(), zone()), converter);
+      return new MaxComputeSink<>(
+          Target.of(settings, spec, fields, fields.getFieldNames(), zone()), converter);
     }
 
     @Override

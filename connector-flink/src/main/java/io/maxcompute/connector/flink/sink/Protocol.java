@@ -1,20 +1,20 @@
 package io.maxcompute.connector.flink.sink;
 
-import org.apache.flink.api.connector.source.Boundedness;
-import org.apache.flink.configuration.CheckpointingOptions;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import java.time.Duration;
-import org.apache.flink.configuration.ExecutionOptions;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import io.maxcompute.connector.common.table.TableId;
-import org.apache.flink.api.dag.Transformation;
 import io.maxcompute.connector.common.service.Uploads;
+import java.time.Duration;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.transformations.WithBoundedness;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** When a job's rows are published. The job's settings decide it, and refuse what cannot work. */
 enum Protocol {
@@ -30,11 +30,16 @@ enum Protocol {
     RuntimeExecutionMode mode = env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE);
     boolean bounded = isBounded(input.getTransformation());
     if (mode == RuntimeExecutionMode.BATCH
-        || (mode == RuntimeExecutionMode.AUTOMATIC && bounded && env.getTransformations().stream().allMatch(Protocol::isBounded))) {
+        || (mode == RuntimeExecutionMode.AUTOMATIC
+            && bounded
+            && env.getTransformations().stream().allMatch(Protocol::isBounded))) {
       return AT_END;
     }
     if (target.spec().overwrites()) {
-      throw new MaxComputeException("Cannot overwrite " + target + " in streaming mode. Set execution.runtime-mode=batch, or append.");
+      throw new MaxComputeException(
+          "Cannot overwrite "
+              + target
+              + " in streaming mode. Set execution.runtime-mode=batch, or append.");
     }
     if (env.getCheckpointConfig().isCheckpointingEnabled()) {
       checkStream(target, env, bounded);
@@ -42,7 +47,9 @@ enum Protocol {
     }
     if (!bounded) {
       throw new MaxComputeException(
-          "Cannot write to " + target + ": the input is unbounded and checkpoints are off, so no row would ever be"
+          "Cannot write to "
+              + target
+              + ": the input is unbounded and checkpoints are off, so no row would ever be"
               + " published. Set execution.checkpointing.interval, for example to 1 min.");
     }
     return AT_END;
@@ -56,7 +63,10 @@ enum Protocol {
           "The stream into {} has {} writers and a checkpoint every {} ms, but the service takes 500 blocks per table in"
               + " 5 minutes. While all writers have rows it will hold the checkpoints back. Raise"
               + " execution.checkpointing.interval to at least {} ms, or lower sink.parallelism.",
-          target, writers, intervalMillis, needed);
+          target,
+          writers,
+          intervalMillis,
+          needed);
     }
   }
 
@@ -67,20 +77,32 @@ enum Protocol {
       target.spec().checkUploadable("Set execution.runtime-mode=batch.");
     }
     if (target.settings().get(Options.SINK_MODE) == Options.SinkMode.STAGED) {
-      throw new OptionException(refusal + "sink.mode=staged publishes once. Leave it out," + orBatch);
+      throw new OptionException(
+          refusal + "sink.mode=staged publishes once. Leave it out," + orBatch);
     }
     if (target.settings().get(Options.DONE_MARKER)) {
-      throw new OptionException(refusal + "a stream cannot tell when a partition is done. Leave 'sink.done-marker' out," + orBatch);
+      throw new OptionException(
+          refusal
+              + "a stream cannot tell when a partition is done. Leave 'sink.done-marker' out,"
+              + orBatch);
     }
-    if (bounded && !env.getConfiguration().get(CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH)) {
+    if (bounded
+        && !env.getConfiguration()
+            .get(CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH)) {
       throw new MaxComputeException(
-          refusal + "the last rows would never be published. Set "
-              + CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH.key() + "=true," + orBatch);
+          refusal
+              + "the last rows would never be published. Set "
+              + CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH.key()
+              + "=true,"
+              + orBatch);
     }
   }
 
   private static boolean isBounded(Transformation<?> output) {
     return output.getTransitivePredecessors().stream()
-        .noneMatch(step -> step instanceof WithBoundedness source && source.getBoundedness() != Boundedness.BOUNDED);
+        .noneMatch(
+            step ->
+                step instanceof WithBoundedness source
+                    && source.getBoundedness() != Boundedness.BOUNDED);
   }
 }

@@ -1,10 +1,12 @@
 package io.maxcompute.connector.flink.sink;
 
-import org.apache.flink.metrics.Counter;
-import java.time.Duration;
 import io.maxcompute.connector.common.service.MaxCompute;
-import java.util.function.Supplier;
 import io.maxcompute.connector.flink.TransferMetrics;
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.groups.OperatorMetricGroup;
+import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
 
 /** Flink's standard sink metrics, and the connector's own. */
 final class SinkMetrics {

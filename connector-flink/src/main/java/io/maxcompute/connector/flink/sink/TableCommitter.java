@@ -1,26 +1,27 @@
 package io.maxcompute.connector.flink.sink;
 
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.OutcomeUnknownException;
+import io.maxcompute.connector.common.http.ServiceException;
+import io.maxcompute.connector.common.http.Threads;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.table.TablePartition;
+import io.maxcompute.connector.common.upsert.PendingUpsert;
+import io.maxcompute.connector.common.upsert.UpsertCommitter;
 import io.maxcompute.connector.common.write.BatchWrite;
+import io.maxcompute.connector.common.write.PendingSession;
+import io.maxcompute.connector.common.write.PublishedException;
+import io.maxcompute.connector.common.write.SessionCommitter;
+import io.maxcompute.connector.common.write.TaskResult;
 import java.util.Collection;
-import java.util.stream.Collectors;
-import org.apache.flink.api.connector.sink2.Committer;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.MaxComputeException;
-import io.maxcompute.connector.common.OutcomeUnknownException;
-import io.maxcompute.connector.common.write.PendingSession;
-import io.maxcompute.connector.common.upsert.PendingUpsert;
-import io.maxcompute.connector.common.write.PublishedException;
-import io.maxcompute.connector.common.write.SessionCommitter;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
-import io.maxcompute.connector.common.table.TablePartition;
-import io.maxcompute.connector.common.write.TaskResult;
-import io.maxcompute.connector.common.http.Threads;
-import io.maxcompute.connector.common.upsert.UpsertCommitter;
 
 /**
  * Publishes what the writers have uploaded. It relies on two things from Flink: every committable
@@ -31,9 +32,11 @@ import io.maxcompute.connector.common.upsert.UpsertCommitter;
 final class TableCommitter implements Committer<Committable> {
   private final Target target;
   private final Protocol protocol;
+  private final boolean restarted;
   private final MaxCompute service;
 
-  TableCommitter(Target target, Protocol protocol) {
+  TableCommitter(Target target, Protocol protocol, boolean restarted) {
+    this.restarted = restarted;
     this.target = target;
     this.protocol = protocol;
     service = MaxCompute.connect(target.settings());
@@ -54,7 +57,10 @@ final class TableCommitter implements Committer<Committable> {
   /** Commits to one partition would conflict, so only different partitions go at once. */
   private void commitAppends(List<PendingSession> sessions) {
     Map<TablePartition, List<PendingSession>> byPartition =
-        sessions.stream().collect(Collectors.groupingBy(each -> each.session().target(), LinkedHashMap::new, Collectors.toList()));
+        sessions.stream()
+            .collect(
+                Collectors.groupingBy(
+                    each -> each.session().target(), LinkedHashMap::new, Collectors.toList()));
     Threads.callEach(
         List.copyOf(byPartition.values()),
         group -> {
@@ -83,13 +89,25 @@ final class TableCommitter implements Committer<Committable> {
     }
     // In the same order every time, so that a repeat reports the same partitions as published.
     List<TaskResult> results =
-        parts.stream().map(Committable.Part::result).sorted(Comparator.comparingInt(TaskResult::task)).toList();
+        parts.stream()
+            .map(Committable.Part::result)
+            .sorted(Comparator.comparingInt(TaskResult::task))
+            .toList();
     try {
       new BatchWrite(service, target.spec()).commit(parts.get(0).handle(), results);
     } catch (OutcomeUnknownException | PublishedException e) {
       // A restart commits the same results again, which may settle or complete it.
       throw e;
     } catch (MaxComputeException e) {
+      if (restarted && e.getCause() instanceof ServiceException unanswered) {
+        throw new OutcomeUnknownException(
+            "Cannot learn whether the write to "
+                + target
+                + " was committed before the job restarted: outcome unknown."
+                + " Check the table before running the job again. "
+                + unanswered.getMessage(),
+            unanswered);
+      }
       // Its retries are spent and its staging table is gone; a restart would only hide this error.
       throw new SuppressRestartsException(e);
     }

@@ -1,30 +1,31 @@
 package io.maxcompute.connector.flink.source;
 
-import org.apache.flink.table.types.logical.BigIntType;
-import org.apache.flink.api.connector.source.Boundedness;
-import io.maxcompute.connector.flink.ConnectorBuilder;
-import org.apache.flink.table.connector.source.DynamicFilteringEvent;
-import org.apache.flink.api.connector.source.DynamicParallelismInference;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
-import java.util.List;
-import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.config.Options;
-import io.maxcompute.connector.common.table.PartitionSpec;
-import java.util.function.Predicate;
+import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.Relation;
-import org.apache.flink.api.java.typeutils.ResultTypeQueryable;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.util.function.SerializableFunction;
-import io.maxcompute.connector.common.config.Settings;
-import org.apache.flink.core.io.SimpleVersionedSerializer;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.flink.ConnectorBuilder;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.DynamicParallelismInference;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.java.typeutils.ResultTypeQueryable;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.table.connector.source.DynamicFilteringEvent;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.function.SerializableFunction;
 
 /**
  * Reads a table, a view or a query exactly once. With {@code scan.discovery-interval} it follows a
@@ -39,7 +40,9 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
  */
 @PublicEvolving
 public final class MaxComputeSource<T>
-    implements Source<T, Range, EnumeratorState>, ResultTypeQueryable<T>, DynamicParallelismInference {
+    implements Source<T, Range, EnumeratorState>,
+        ResultTypeQueryable<T>,
+        DynamicParallelismInference {
   private static final long serialVersionUID = 1L;
 
   /** For a view or a query, whose size shows only when it has run. */
@@ -49,7 +52,8 @@ public final class MaxComputeSource<T>
   private final SerializableFunction<RowData, T> converter;
   private final TypeInformation<T> type;
 
-  private MaxComputeSource(Scan scan, SerializableFunction<RowData, T> converter, TypeInformation<T> type) {
+  private MaxComputeSource(
+      Scan scan, SerializableFunction<RowData, T> converter, TypeInformation<T> type) {
     this.scan = scan;
     this.converter = converter;
     this.type = type;
@@ -81,14 +85,17 @@ public final class MaxComputeSource<T>
   }
 
   @Override
-  public SplitEnumerator<Range, EnumeratorState> createEnumerator(SplitEnumeratorContext<Range> context) {
+  public SplitEnumerator<Range, EnumeratorState> createEnumerator(
+      SplitEnumeratorContext<Range> context) {
     return restoreEnumerator(context, EnumeratorState.INITIAL);
   }
 
   @Override
   public SplitEnumerator<Range, EnumeratorState> restoreEnumerator(
       SplitEnumeratorContext<Range> context, EnumeratorState state) {
-    return scan.isContinuous() ? new ContinuousEnumerator(context, scan, state) : new BoundedEnumerator(context, scan, state);
+    return scan.isContinuous()
+        ? new ContinuousEnumerator(context, scan, state)
+        : new BoundedEnumerator(context, scan, state);
   }
 
   @Override
@@ -107,8 +114,13 @@ public final class MaxComputeSource<T>
         context.getDynamicFilteringInfo().orElse(null) instanceof DynamicFilteringEvent event
             ? scan.pruning().joining(event.getData())
             : partition -> true;
-    long perTask = Math.max(1, Math.min(context.getDataVolumePerTask(), scan.settings().get(Options.SPLIT_SIZE)));
-    long tasks = scan.estimate(filter).map(size -> (size.bytes() - 1) / perTask + 1).orElse(READERS_FOR_UNKNOWN_SIZE);
+    long perTask =
+        Math.max(
+            1, Math.min(context.getDataVolumePerTask(), scan.settings().get(Options.SPLIT_SIZE)));
+    long tasks =
+        scan.estimate(filter)
+            .map(size -> (size.bytes() - 1) / perTask + 1)
+            .orElse(READERS_FOR_UNKNOWN_SIZE);
     return (int) Math.max(1, Math.min(tasks, context.getParallelismInferenceUpperBound()));
   }
 
@@ -134,7 +146,8 @@ public final class MaxComputeSource<T>
     }
 
     /** The converter must not keep the row, or any {@code StringData} of it. */
-    public <T> MaxComputeSource<T> build(SerializableFunction<RowData, T> converter, TypeInformation<T> type) {
+    public <T> MaxComputeSource<T> build(
+        SerializableFunction<RowData, T> converter, TypeInformation<T> type) {
       return new MaxComputeSource<>(scan(), converter, type);
     }
 
@@ -146,7 +159,11 @@ public final class MaxComputeSource<T>
     private Scan scan() {
       Settings settings = settings();
       Relation relation = Relation.resolve(MaxCompute.connect(settings));
-      RowType fields = rowTypeOr(columns.isEmpty() ? relation.allColumns() : Projection.of(relation, columns).output());
+      RowType fields =
+          rowTypeOr(
+              columns.isEmpty()
+                  ? relation.allColumns()
+                  : Projection.of(relation, columns).output());
       return Scan.of(settings, relation, fields, zone());
     }
   }
