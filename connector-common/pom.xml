@@ -112,6 +112,8 @@
                   <!-- The credential providers check host names with OkHttp's verifier. -->
                   <include>com.squareup.*:*</include>
                   <include>org.jetbrains.kotlin:kotlin-stdlib</include>
+                  <!-- The SDK's type enum, which its upsert hashers use, is woven with AspectJ. -->
+                  <include>org.aspectj:aspectjrt</include>
                   <include>commons-codec:commons-codec</include>
                   <include>com.google.code.gson:gson</include>
                   <include>com.google.flatbuffers:flatbuffers-java</include>
@@ -174,6 +176,10 @@
                 <relocation>
                   <pattern>kotlin.</pattern>
                   <shadedPattern>${shaded}.kotlin.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.aspectj.</pattern>
+                  <shadedPattern>${shaded}.org.aspectj.</shadedPattern>
                 </relocation>
               </relocations>
             </configuration>
