@@ -118,8 +118,11 @@
                 <filter>
                   <artifact>*:*</artifact>
                   <excludes>
-                    <exclude>META-INF/**</exclude>
-                    <exclude>module-info.class</exclude>
+                    <exclude>META-INF/*/**/*</exclude>
+                    <exclude>META-INF/*.*</exclude>
+                    <exclude>META-INF/LICENSE</exclude>
+                    <exclude>META-INF/DEPENDENCIES</exclude>
+                    <exclude>*.*</exclude>
                   </excludes>
                 </filter>
               </filters>
@@ -181,6 +184,61 @@
           </execution>
         </executions>
       </plugin>
+      <!-- The vendor's JDBC driver needs an older SDK, so a test loads these apart from its class path. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/jdbc-driver</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>com.aliyun.odps</groupId>
+                  <artifactId>odps-jdbc</artifactId>
+                  <version>3.4.2</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.aliyun.odps</groupId>
+                  <artifactId>odps-sdk-core</artifactId>
+                  <version>0.43.3-public</version>
+                  <classifier>shaded</classifier>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.aliyun.odps</groupId>
+                  <artifactId>odps-sdk-commons</artifactId>
+                  <version>0.43.3-public</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>commons-lang</groupId>
+                  <artifactId>commons-lang</artifactId>
+                  <version>2.6</version>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+            <configuration>
+              <systemPropertyVariables>
+                <library.jar>${project.build.directory}/${project.build.finalName}.jar</library.jar>
+                <runnable.jar>${dist.directory}/${project.artifactId}.jar</runnable.jar>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 
@@ -195,6 +253,7 @@
       </activation>
       <properties>
         <dist.sql.engine>none:none</dist.sql.engine>
+        <skipITs>true</skipITs>
       </properties>
     </profile>
   </profiles>

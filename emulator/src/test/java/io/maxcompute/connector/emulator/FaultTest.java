@@ -4,6 +4,7 @@ import static io.maxcompute.connector.emulator.Sdk.ids;
 import static io.maxcompute.connector.emulator.Sdk.writeIds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.aliyun.odps.commons.proto.ProtobufRecordStreamReader;
 import com.aliyun.odps.commons.transport.Connection;
@@ -210,8 +211,7 @@ class FaultTest {
       Rule rule = emulator.faults().random(seed, 0.5, Duration.ofMillis(10));
       List<Boolean> failed = new ArrayList<>();
       for (int i = 0; i < 20; i++) {
-        failed.add(
-            org.assertj.core.api.Assertions.catchThrowable(() -> writeIds(upload, 0, 1)) != null);
+        failed.add(catchThrowable(() -> writeIds(upload, 0, 1)) != null);
       }
       rule.remove();
       runs.add(failed);

@@ -19,6 +19,7 @@ import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -130,7 +131,7 @@ class QueryTest {
   }
 
   @Test
-  void aQueryCannotReadFiles(@org.junit.jupiter.api.io.TempDir Path folder) throws IOException {
+  void aQueryCannotReadFiles(@TempDir Path folder) throws IOException {
     Path file = Files.writeString(folder.resolve("private.csv"), "a\n1\n");
 
     assertThatThrownBy(() -> emulator.sql("SELECT * FROM read_csv('" + file + "') x"))

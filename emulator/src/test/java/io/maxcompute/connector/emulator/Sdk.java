@@ -39,12 +39,22 @@ final class Sdk {
   final TableTunnel tunnel;
 
   Sdk(Emulator emulator) {
-    this(emulator, new AliyunAccount(Emulator.ACCESS_KEY_ID, Emulator.ACCESS_KEY_SECRET));
+    this(emulator.options());
+  }
+
+  Sdk(Map<String, String> options) {
+    this(
+        options.get("endpoint"),
+        new AliyunAccount(options.get("access-key-id"), options.get("access-key-secret")));
   }
 
   Sdk(Emulator emulator, Account account) {
+    this(emulator.endpoint(), account);
+  }
+
+  private Sdk(String endpoint, Account account) {
     odps = new Odps(account);
-    odps.setEndpoint(emulator.endpoint());
+    odps.setEndpoint(endpoint);
     odps.setDefaultProject(PROJECT);
     odps.getRestClient().setRetryTimes(0);
     odps.getRestClient().disableDeprecatedLogger();

@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -199,7 +200,7 @@ class SessionTest {
     UploadSession first = sdk.upload("t");
     UploadSession watcher = sdk.tunnel.getUploadSession("demo", "t", first.getId());
     UploadSession second = sdk.upload("t");
-    Thread committer = new Thread(new java.util.concurrent.FutureTask<>(() -> commit(first)));
+    Thread committer = new Thread(new FutureTask<>(() -> commit(first)));
     committer.setDaemon(true);
     committer.start();
     while (watcher.getStatus() != UploadStatus.CLOSING) {

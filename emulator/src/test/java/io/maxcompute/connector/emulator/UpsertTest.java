@@ -8,12 +8,16 @@ import com.aliyun.odps.Column;
 import com.aliyun.odps.TableSchema;
 import com.aliyun.odps.commons.proto.ProtobufRecordStreamWriter;
 import com.aliyun.odps.data.ArrayRecord;
+import com.aliyun.odps.data.Char;
 import com.aliyun.odps.data.Record;
+import com.aliyun.odps.tunnel.TableTunnel;
 import com.aliyun.odps.tunnel.TableTunnel.UpsertSession;
 import com.aliyun.odps.tunnel.TunnelException;
 import com.aliyun.odps.tunnel.streams.UpsertStream;
 import com.aliyun.odps.type.TypeInfoParser;
+import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Operation;
+import io.maxcompute.connector.emulator.fault.Request;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -67,7 +71,8 @@ class UpsertTest {
     emulator.sql(
         """
         CREATE TABLE k (i INT NOT NULL, s STRING NOT NULL, d DATE NOT NULL, t DATETIME NOT NULL,
-          ts TIMESTAMP NOT NULL, n DECIMAL(20,2) NOT NULL, PRIMARY KEY (i, s, d, t, ts, n))
+          ts TIMESTAMP NOT NULL, n DECIMAL(20,2) NOT NULL, c CHAR(5) NOT NULL,
+          PRIMARY KEY (i, s, d, t, ts, n, c))
         TBLPROPERTIES ('transactional'='true', 'write.bucket.num'='7')""");
     try (UpsertSession session = open("k")) {
       try (UpsertStream stream = session.buildUpsertStream().build()) {
@@ -81,7 +86,8 @@ class UpsertTest {
                   LocalDate.ofEpochDay(i),
                   time.atZone(ZoneOffset.UTC),
                   time,
-                  BigDecimal.valueOf(i, 1)));
+                  BigDecimal.valueOf(i, 1),
+                  new Char("ab")));
         }
       }
       session.commit(false);
@@ -123,7 +129,7 @@ class UpsertTest {
             sdk.put(
                 "/tables/d/upserts",
                 params,
-                Map.of("odps-tunnel-routed-server", "host:1"),
+                Map.of("odps-tunnel-routed-server", "127.0.0.1:" + emulator.port()),
                 body.toByteArray()));
       }
 
@@ -147,6 +153,23 @@ class UpsertTest {
     }
 
     assertThat(emulator.count("d")).isEqualTo(3);
+  }
+
+  @Test
+  void aMovedSlotSendsTheStreamToTheNewServer() throws Exception {
+    String server = "localhost:" + emulator.port();
+    emulator.faults().on(Operation.WRITE_UPSERT).once().inject(Fault.slotMoved(server));
+
+    try (UpsertSession session = new TableTunnel(sdk.odps).buildUpsertSession("demo", "d").build();
+        UpsertStream stream = session.buildUpsertStream().build()) {
+      stream.delete(record(session, 1L));
+    }
+
+    assertThat(emulator.requests(Operation.WRITE_UPSERT))
+        .map(Request::status)
+        .containsExactly(308, 200);
+    assertThat(emulator.requests(Operation.WRITE_UPSERT).get(1).headers())
+        .containsEntry("odps-tunnel-routed-server", server);
   }
 
   private UpsertSession open(String table) throws IOException, TunnelException {

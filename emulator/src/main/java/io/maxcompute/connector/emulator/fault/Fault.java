@@ -75,6 +75,16 @@ public final class Fault {
     return response(200, "");
   }
 
+  /** Answers an upsert with 308: its slot has moved to this {@code host:port}. */
+  public static Fault slotMoved(String server) {
+    return of(
+        "slot moved",
+        injection -> {
+          throw new Injection.ForeignReply(
+              Reply.empty(308).with("odps-tunnel-routed-server", server));
+        });
+  }
+
   /** Closes the connection. */
   public static Fault drop() {
     return of(

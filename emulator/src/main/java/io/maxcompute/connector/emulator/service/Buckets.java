@@ -36,7 +36,10 @@ final class Buckets {
 
   private static int hash(DataType type, Object value) {
     return switch (type.kind()) {
-      case STRING, VARCHAR, CHAR -> TypeHasher.hash(OdpsType.STRING, value, HASHER);
+      case STRING, VARCHAR -> TypeHasher.hash(OdpsType.STRING, value, HASHER);
+      // The padding is the service's own, so no client has hashed it.
+      case CHAR ->
+          TypeHasher.hash(OdpsType.STRING, value.toString().replaceFirst(" +$", ""), HASHER);
       case BINARY -> TypeHasher.hash(OdpsType.BINARY, new Binary((byte[]) value), HASHER);
       case DATETIME ->
           TypeHasher.hash(OdpsType.DATETIME, ((Instant) value).atZone(ZoneOffset.UTC), HASHER);

@@ -55,12 +55,8 @@ record Route(
     return new Route(operation, isApi, resource, project, schema, table, instance);
   }
 
-  String schemaOrDefault() {
-    return schema.isEmpty() ? TableName.DEFAULT_SCHEMA : schema;
-  }
-
   TableName tableName() {
-    return new TableName(project, schemaOrDefault(), table);
+    return new TableName(project, schema.isEmpty() ? TableName.DEFAULT_SCHEMA : schema, table);
   }
 
   private static Operation api(String call, Set<String> params) {

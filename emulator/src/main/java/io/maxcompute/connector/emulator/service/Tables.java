@@ -8,6 +8,7 @@ import io.maxcompute.connector.emulator.http.ServiceError;
 import io.maxcompute.connector.emulator.store.Catalog;
 import io.maxcompute.connector.emulator.store.Partition;
 import io.maxcompute.connector.emulator.store.PartitionSpecs;
+import io.maxcompute.connector.emulator.store.Project;
 import io.maxcompute.connector.emulator.store.Table;
 import io.maxcompute.connector.emulator.store.TableName;
 import java.util.HexFormat;
@@ -42,13 +43,9 @@ final class Tables {
     Xml xml = new Xml("Tables");
     if (call.has("query")) {
       for (Element wanted : Xml.find(Xml.parse(call.body()), "Table")) {
-        String schema = Xml.text(wanted, "Schema");
         Table table =
-            catalog.find(
-                new TableName(
-                    Xml.text(wanted, "Project"),
-                    schema.isEmpty() ? TableName.DEFAULT_SCHEMA : schema,
-                    Xml.text(wanted, "Name")));
+            tables(Xml.text(wanted, "Project"), Xml.text(wanted, "Schema"))
+                .get(Xml.text(wanted, "Name").toLowerCase(Locale.ROOT));
         if (table != null && catalog.accounts.mayUse(call.user(), table.name().project())) {
           describe(table, false, xml.open("Table")).close();
         }
@@ -56,9 +53,7 @@ final class Tables {
       return xml.reply(200);
     }
     Iterator<Table> tables =
-        catalog
-            .project(call.route().project())
-            .tables(call.route().schemaOrDefault())
+        tables(call.route().project(), call.route().schema())
             .tailMap(call.param("marker"), false)
             .values()
             .stream()
@@ -121,6 +116,14 @@ final class Tables {
     json.addProperty("partitionSize", partition.rows().bytes());
     json.addProperty("partitionRecordNum", partition.rows().count());
     return new Xml("Partition").add("Schema", json).reply(200);
+  }
+
+  /** The vendor's JDBC driver lists a project without schemas under the project's own name. */
+  private NavigableMap<String, Table> tables(String projectName, String schema) {
+    Project project = catalog.project(projectName);
+    boolean unnamed =
+        schema.isEmpty() || (!project.hasSchemas && schema.equalsIgnoreCase(project.name));
+    return project.tables(unnamed ? TableName.DEFAULT_SCHEMA : schema);
   }
 
   private Table partitioned(Call call) {
