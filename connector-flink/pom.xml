@@ -59,12 +59,6 @@
     </dependency>
 
     <dependency>
-      <groupId>io.maxcompute.connector</groupId>
-      <artifactId>maxcompute-emulator</artifactId>
-      <version>${project.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-table-planner-loader</artifactId>
       <version>${flink.version}</version>
@@ -90,6 +84,20 @@
     <dependency>
       <groupId>io.trino.tpch</groupId>
       <artifactId>tpch</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- Flink's dynamic filtering needs it at run time, and a distribution has it in lib/. -->
+    <dependency>
+      <groupId>org.scala-lang</groupId>
+      <artifactId>scala-library</artifactId>
+      <version>2.12.18</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- Last, so that the tests run on Flink's own compression libraries. -->
+    <dependency>
+      <groupId>io.maxcompute.connector</groupId>
+      <artifactId>maxcompute-emulator</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -12,6 +12,7 @@ import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.transformations.LegacySourceTransformation;
 import org.apache.flink.streaming.api.transformations.WithBoundedness;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -99,10 +100,20 @@ enum Protocol {
   }
 
   private static boolean isBounded(Transformation<?> output) {
-    return output.getTransitivePredecessors().stream()
-        .noneMatch(
-            step ->
-                step instanceof WithBoundedness source
-                    && source.getBoundedness() != Boundedness.BOUNDED);
+    return output.getTransitivePredecessors().stream().noneMatch(Protocol::isEndless);
+  }
+
+  private static boolean isEndless(Transformation<?> step) {
+    // Flink marks SQL's VALUES, like every input format, as unbounded. The class moved in Flink 2.
+    if (step instanceof LegacySourceTransformation<?> legacy
+        && legacy
+            .getOperator()
+            .getUserFunction()
+            .getClass()
+            .getSimpleName()
+            .equals("InputFormatSourceFunction")) {
+      return false;
+    }
+    return step instanceof WithBoundedness source && source.getBoundedness() != Boundedness.BOUNDED;
   }
 }

@@ -167,8 +167,8 @@ class SqlReadTest extends FlinkTest {
     emulator.generate("t", "", 50_000_000, id -> row(id, "v"));
     TableEnvironment tables = sql();
     String join = "SELECT t.v, p.v FROM t JOIN p ON t.id = p.id WHERE p.ds = ";
-    assertThat(tables.explainSql(join + "'a'")).contains("isBroadcast=[true]");
-    assertThat(tables.explainSql(join + "'huge'")).doesNotContain("isBroadcast=[true]");
+    assertThat(tables.explainSql(join + "'a'")).contains("distribution=[broadcast]");
+    assertThat(tables.explainSql(join + "'huge'")).doesNotContain("distribution=[broadcast]");
   }
 
   @Test
