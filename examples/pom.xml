@@ -10,4 +10,16 @@
 
   <artifactId>maxcompute-examples</artifactId>
   <packaging>pom</packaging>
+  <description>Example jobs, the demo, and the stock engines that they run on</description>
+
+  <modules>
+    <module>engines</module>
+    <module>spark</module>
+    <module>flink</module>
+    <module>launcher</module>
+  </modules>
+
+  <build>
+    <finalName>${project.artifactId}</finalName>
+  </build>
 </project>

@@ -10,4 +10,10 @@
 
   <artifactId>maxcompute-it</artifactId>
   <packaging>pom</packaging>
+  <description>Cluster tests, fault runs and benchmarks, on the packaged jars</description>
+
+  <modules>
+    <module>sdk</module>
+    <module>suite</module>
+  </modules>
 </project>

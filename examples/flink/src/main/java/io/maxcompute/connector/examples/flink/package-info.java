@@ -1,0 +1,5 @@
+/** Example Flink jobs. */
+@NullMarked
+package io.maxcompute.connector.examples.flink;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,74 @@
+package io.maxcompute.connector.it.benchmark;
+
+import io.maxcompute.connector.emulator.Emulator;
+import io.maxcompute.connector.examples.launcher.Engine;
+import io.maxcompute.connector.examples.launcher.Launcher;
+import io.maxcompute.connector.it.driver.Drivers;
+import io.maxcompute.connector.it.remote.Jvms;
+import io.maxcompute.connector.it.remote.Remote;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.LongSupplier;
+
+/**
+ * What the cases of one run share. The emulator runs in this JVM, and every client in another.
+ *
+ * @param runs the timed runs of each side, or 0 to choose by their length
+ */
+record Bench(
+    Emulator emulator, Engine spark, double scale, int runs, boolean profiles, Report report) {
+  static final Path OUTPUT = Engine.root().resolve("target/benchmark");
+
+  static Path sdkJars() {
+    return Engine.built("it/sdk/target/jars").resolve("*");
+  }
+
+  Launcher launcher(String name, String... jvmFlags) throws IOException {
+    return Drivers.launcher("benchmark-" + name).connectTo(emulator).tuning(jvmFlags);
+  }
+
+  Dataset load(Dataset data) {
+    data.load(emulator, scale);
+    return data;
+  }
+
+  /** The first side is the connector. */
+  void compare(String name, String title, long rows, Remote<?> client, List<Side> sides) {
+    compare(title, rows, client::cpuNanos, sides);
+    profile(name, client, sides.get(0)::repeat);
+  }
+
+  /** The sides take turns, so that a slow minute on the machine falls on all of them. */
+  void compare(String title, long rows, LongSupplier cpuNanos, List<Side> sides) {
+    for (int round = 0; sides.stream().anyMatch(this::wantsMore); round++) {
+      System.err.println(title + ": round " + (round + 1));
+      sides.stream().filter(this::wantsMore).forEach(side -> side.measure(cpuNanos));
+    }
+    report.add(title, rows, sides);
+  }
+
+  /** Records further, untimed runs. */
+  void profile(String name, Remote<?> client, Runnable work) {
+    if (profiles) {
+      Jvms.jcmd(client.process(), "JFR.start", "name=" + name, "settings=profile");
+      work.run();
+      work.run();
+      Jvms.jcmd(client.process(), "JFR.stop", "name=" + name, "filename=\"" + profile(name) + '"');
+    }
+  }
+
+  Path profile(String name) {
+    return OUTPUT.resolve(name + ".jfr");
+  }
+
+  static void requireSame(String what, Object expected, Object found) {
+    if (!expected.equals(found)) {
+      throw new IllegalStateException(what + " saw " + found + " instead of " + expected);
+    }
+  }
+
+  private boolean wantsMore(Side side) {
+    return runs == 0 ? side.wantsMore() : side.wall.count() < runs;
+  }
+}

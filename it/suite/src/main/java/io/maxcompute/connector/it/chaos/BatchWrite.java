@@ -1,0 +1,207 @@
+package io.maxcompute.connector.it.chaos;
+
+import io.maxcompute.connector.emulator.fault.Operation;
+import io.maxcompute.connector.it.chaos.Contents.Entry;
+import io.maxcompute.connector.it.driver.Script;
+import io.maxcompute.connector.it.driver.SparkDriver;
+import io.maxcompute.connector.it.remote.RemoteFailure;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Copies the table {@code src} into {@code t}, by any kind of batch write. */
+final class BatchWrite {
+  private enum Target {
+    TABLE("", "id, v"),
+    ONE_PARTITION("ds=a,region=x", "id, v"),
+    UNDER_PREFIX("ds=a", "id, v, region"),
+    ANY_PARTITION("", "id, v, ds, region");
+
+    final String fixed;
+    final String columns;
+
+    Target(String fixed, String columns) {
+      this.fixed = fixed;
+      this.columns = columns;
+    }
+
+    boolean isDynamic() {
+      return this == UNDER_PREFIX || this == ANY_PARTITION;
+    }
+  }
+
+  private enum Kind {
+    STANDARD,
+    CLUSTERED,
+    DELTA
+  }
+
+  private final Run run;
+  private final Target target;
+  private final Kind kind;
+  private final boolean overwrites;
+
+  /** Spark's default mode also empties the partitions that get no rows. Flink never does. */
+  private final boolean emptiesOthers;
+
+  private final int tasks;
+  private final Contents before = new Contents();
+  private final Contents input = new Contents();
+
+  BatchWrite(Run run) {
+    this.run = run;
+    target = run.pick(Target.values());
+    kind =
+        run.pick(
+            Kind.STANDARD, Kind.STANDARD, Kind.STANDARD, Kind.STANDARD, Kind.CLUSTERED, Kind.DELTA);
+    overwrites = run.random.nextBoolean();
+    emptiesOthers = run.random.nextBoolean() && run.engine.isSpark();
+    tasks = run.random.nextInt(1, 4);
+    run.option(
+        "sink.mode",
+        kind == Kind.STANDARD ? run.pick("auto", "direct", "direct", "staged") : "auto");
+    run.note(
+        "%s of %s in a %s table from %d tasks"
+            .formatted(overwrites ? "overwrite" : "append", target, kind, tasks));
+  }
+
+  Outcome run() {
+    createTables();
+    if (run.random.nextInt(3) > 0) {
+      run.injectPassingFaults();
+    } else {
+      run.injectOutage(outageStarts());
+    }
+    try {
+      submit();
+    } catch (RemoteFailure failure) {
+      run.settle();
+      String error = String.valueOf(failure.getMessage());
+      Outcome outcome =
+          new Verdict(before, expected(), Contents.read(run.emulator, "t"), error).judge();
+      // SQL whose submission got no answer cannot be sent again, however brief the fault was.
+      if (run.hadOutage()
+          || (outcome == Outcome.UNKNOWN && error.contains("submission got no answer"))) {
+        return outcome;
+      }
+      throw failure;
+    }
+    run.settle();
+    Contents.read(run.emulator, "t").require(expected(), "the job succeeded.");
+    if (!run.hadOutage() && run.emulator.tables().size() > 2) {
+      throw new AssertionError("A temporary table is left among " + run.emulator.tables());
+    }
+    return Outcome.EXACT;
+  }
+
+  private Operation[] outageStarts() {
+    if (kind == Kind.DELTA && !overwrites) {
+      return new Operation[] {Operation.WRITE_UPSERT, Operation.COMMIT_UPSERT};
+    }
+    return new Operation[] {
+      Operation.READ,
+      Operation.CREATE_UPLOAD,
+      Operation.WRITE_BLOCK,
+      Operation.GET_UPLOAD,
+      Operation.COMMIT_UPLOAD,
+      Operation.COMMIT_UPLOAD,
+      Operation.COMMIT_UPLOAD,
+      Operation.SUBMIT_SQL,
+      Operation.SUBMIT_SQL,
+      Operation.GET_INSTANCE
+    };
+  }
+
+  private void createTables() {
+    String partitioning =
+        target == Target.TABLE ? "" : " PARTITIONED BY (ds STRING, region STRING)";
+    run.emulator.sql(
+        switch (kind) {
+          case STANDARD -> "CREATE TABLE t (id BIGINT, v STRING)" + partitioning;
+          case CLUSTERED ->
+              "CREATE TABLE t (id BIGINT, v STRING)"
+                  + partitioning
+                  + " CLUSTERED BY (id) INTO 4 BUCKETS";
+          case DELTA ->
+              "CREATE TABLE t (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id))"
+                  + partitioning
+                  + " TBLPROPERTIES ('transactional'='true', 'write.bucket.num'='2')";
+        });
+    for (long id = 0; id < 12; id++) {
+      before.add(
+          partition(run.pick("a", "a", "b", "old"), run.pick("x", "old")),
+          new Entry(id, run.text()));
+    }
+    before.insertInto(run.emulator, "t");
+
+    run.emulator.sql("CREATE TABLE src (id BIGINT NOT NULL, v STRING, ds STRING, region STRING)");
+    List<List<Object>> rows = new ArrayList<>();
+    for (long id = run.pick(0, 1, 20, 20, 200, 200, 200); id > 0; id--) {
+      String ds = target == Target.ANY_PARTITION ? run.pick("a", "b") : "a";
+      String region = target.isDynamic() ? run.pick("x", "y") : "x";
+      Entry entry = new Entry(id, run.text());
+      input.add(partition(ds, region), entry);
+      rows.add(List.of(id, entry.value(), ds, region));
+    }
+    run.emulator.insert("src", rows);
+    run.note(rows.size() + " rows");
+  }
+
+  private String partition(String ds, String region) {
+    return target == Target.TABLE ? "" : "ds=" + ds + ",region=" + region;
+  }
+
+  private Contents expected() {
+    Contents after = new Contents();
+    after.addAll(before);
+    if (overwrites && (emptiesOthers || !target.isDynamic())) {
+      after.removePartitions(partition -> partition.startsWith(target.fixed));
+    } else if (overwrites) {
+      after.removePartitions(input.partitions()::contains);
+    } else if (kind == Kind.DELTA) {
+      input
+          .partitions()
+          .forEach(name -> input.in(name).forEach(entry -> after.remove(name, entry.id())));
+    }
+    after.addAll(input);
+    return after;
+  }
+
+  private void submit() {
+    String hint = run.engine.isSpark() ? "/*+ REPARTITION(" + tasks + ") */ " : "";
+    String select = "SELECT " + hint + target.columns + " FROM src";
+    if (run.driver instanceof SparkDriver spark && run.random.nextBoolean()) {
+      run.note("through save()");
+      Map<String, String> options = new HashMap<>(run.options);
+      options.put("table", "t");
+      if (!target.fixed.isEmpty()) {
+        options.put("partition", target.fixed);
+      }
+      spark.save(script(select), "maxcompute", overwrites ? "overwrite" : "append", options);
+      return;
+    }
+    String partition =
+        target.fixed.isEmpty()
+            ? ""
+            : " PARTITION (" + target.fixed.replaceAll("=(\\w+)", "='$1'") + ")";
+    run.driver.execute(
+        script("INSERT " + (overwrites ? "OVERWRITE" : "INTO") + " t" + partition + " " + select));
+  }
+
+  private Script script(String sql) {
+    Script script = Script.of(run.options, sql);
+    if (run.engine.isSpark()) {
+      String mode = emptiesOthers ? "static" : "dynamic";
+      run.note("partitionOverwriteMode=" + mode);
+      return script.with("spark.sql.sources.partitionOverwriteMode", mode);
+    }
+    String restarts = run.pick("0", "1");
+    run.note(restarts + " restarts");
+    return script
+        .with("parallelism.default", Integer.toString(tasks))
+        .with("restart-strategy.type", "fixed-delay")
+        .with("restart-strategy.fixed-delay.attempts", restarts)
+        .with("restart-strategy.fixed-delay.delay", "10 ms");
+  }
+}

@@ -1,0 +1,116 @@
+package io.maxcompute.connector.it.chaos;
+
+import static java.util.Objects.requireNonNull;
+
+import io.maxcompute.connector.emulator.Emulator;
+import io.maxcompute.connector.examples.launcher.Engine;
+import io.maxcompute.connector.it.driver.Arguments;
+import io.maxcompute.connector.it.driver.Drivers;
+import io.maxcompute.connector.it.driver.SqlDriver;
+import io.maxcompute.connector.it.remote.Await;
+import io.maxcompute.connector.it.remote.Remote;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.stream.LongStream;
+
+/**
+ * Runs tiny jobs under faults. A seed fixes the engine, the job, its rows and the draws of its
+ * faults; which request meets which draw still depends on timing.
+ */
+public final class Chaos {
+  private static final String USAGE =
+      """
+      Usage: it/chaos [RUNS] [--seed N] [--same]
+        RUNS       how many jobs to run (100)
+        --seed N   the first job's seed; each next job takes the next number (random)
+        --same     gives every job that same seed, to catch a failure that depends on timing""";
+
+  /** Runs mostly wait, for a stall or a back-off, so several share the cores. */
+  private static final int RUNS_AT_ONCE = 8;
+
+  private Chaos() {}
+
+  public static void main(String[] args) throws IOException {
+    Arguments arguments = new Arguments(USAGE, args);
+    long first =
+        arguments.value("--seed", Long::valueOf, new SplittableRandom().nextLong(1_000_000_000));
+    int step = arguments.flag("--same") ? 0 : 1;
+    List<Integer> counts = arguments.rest(Integer::valueOf);
+    int runs = counts.isEmpty() ? 100 : counts.get(0);
+    arguments.require(counts.size() <= 1 && runs > 0, "Give one number of runs, above 0.");
+
+    List<Long> seeds = LongStream.range(0, runs).map(i -> first + i * step).boxed().toList();
+    System.out.println(
+        "Running "
+            + runs
+            + " jobs from seed "
+            + first
+            + ". The engines log to target/runs/chaos-*/log.");
+    Map<Engine, Remote<? extends SqlDriver>> engines = new EnumMap<>(Engine.class);
+    for (Engine engine : seeds.stream().map(Chaos::engine).distinct().toList()) {
+      engines.put(engine, Drivers.local("chaos", engine));
+    }
+    Tally tally = run(seeds, engine -> requireNonNull(engines.get(engine)).get());
+    engines.values().forEach(Remote::close);
+    System.out.println(tally);
+    System.exit(tally.violations().isEmpty() ? 0 : 1);
+  }
+
+  public static Tally run(List<Long> seeds, Function<Engine, SqlDriver> drivers) {
+    Tally tally = new Tally();
+    ExecutorService lanes = Executors.newFixedThreadPool(RUNS_AT_ONCE);
+    List<CompletableFuture<Void>> runs = new ArrayList<>();
+    for (long seed : seeds) {
+      SqlDriver driver = drivers.apply(engine(seed));
+      runs.add(CompletableFuture.runAsync(() -> run(seed, driver, tally), lanes));
+    }
+    lanes.shutdown();
+    runs.forEach(CompletableFuture::join);
+    return tally;
+  }
+
+  private static Engine engine(long seed) {
+    return Engine.values()[Math.floorMod(seed, Engine.values().length)];
+  }
+
+  private static void run(long seed, SqlDriver driver, Tally tally) {
+    try (Emulator emulator = Emulator.start()) {
+      Run run = new Run(new SplittableRandom(seed), engine(seed), driver, emulator);
+      Job job = Job.of(seed, run.engine);
+      AtomicReference<Outcome> outcome = new AtomicReference<>(Outcome.VIOLATION);
+      try {
+        Await.inBackground(() -> outcome.set(play(job, run))).join();
+      } catch (CompletionException e) {
+        tally.addViolation(
+            "Seed %d (%s): %s%nRun it again with: it/chaos 8 --seed %1$d --same"
+                .formatted(seed, run, e.getCause()));
+      }
+      tally.add(job, requireNonNull(outcome.get()), run.faultsInjected());
+    }
+  }
+
+  private static Outcome play(Job job, Run run) {
+    try {
+      return switch (job) {
+        case SPARK_WRITE, FLINK_WRITE -> new BatchWrite(run).run();
+        case SPARK_READ, FLINK_READ -> BatchRead.run(run);
+        case SPARK_STREAM -> new SparkStream(run).run();
+        case FLINK_APPEND_STREAM -> new FlinkStream(run, false).run();
+        case FLINK_CHANGELOG -> new FlinkStream(run, true).run();
+      };
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** {@code it/chaos}. */
+@NullMarked
+package io.maxcompute.connector.it.chaos;
+
+import org.jspecify.annotations.NullMarked;

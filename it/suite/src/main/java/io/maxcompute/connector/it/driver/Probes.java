@@ -1,0 +1,25 @@
+package io.maxcompute.connector.it.driver;
+
+import java.lang.management.ManagementFactory;
+
+/** Looks at the JVM that it runs in, for both engines' drivers. */
+public final class Probes {
+  private Probes() {}
+
+  public static long liveHeap() {
+    System.gc();
+    // The pools remember their use after the collection, whatever has been allocated since.
+    return ManagementFactory.getMemoryPoolMXBeans().stream()
+        .filter(pool -> pool.getCollectionUsage() != null)
+        .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+        .sum();
+  }
+
+  public static String classSource(String className) throws ClassNotFoundException {
+    return Class.forName(className, true, Thread.currentThread().getContextClassLoader())
+        .getProtectionDomain()
+        .getCodeSource()
+        .getLocation()
+        .toString();
+  }
+}

@@ -1,0 +1,176 @@
+package io.maxcompute.connector.it.spark;
+
+import static java.util.Objects.requireNonNull;
+
+import io.maxcompute.connector.it.driver.Probes;
+import io.maxcompute.connector.it.driver.Script;
+import io.maxcompute.connector.it.driver.SparkDriver;
+import io.maxcompute.connector.it.remote.Server;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeoutException;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.streaming.StreamingQuery;
+import org.apache.spark.sql.streaming.StreamingQueryException;
+import org.apache.spark.sql.streaming.Trigger;
+import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
+import scala.collection.Iterator;
+
+/** A Spark application that runs the harness's scripts. */
+public final class SparkMain implements SparkDriver {
+  private final SparkSession root =
+      SparkSession.builder()
+          .config("spark.sql.session.timeZone", "UTC")
+          .config("spark.sql.datetime.java8API.enabled", "true")
+          .getOrCreate();
+  private final Map<String, StreamingQuery> streams = new ConcurrentHashMap<>();
+
+  public static void main(String[] args) throws IOException {
+    Server.serve(SparkDriver.class, new SparkMain());
+  }
+
+  @Override
+  public void execute(Script script) {
+    frame(script);
+  }
+
+  @Override
+  public List<List<@Nullable Object>> query(Script script) {
+    return frame(script).collectAsList().stream().map(SparkMain::fields).toList();
+  }
+
+  @Override
+  public void save(Script query, String format, String mode, Map<String, String> options) {
+    frame(query).write().format(format).mode(mode).options(options).save();
+  }
+
+  @Override
+  public int plan(Script query) {
+    return frame(query).javaRDD().getNumPartitions();
+  }
+
+  @Override
+  public void stream(Script settings, Map<String, String> source, Map<String, String> sink) {
+    Dataset<Row> rows = session(settings).readStream().format("maxcompute").options(source).load();
+    try {
+      StreamingQuery query;
+      // A cancellation that comes while the query starts waits for it.
+      synchronized (streams) {
+        query =
+            rows.writeStream()
+                .format("maxcompute")
+                .options(sink)
+                .trigger(Trigger.AvailableNow())
+                .start();
+        streams.put(settings.id(), query);
+      }
+      query.awaitTermination();
+    } catch (TimeoutException | StreamingQueryException e) {
+      throw new IllegalStateException(e);
+    } finally {
+      streams.remove(settings.id());
+    }
+  }
+
+  @Override
+  public void cancel(String scriptId) {
+    root.sparkContext().cancelJobGroup(scriptId);
+    StreamingQuery query;
+    synchronized (streams) {
+      query = streams.get(scriptId);
+    }
+    try {
+      if (query != null) {
+        query.stop();
+      }
+    } catch (TimeoutException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  @Override
+  public int executors() {
+    return root.sparkContext().getExecutorIds().size();
+  }
+
+  @Override
+  public long liveHeap() {
+    return Probes.liveHeap();
+  }
+
+  private Dataset<Row> frame(Script script) {
+    SparkSession session = session(script);
+    script.setup().forEach(session::sql);
+    return session.sql(script.job());
+  }
+
+  private SparkSession session(Script script) {
+    // Spark's default: a cancelled task is flagged, and its thread is not interrupted.
+    root.sparkContext().setJobGroup(script.id(), script.id(), false);
+    // A new session compiles its generated code anew, which would distort the benchmark.
+    if (script.catalog().isEmpty() && script.config().isEmpty()) {
+      SparkSession.setActiveSession(root);
+      return root;
+    }
+    SparkSession session = root.newSession();
+    SparkSession.setActiveSession(session);
+    script.config().forEach((key, value) -> session.conf().set(key, value));
+    if (!script.catalog().isEmpty()) {
+      session.conf().set("spark.sql.catalog.mc", "io.maxcompute.connector.spark.MaxComputeCatalog");
+      script
+          .catalog()
+          .forEach((key, value) -> session.conf().set("spark.sql.catalog.mc." + key, value));
+      session.conf().set("spark.sql.defaultCatalog", "mc");
+    }
+    session.udf().register("hang_once", (UDF1<Long, Long>) SparkMain::hangOnce, DataTypes.LongType);
+    session
+        .udf()
+        .register("class_source", (UDF1<String, String>) Probes::classSource, DataTypes.StringType);
+    return session;
+  }
+
+  private static Long hangOnce(Long id) throws InterruptedException {
+    TaskContext task = requireNonNull(TaskContext.get());
+    while (task.partitionId() == 0 && task.attemptNumber() == 0 && !task.isInterrupted()) {
+      Thread.sleep(50);
+    }
+    return id;
+  }
+
+  private static List<@Nullable Object> fields(Row row) {
+    List<@Nullable Object> fields = new ArrayList<>();
+    for (int i = 0; i < row.length(); i++) {
+      fields.add(plain(row.get(i)));
+    }
+    return fields;
+  }
+
+  private static @Nullable Object plain(@Nullable Object value) {
+    if (value instanceof Row row) {
+      return fields(row);
+    } else if (value instanceof scala.collection.Map<?, ?> map) {
+      Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
+      for (Iterator<? extends scala.Tuple2<?, ?>> each = map.iterator(); each.hasNext(); ) {
+        scala.Tuple2<?, ?> entry = each.next();
+        entries.put(plain(entry._1()), plain(entry._2()));
+      }
+      return entries;
+    } else if (value instanceof scala.collection.Seq<?> sequence) {
+      List<@Nullable Object> elements = new ArrayList<>();
+      for (Iterator<?> each = sequence.iterator(); each.hasNext(); ) {
+        elements.add(plain(each.next()));
+      }
+      return elements;
+    }
+    return value;
+  }
+}

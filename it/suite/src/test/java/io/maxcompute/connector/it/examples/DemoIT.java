@@ -1,0 +1,97 @@
+package io.maxcompute.connector.it.examples;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.maxcompute.connector.examples.launcher.Demo;
+import io.maxcompute.connector.examples.launcher.Engine;
+import io.maxcompute.connector.examples.launcher.Launcher;
+import io.maxcompute.connector.it.driver.Drivers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What {@code examples/demo} runs once it has built. */
+@Execution(ExecutionMode.CONCURRENT)
+@Timeout(value = 600, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class DemoIT {
+  @TempDir Path folder;
+
+  @Test
+  void printsTpchQuery1AndNoLog() throws Exception {
+    assertThat(demo(0, "spark-3.5"))
+        .contains(
+            "Wrote 600,572 rows from 4 tasks", "rows a second", "Check passed: all 600,572 rows")
+        // The first row of the query's answer at scale 0.1.
+        .containsPattern("A\\| +F\\| *3774200.00\\| *5320753880.69\\|.*\\| +147790\\|")
+        .doesNotContain("WARN", "INFO");
+  }
+
+  @Test
+  void runsAFlinkJobAndChecksIt() throws Exception {
+    assertThat(demo(0, "flink-2"))
+        .contains("europe", "Check passed")
+        .doesNotContain("WARN", "INFO");
+  }
+
+  @Test
+  void takesACsvFileAsASpreadsheetSavesIt() throws Exception {
+    Path file =
+        Files.writeString(
+            folder.resolve("my [2026] list.csv"),
+            "\uFEFF\"Full Name\",Zip,Price (€),Zip\r\n\"Ann, \"\"A\"\"\r\nLee\",007,1.50,2026-01-31\r\n\r\nBob,12,NA,");
+
+    assertThat(demo(0, "spark-4", file.toString()))
+        .contains("full_name STRING, zip STRING, price DECIMAL(3,2), zip_4 DATE")
+        .contains("Ann, \"A\"\\r\\nLee|007| 1.50|2026-01-31|", "Bob| 12| NULL|      NULL|")
+        .contains("Check passed: all 2 rows");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " => ",
+      textBlock =
+          """
+          Sales report/a,b/1,2 => line 2 has 2 fields, and the header has 1
+          a;b/1,5;2 => Save it with commas
+          a,b/1,"open/2,x => unclosed quote
+          a,b/1,café => nor UTF-8
+          """)
+  void namesWhatIsWrongWithACsvFile(String lines, String cause) throws Exception {
+    Path file = Files.writeString(folder.resolve("bad.csv"), lines.replace('/', '\n'), ISO_8859_1);
+
+    assertThat(demo(1, "spark-3.5", file.toString())).contains(cause).doesNotContain("Exception");
+  }
+
+  private static String demo(int status, String... arguments)
+      throws IOException, InterruptedException {
+    List<Path> jars =
+        List.of(
+            Engine.built("examples/launcher/target/maxcompute-examples-launcher.jar"),
+            Engine.built("target/dist/maxcompute-emulator.jar"));
+    Launcher launcher = Drivers.launcher("demo-" + UUID.randomUUID());
+    ProcessBuilder command =
+        launcher.java(
+            List.of(
+                "-Dproject.root=" + Engine.root(),
+                "-cp",
+                Launcher.classPath(jars),
+                Demo.class.getName()));
+    command.command().addAll(List.of(arguments));
+    Process demo = command.redirectErrorStream(true).start();
+    String output = new String(demo.getInputStream().readAllBytes(), UTF_8);
+    assertThat(demo.waitFor()).as(output).isEqualTo(status);
+    Launcher.delete(launcher.directory());
+    return output;
+  }
+}
