@@ -105,6 +105,7 @@
                   <include>io.netty:netty-transport</include>
                   <include>org.antlr:antlr4-runtime</include>
                   <include>org.apache.arrow:arrow-format</include>
+                  <include>org.aspectj:aspectjrt</include>
                 </includes>
               </artifactSet>
               <filters>
@@ -146,6 +147,10 @@
                 <relocation>
                   <pattern>org.apache.arrow</pattern>
                   <shadedPattern>${shaded}.arrow</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.aspectj</pattern>
+                  <shadedPattern>${shaded}.aspectj</shadedPattern>
                 </relocation>
               </relocations>
             </configuration>

@@ -196,7 +196,7 @@ public final class Service {
         reply = error(e);
       } catch (BadValue e) {
         reply = error(new ServiceError(500, "DataStoreError", String.valueOf(e.getMessage())));
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | LinkageError e) {
         System.getLogger(Service.class.getName())
             .log(System.Logger.Level.ERROR, "Cannot serve " + request, e);
         reply = error(new ServiceError(500, "InternalServerError", "The emulator failed: " + e));
