@@ -38,9 +38,24 @@
                   <artifactId>odps-jdbc</artifactId>
                   <version>3.4.2</version>
                 </artifactItem>
+                <artifactItem>
+                  <groupId>com.aliyun.odps</groupId>
+                  <artifactId>odps-sdk-core</artifactId>
+                  <version>0.43.3-public</version>
+                  <classifier>shaded</classifier>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.aliyun.odps</groupId>
+                  <artifactId>odps-sdk-commons</artifactId>
+                  <version>0.43.3-public</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.antlr</groupId>
+                  <artifactId>antlr4-runtime</artifactId>
+                  <version>4.11.1</version>
+                </artifactItem>
               </artifactItems>
-              <stripVersion>true</stripVersion>
-              <outputDirectory>${project.build.directory}</outputDirectory>
+              <outputDirectory>${project.build.directory}/jdbc-driver</outputDirectory>
             </configuration>
           </execution>
         </executions>

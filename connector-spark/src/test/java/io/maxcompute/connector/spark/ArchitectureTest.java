@@ -28,7 +28,8 @@ class ArchitectureTest {
   void usesScalaOnlyWhereSparksSignaturesDo() {
     noClasses()
         .that()
-        .haveNameNotMatching(".*\\.(ScalaCollections|MaxComputeScanBuilder|SparkTypes)")
+        .haveNameNotMatching(
+            ".*\\.(ScalaCollections|CatalystScanBuilder|MaxComputeScanBuilder|SparkTypes)")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("scala..")

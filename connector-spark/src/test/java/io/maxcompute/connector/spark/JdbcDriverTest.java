@@ -3,9 +3,10 @@ package io.maxcompute.connector.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.maxcompute.connector.emulator.Emulator;
+import java.io.File;
+import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.ResultSet;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class JdbcDriverTest extends SparkFixture {
@@ -26,9 +28,8 @@ class JdbcDriverTest extends SparkFixture {
     Properties key = new Properties();
     key.putAll(
         Map.of("access_id", Emulator.ACCESS_KEY_ID, "access_key", Emulator.ACCESS_KEY_SECRET));
-    // The driver bundles libraries that clash with Spark's.
-    URL[] jar = {Path.of("target/odps-jdbc.jar").toUri().toURL()};
-    try (URLClassLoader isolated = new URLClassLoader(jar, ClassLoader.getPlatformClassLoader())) {
+    try (URLClassLoader isolated =
+        new URLClassLoader(driverClassPath(), ClassLoader.getPlatformClassLoader())) {
       Driver driver =
           (Driver)
               isolated.loadClass("com.aliyun.odps.jdbc.OdpsDriver").getConstructor().newInstance();
@@ -50,6 +51,20 @@ class JdbcDriverTest extends SparkFixture {
             .isEqualTo(sequence(1, 12_000).stream().map(String::valueOf).toList());
       }
     }
+  }
+
+  /** The driver and the older SDK that it needs, then the general libraries of this class path. */
+  private static URL[] driverClassPath() throws IOException {
+    List<File> jars = new ArrayList<>(List.of(new File("target/jdbc-driver").listFiles()));
+    Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+        .map(File::new)
+        .filter(jar -> !jar.getName().startsWith("odps-"))
+        .forEach(jars::add);
+    List<URL> urls = new ArrayList<>();
+    for (File jar : jars) {
+      urls.add(jar.toURI().toURL());
+    }
+    return urls.toArray(URL[]::new);
   }
 
   private static List<String> column(ResultSet rows, String name) throws SQLException {

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.Timeout;
 /**
  * One Spark and one emulator for the whole run. Each test has a session and a service of its own.
  */
-@Timeout(value = 10, unit = TimeUnit.MINUTES)
+@Timeout(value = 5, unit = TimeUnit.MINUTES)
 abstract class SparkFixture {
   static final Emulator emulator = Emulator.start();
   private static final SparkSession SHARED =
@@ -57,6 +57,7 @@ abstract class SparkFixture {
   @BeforeEach
   void startSession() {
     spark = SHARED.newSession();
+    spark.conf().set("spark.maxcompute.retry.timeout", "1 min");
     SparkSession.setActiveSession(spark);
     addCatalog("mc", emulator.options());
     emulator.sql(

@@ -3,6 +3,8 @@ package io.maxcompute.connector.spark;
 import static io.maxcompute.connector.emulator.Emulator.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.maxcompute.connector.emulator.fault.Fault;
+import io.maxcompute.connector.emulator.fault.Operation;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
@@ -173,8 +175,14 @@ class TypesTest extends SparkFixture {
 
   @Test
   void anUnsupportedColumnFailsOnlyTheQueriesThatUseIt() {
-    create("id BIGINT, span INTERVAL_DAY_TIME");
+    create("id BIGINT, span STRING");
     emulator.insert("x", List.of(row(1, null)));
+    // The emulator stores no such type, so only the table's description has it.
+    String described =
+        """
+        <Table><Type>MANAGED_TABLE</Type><Schema>{"partitionKeys": [], "columns":
+        [{"name": "id", "type": "bigint"}, {"name": "span", "type": "geography"}]}</Schema></Table>""";
+    emulator.faults().on(Operation.GET_TABLE).inject(Fault.response(200, described));
 
     assertThat(sql("SELECT id FROM mc.demo.x")).containsExactly("1");
     assertFailure(() -> sql("SELECT * FROM mc.demo.x")).contains("column span", "not supported");

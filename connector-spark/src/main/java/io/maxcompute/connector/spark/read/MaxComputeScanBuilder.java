@@ -6,33 +6,21 @@ import io.maxcompute.connector.common.read.ScanPlanner;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.spark.convert.DeclaredTypes;
 import io.maxcompute.connector.spark.runtime.DriverClient;
-import io.maxcompute.connector.spark.runtime.ScalaCollections;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.read.Scan;
-import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
-import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
-import org.apache.spark.sql.internal.connector.SupportsPushDownCatalystFilters;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Takes columns, partition filters and a limit from the optimiser. Filters come as Catalyst
- * expressions, as they do for Spark's file sources, since the public forms drop casts and
- * functions.
- */
-public final class MaxComputeScanBuilder
-    implements ScanBuilder,
-        SupportsPushDownRequiredColumns,
-        SupportsPushDownCatalystFilters,
-        SupportsPushDownLimit {
+/** Takes columns, partition filters and a limit from the optimiser. */
+public final class MaxComputeScanBuilder extends CatalystScanBuilder
+    implements SupportsPushDownLimit {
   private final DriverClient client;
   private final Relation relation;
   private final StructType tableSchema;
@@ -59,21 +47,8 @@ public final class MaxComputeScanBuilder
                 .toArray(StructField[]::new));
   }
 
-  /** The interface's method under Scala 2.13. */
-  @SuppressWarnings("MissingOverride")
-  public scala.collection.immutable.Seq<Expression> pushFilters(
-      scala.collection.immutable.Seq<Expression> filters) {
-    return ScalaCollections.toScala(prune(ScalaCollections.toJava(filters)));
-  }
-
-  /** The interface's method under Scala 2.12. */
-  @SuppressWarnings("MissingOverride")
-  public scala.collection.Seq<Expression> pushFilters(scala.collection.Seq<Expression> filters) {
-    return ScalaCollections.toScala(prune(ScalaCollections.toJava(filters)));
-  }
-
-  /** Returns the conditions that Spark must still check. */
-  private List<Expression> prune(List<Expression> conditions) {
+  @Override
+  List<Expression> push(List<Expression> conditions) {
     if (relation.partitionColumns().isEmpty()) {
       return conditions;
     }
@@ -97,12 +72,6 @@ public final class MaxComputeScanBuilder
     return conditions.stream()
         .filter(each -> !(filters.containsKey(each) && filters.get(each).settles(each)))
         .toList();
-  }
-
-  @Override
-  public Predicate[] pushedFilters() {
-    // Spark only logs these. The scan's description shows the filters.
-    return new Predicate[0];
   }
 
   @Override

@@ -4,17 +4,18 @@ import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.service.MaxCompute;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaFutureAction;
 import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.api.java.function.VoidFunction;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A client for planning. Spark can cancel only jobs, and there is none while the driver waits for
+ * A client for the driver. Spark can cancel only jobs, and there is none while the driver waits for
  * MaxCompute, so a long wait runs an idle job in the caller's job group and ends if that does.
  */
 public final class DriverClient {
@@ -22,9 +23,7 @@ public final class DriverClient {
 
   private final SparkContext context = SparkSession.active().sparkContext();
   private final MaxCompute service;
-  private volatile @Nullable Thread waiter;
-  private volatile @Nullable JavaFutureAction<Void> idleJob;
-  private long waitingSince;
+  private volatile @Nullable IdleJob idleJob;
 
   public DriverClient(Settings settings) {
     service = MaxCompute.connect(settings, this::isCancelled);
@@ -34,46 +33,57 @@ public final class DriverClient {
     return service;
   }
 
-  /** Runs work that uses {@link #service}, so that cancelling the Spark job ends it. */
+  /** Runs work that uses {@link #service}, so that cancelling the caller's jobs ends it. */
   public synchronized <T> T cancellably(Supplier<T> work) {
-    waitingSince = System.nanoTime();
-    waiter = Thread.currentThread();
+    IdleJob job = new IdleJob();
+    idleJob = job;
+    // A new thread inherits the caller's job group and tags.
+    Thread starter = new Thread(job, "maxcompute-idle-job");
+    starter.setDaemon(true);
+    starter.start();
     try {
       return work.get();
     } finally {
-      JavaFutureAction<Void> job = idleJob;
-      waiter = null;
       idleJob = null;
-      if (job != null) {
-        job.cancel(true);
-      }
+      job.workDone.complete(true);
     }
   }
 
   private boolean isCancelled() {
-    if (context.isStopped()) {
-      return true;
-    }
-    JavaFutureAction<Void> job = idleJob;
-    if (job == null
-        && Thread.currentThread() == waiter
-        && System.nanoTime() - waitingSince > LONG_WAIT.toNanos()) {
-      idleJob =
-          JavaSparkContext.fromSparkContext(context)
-              .parallelize(List.of(0), 1)
-              .foreachAsync(new WaitForMaxCompute());
-    }
-    return job != null && job.isDone();
+    IdleJob job = idleJob;
+    return context.isStopped() || (job != null && job.hasEnded());
   }
 
-  private static final class WaitForMaxCompute implements VoidFunction<Integer> {
-    private static final long serialVersionUID = 1L;
+  private final class IdleJob implements Runnable {
+    private final CompletableFuture<Boolean> workDone = new CompletableFuture<>();
+    private volatile @Nullable JavaFutureAction<Void> running;
 
     @Override
-    public void call(Integer unused) throws InterruptedException {
-      while (!TaskContext.get().isInterrupted()) {
-        Thread.sleep(100);
+    public void run() {
+      if (!workDone
+          .copy()
+          .completeOnTimeout(false, LONG_WAIT.toMillis(), TimeUnit.MILLISECONDS)
+          .join()) {
+        context.setJobDescription("Waiting for MaxCompute");
+        JavaFutureAction<Void> job =
+            JavaSparkContext.fromSparkContext(context)
+                .parallelize(List.of(0), 1)
+                .foreachAsync(unused -> idle());
+        running = job;
+        workDone.join();
+        job.cancel(true);
       }
+    }
+
+    boolean hasEnded() {
+      JavaFutureAction<Void> job = running;
+      return job != null && job.isDone();
+    }
+  }
+
+  private static void idle() throws InterruptedException {
+    while (!TaskContext.get().isInterrupted()) {
+      Thread.sleep(100);
     }
   }
 }
