@@ -63,7 +63,7 @@ public final class BatchBuilder {
     if (rows > 0) {
       columns.forEach(Column::trim);
       sink.accept(new Batch(columns, 0, rows));
-      columns = Column.of(fields);
+      columns = columns.stream().map(Column::emptyAlike).toList();
       rows = 0;
     }
   }

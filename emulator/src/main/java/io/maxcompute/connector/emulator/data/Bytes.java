@@ -73,8 +73,15 @@ public final class Bytes {
     return at;
   }
 
+  Bytes emptyAlike() {
+    Bytes next = new Bytes(new byte[size + size / 16]);
+    next.clear();
+    return next;
+  }
+
+  /** Gives back spare room, if there is much of it. */
   void trim() {
-    if (size < array.length) {
+    if (array.length - size > size / 8) {
       array = Arrays.copyOf(array, size);
     }
   }

@@ -207,6 +207,19 @@ public final class Column {
     return type.kind() == Kind.STRUCT ? row : offset(row);
   }
 
+  /** An empty column with room for a little more than this one holds. */
+  Column emptyAlike() {
+    Column next =
+        new Column(
+            type,
+            0,
+            data.emptyAlike(),
+            offsets.emptyAlike(),
+            children.stream().map(Column::emptyAlike).toList());
+    next.offsets.addInt(0);
+    return next;
+  }
+
   void trim() {
     data.trim();
     offsets.trim();

@@ -101,6 +101,15 @@ public final class Decimals {
     return type.size() == 0 ? value : value.setScale(type.scale(), RoundingMode.UNNECESSARY);
   }
 
+  static boolean allFit(Column column, int from, int to) {
+    for (int row = from; row < to; row++) {
+      if (!fits(column, row)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   static boolean fits(Column column, int row) {
     int precision = column.type().size();
     long low = column.getLong(row);

@@ -30,6 +30,9 @@ public record ValueRules(long maxFieldBytes) {
   }
 
   private void check(Column column, int from, int to, boolean nullable) {
+    if ((nullable || !column.hasNulls()) && allFit(column, from, to)) {
+      return;
+    }
     for (int row = from; row < to; row++) {
       if (!column.isNull(row)) {
         if (!fits(column, row)) {
@@ -39,6 +42,27 @@ public record ValueRules(long maxFieldBytes) {
         throw new BadValue("NULL is not allowed");
       }
     }
+  }
+
+  /** A quick look at a whole range; false only means that each value needs its own. */
+  private boolean allFit(Column column, int from, int to) {
+    return switch (column.type().kind()) {
+      case BOOLEAN, TINYINT, SMALLINT, INT, FLOAT, DOUBLE -> true;
+      case STRING, BINARY -> column.offset(to) - column.offset(from) <= maxFieldBytes;
+      case BIGINT -> allWithin(column, from, to, -Long.MAX_VALUE, Long.MAX_VALUE);
+      case DATE -> allWithin(column, from, to, FIRST_DAY, LAST_DAY);
+      case DECIMAL -> column.type().isWideDecimal() || Decimals.allFit(column, from, to);
+      default -> false;
+    };
+  }
+
+  private static boolean allWithin(Column column, int from, int to, long first, long last) {
+    for (int row = from; row < to; row++) {
+      if (!within(column.getLong(row), first, last)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private boolean fits(Column column, int row) {

@@ -83,7 +83,9 @@ final class Tables {
     NavigableMap<List<String>, Partition> matching =
         table.partitions(PartitionSpecs.prefix(table, call.param("partition")));
     matching = call.has("reverse") ? matching.descendingMap() : matching;
-    if (!marker.isEmpty()) {
+    if (!marker.matches("\\p{XDigit}*") || marker.length() % 2 != 0) {
+      throw ServiceError.invalid("Invalid marker: " + marker);
+    } else if (!marker.isEmpty()) {
       String spec = new String(HexFormat.of().parseHex(marker), UTF_8);
       matching = matching.tailMap(PartitionSpecs.leaf(table, spec), false);
     }

@@ -4,6 +4,7 @@ import io.maxcompute.connector.emulator.data.ValueRules;
 import io.maxcompute.connector.emulator.http.ServiceError;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -68,6 +69,7 @@ public final class Catalog {
 
   public void drop(Table table) {
     neighbours(table.name).remove(table.name.table());
+    table.dropPartitions(List.of(), clock.now());
   }
 
   public void rename(Table table, String newName) {
@@ -76,7 +78,7 @@ public final class Catalog {
     if (find(target) != null) {
       throw ServiceError.invalid("ODPS-0130211:Table or view already exists - " + target);
     }
-    drop(table);
+    neighbours(table.name).remove(table.name.table());
     table.name = target;
     add(table);
   }

@@ -94,6 +94,8 @@ public final class Table {
   }
 
   public void dropPartitions(List<String> prefix, Instant now) {
+    // Sessions outlive their partitions, and must not keep the rows in memory.
+    partitions(prefix).values().forEach(partition -> partition.write(Rows.EMPTY, true, now));
     partitions(prefix).clear();
     touch(now);
   }

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the record format, and insists on its trailer. */
@@ -20,6 +21,7 @@ final class RecordReader {
 
   private final InputStream in;
   private final List<Field> fields;
+  private final int[] tags;
   private final BatchBuilder batch;
   private final RecordChecksum checksum = new RecordChecksum();
   private final Bytes covered = checksum.covered;
@@ -33,6 +35,10 @@ final class RecordReader {
   RecordReader(InputStream in, List<Field> fields, Consumer<Batch> sink) {
     this.in = in;
     this.fields = fields;
+    this.tags =
+        IntStream.range(0, fields.size())
+            .map(i -> RecordTags.of(i, fields.get(i).type()))
+            .toArray();
     this.batch = new BatchBuilder(fields, sink);
   }
 
@@ -58,9 +64,7 @@ final class RecordReader {
     int previous = -1;
     for (long tag = firstTag; tag != RecordTags.END_OF_ROW; tag = varint()) {
       int index = (int) (tag >> 3) - 1;
-      if (index <= previous
-          || index >= fields.size()
-          || tag != RecordTags.of(index, fields.get(index).type())) {
+      if (index <= previous || index >= tags.length || tag != tags[index]) {
         throw new IOException("unexpected tag " + tag);
       }
       previous = index;
