@@ -138,14 +138,11 @@
                 </filter>
               </filters>
               <transformers>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer">
-                  <projectName>MaxCompute connector</projectName>
-                  <organizationName>the MaxCompute connector's contributors</organizationName>
-                  <addHeader>false</addHeader>
-                  <preamble1/>
-                  <preamble2/>
-                  <preamble3/>
-                  <inceptionYear>2026</inceptionYear>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE.txt</resource>
                 </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
                   <resource>META-INF/LICENSE</resource>
