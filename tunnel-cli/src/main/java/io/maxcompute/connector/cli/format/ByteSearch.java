@@ -17,6 +17,12 @@ final class ByteSearch {
     return (value & 0xFF) * ONES;
   }
 
+  /** Sets the high bit of exactly those bytes of a word that are the repeated one. */
+  static long matches(long word, long repeated) {
+    long differences = word ^ repeated;
+    return ~(((differences & ~HIGH_BITS) + ~HIGH_BITS) | differences) & HIGH_BITS;
+  }
+
   /** The first place of any of three bytes, or {@code to}. */
   static int find(byte[] bytes, int from, int to, long first, long second, long third) {
     int at = from;
@@ -83,7 +89,7 @@ final class ByteSearch {
   }
 
   static boolean isSpace(byte value) {
-    return value == ' ' || (value >= '\t' && value <= '\r');
+    return value <= ' ' && (value == ' ' || (value >= '\t' && value <= '\r'));
   }
 
   static int skipSpaces(byte[] bytes, int from, int to) {

@@ -22,6 +22,7 @@ public final class Header {
   static final int UNNAMED = -2;
 
   private static final int LINES_SEARCHED = 20;
+  private static final int LISTED = 20;
   private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{N}]+");
 
   private final List<String> names;
@@ -69,11 +70,13 @@ public final class Header {
         && (width == names.size() || (matched == 0 && !strict && separatorHint(file).isEmpty()))) {
       if (matched < names.size()) {
         notices.accept(
-            "The header "
-                + file.show()
-                + " has other names than the table's "
-                + names
-                + ", so fields are taken by position.");
+            "The header does not name the columns "
+                + IntStream.range(0, names.size())
+                    .filter(i -> i >= columns.length || columns[i] != i)
+                    .limit(LISTED)
+                    .mapToObj(names::get)
+                    .toList()
+                + ", so its fields are taken by position.");
       }
       return matched == 0 && width != names.size()
           ? byPosition()
@@ -144,7 +147,9 @@ public final class Header {
               + (missing.isEmpty() ? "" : " The file lacks " + missing + ".")
               + (unknown.isEmpty()
                   ? ""
-                  : " The table has no " + unknown.subList(0, Math.min(20, unknown.size())) + ".")
+                  : " The table has no "
+                      + unknown.subList(0, Math.min(LISTED, unknown.size()))
+                      + ".")
               + " Rename them, or give -ss false to load NULL for what is missing and drop the rest.");
     }
   }

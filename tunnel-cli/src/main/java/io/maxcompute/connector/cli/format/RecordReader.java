@@ -31,6 +31,7 @@ public final class RecordReader {
   private final byte[] terminator;
   private final boolean quotes;
   private final boolean backslashes;
+  private final boolean byteDelimited;
   private final long delimiters;
   private final long terminators;
   private final long escapes;
@@ -55,10 +56,9 @@ public final class RecordReader {
   private byte mark;
   private boolean endsRecord;
 
-  /** The field that {@link #select} chose. */
-  byte[] value = Bytes.EMPTY;
-
+  /** Where the field that {@link #select} chose lies in the array that it returned. */
   int valueStart;
+
   int valueEnd;
 
   /** {@code name} and {@code firstLine} are for messages. */
@@ -71,6 +71,7 @@ public final class RecordReader {
     terminator = dialect.terminator();
     quotes = dialect.style() == Dialect.Style.QUOTES;
     backslashes = dialect.style() == Dialect.Style.BACKSLASHES;
+    byteDelimited = delimiter.length == 1;
     delimiters = ByteSearch.repeat(delimiter[0]);
     terminators = ByteSearch.repeat(terminator[0]);
     escapes = backslashes ? ByteSearch.repeat('\\') : terminators;
@@ -162,23 +163,23 @@ public final class RecordReader {
         && ByteSearch.skipSpaces(buffer, bounds[0], bounds[1]) == bounds[1];
   }
 
-  /** Points {@link #value} at a field, without its quotes and escapes. */
-  void select(int field) {
-    value = buffer;
+  /** Returns the array that holds a field, without its quotes and escapes. */
+  byte[] select(int field) {
     valueStart = bounds[2 * field];
     valueEnd = bounds[2 * field + 1];
-    if ((marks[field] & ESCAPED) != 0) {
-      unescaped.size = 0;
-      Escapes.undo(dialect, buffer, valueStart, valueEnd, unescaped);
-      value = unescaped.bytes;
-      valueStart = 0;
-      valueEnd = unescaped.size;
+    if ((marks[field] & ESCAPED) == 0) {
+      return buffer;
     }
+    unescaped.size = 0;
+    Escapes.undo(dialect, buffer, valueStart, valueEnd, unescaped);
+    valueStart = 0;
+    valueEnd = unescaped.size;
+    return unescaped.bytes;
   }
 
   String text(int field) {
-    select(field);
-    return new String(value, valueStart, valueEnd - valueStart, UTF_8);
+    byte[] bytes = select(field);
+    return new String(bytes, valueStart, valueEnd - valueStart, UTF_8);
   }
 
   List<String> texts() {
@@ -217,6 +218,7 @@ public final class RecordReader {
     innerLines = 0;
     strayField = -1;
     do {
+      at = byteDelimited ? plainFields(at) : at;
       int start = quotes ? afterOpeningQuote(at) : at;
       int closing = -1;
       mark = 0;
@@ -250,6 +252,32 @@ public final class RecordReader {
       checkQuotes();
     }
     return true;
+  }
+
+  /** The fast way through fields that end in a delimiter. Returns where the first other starts. */
+  private int plainFields(int from) {
+    byte[] bytes = buffer;
+    int[] places = bounds;
+    int start = from;
+    int count = fields;
+    int room = marks.length - Long.BYTES;
+    for (int at = from; at <= limit - Long.BYTES && count < room; at += Long.BYTES) {
+      long word = Bytes.getLong(bytes, at);
+      long others = ByteSearch.matches(word, terminators) | ByteSearch.matches(word, protectors);
+      long found = ByteSearch.matches(word, delimiters) & (Long.lowestOneBit(others) - 1);
+      for (; found != 0; found &= found - 1) {
+        int end = at + (Long.numberOfTrailingZeros(found) >>> 3);
+        places[2 * count] = start;
+        places[2 * count + 1] = end;
+        marks[count++] = 0;
+        start = end + 1;
+      }
+      if (others != 0) {
+        break;
+      }
+    }
+    fields = count;
+    return start;
   }
 
   /** Where a quoted field's text starts; {@code from} if the field is not quoted. */
@@ -312,9 +340,9 @@ public final class RecordReader {
   }
 
   private void addField(int start, int end) {
-    if (fields == marks.length && fields < MOST_FIELDS) {
-      marks = Arrays.copyOf(marks, 2 * fields);
-      bounds = Arrays.copyOf(bounds, 4 * fields);
+    if (fields >= marks.length - Long.BYTES && marks.length < MOST_FIELDS) {
+      marks = Arrays.copyOf(marks, 2 * marks.length);
+      bounds = Arrays.copyOf(bounds, 2 * marks.length);
     }
     if (fields < marks.length) {
       bounds[2 * fields] = start;

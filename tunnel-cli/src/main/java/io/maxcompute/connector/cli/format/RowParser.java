@@ -80,8 +80,8 @@ public final class RowParser {
           row.column(column).writeNull();
         } else {
           hasValue = true;
-          record.select(field);
-          values.parse(row.column(column), record.value, record.valueStart, record.valueEnd);
+          byte[] text = record.select(field);
+          values.parse(row.column(column), text, record.valueStart, record.valueEnd);
         }
       }
       sink.endRow();

@@ -2,6 +2,7 @@ package io.maxcompute.connector.cli.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.maxcompute.connector.common.batch.Bytes;
 import io.maxcompute.connector.common.batch.ColumnWriter;
 import io.maxcompute.connector.common.type.McType;
 import java.time.DateTimeException;
@@ -19,10 +20,14 @@ final class TimeParser {
   private static final int DATE_LENGTH = 10;
   private static final int TIME_LENGTH = 19;
   private static final int LONGEST = 200;
+  private static final int MONTH_BITS = 11;
   private static final long UNUSUAL = Long.MIN_VALUE;
 
   private final ValueFormat format;
   private final ZoneOffsets offsets;
+  private final long[] monthPrefixes = new long[1 << MONTH_BITS];
+  private final int[] monthStarts = new int[1 << MONTH_BITS];
+  private final byte[] monthLengths = new byte[1 << MONTH_BITS];
 
   TimeParser(ValueFormat format) {
     this.format = format;
@@ -141,18 +146,23 @@ final class TimeParser {
     return spelled;
   }
 
-  private static long isoDay(byte[] text, int from) {
-    int year = digits(text, from, 4);
-    int month = digits(text, from + 5, 2);
+  private long isoDay(byte[] text, int from) {
+    // Dates cluster in few months, so "yyyy-MM-" is looked up whole.
+    long prefix = Bytes.getLong(text, from);
+    int slot = (int) (prefix * 0x9E3779B97F4A7C15L >>> (Long.SIZE - MONTH_BITS));
+    if (monthPrefixes[slot] != prefix) {
+      int year = digits(text, from, 4);
+      int month = digits(text, from + 5, 2);
+      if (text[from + 4] != '-' || text[from + 7] != '-' || year < 0 || month < 1 || month > 12) {
+        return UNUSUAL;
+      }
+      LocalDate first = LocalDate.of(year, month, 1);
+      monthPrefixes[slot] = prefix;
+      monthStarts[slot] = (int) first.toEpochDay();
+      monthLengths[slot] = (byte) first.lengthOfMonth();
+    }
     int day = digits(text, from + 8, 2);
-    if (text[from + 4] != '-' || text[from + 7] != '-' || (year | month | day) < 0) {
-      return UNUSUAL;
-    }
-    try {
-      return LocalDate.of(year, month, day).toEpochDay();
-    } catch (DateTimeException e) {
-      return UNUSUAL;
-    }
+    return day < 1 || day > monthLengths[slot] ? UNUSUAL : monthStarts[slot] + (day - 1L);
   }
 
   /** Negative unless all are digits. */

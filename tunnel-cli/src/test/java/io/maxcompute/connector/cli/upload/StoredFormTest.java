@@ -1,0 +1,50 @@
+package io.maxcompute.connector.cli.upload;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.maxcompute.connector.cli.history.History;
+import io.maxcompute.connector.cli.history.Session;
+import io.maxcompute.connector.common.write.TaskResult;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** History that the first version wrote stays readable. */
+class StoredFormTest {
+  @Test
+  void inputs() {
+    byte[] stored =
+        HexFormat.of().parseHex("01" + "00000001" + "00022f61" + "0000000000000018" + "0000002a");
+    List<Inputs.Print> prints = List.of(new Inputs.Print("/a", 24, 42));
+    assertThat(Inputs.fromBytes(stored)).isEqualTo(prints);
+    assertThat(Inputs.toBytes(prints)).isEqualTo(stored);
+  }
+
+  @Test
+  void sentBlock(@TempDir Path root) throws IOException {
+    byte[] stored =
+        HexFormat.of()
+            .parseHex(
+                "01"
+                    + "0000000000000002"
+                    + "0000000e"
+                    + "01"
+                    + "00000003"
+                    + "00000000"
+                    + "00000000"
+                    + "00");
+    try (Session session = new History(root, notice -> {}).create(Map.of())) {
+      session.write("sent_3", stored);
+      assertThat(new Ledger(session).sent(3))
+          .contains(new Ledger.Sent(new TaskResult(3, List.of(), List.of(), false), 2));
+      session.write("sent_3", Arrays.copyOf(stored, 20));
+      assertThatThrownBy(() -> new Ledger(session).sent(3)).hasMessageContaining("damaged");
+    }
+  }
+}
