@@ -1,15 +1,15 @@
 package io.maxcompute.connector.flink;
 
+import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.flink.convert.FlinkTypes;
+import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.maxcompute.connector.common.config.Options;
 import org.apache.flink.table.types.logical.RowType;
-import io.maxcompute.connector.common.config.Settings;
-import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
 
 /** The settings that the source's and the sink's builders share. */
 public abstract class ConnectorBuilder<B extends ConnectorBuilder<B>> {

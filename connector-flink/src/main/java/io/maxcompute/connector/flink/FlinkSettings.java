@@ -16,7 +16,8 @@ public final class FlinkSettings {
       throw sparkOnly(Options.DELETE_COLUMN, "In Flink, a row's kind marks a delete.");
     }
     if (settings.isSet(Options.MAX_PARTITIONS_PER_TRIGGER)) {
-      throw sparkOnly(Options.MAX_PARTITIONS_PER_TRIGGER, "Flink takes partitions as its readers become free.");
+      throw sparkOnly(
+          Options.MAX_PARTITIONS_PER_TRIGGER, "Flink takes partitions as its readers become free.");
     }
     return settings;
   }

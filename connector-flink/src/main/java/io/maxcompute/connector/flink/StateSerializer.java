@@ -1,12 +1,12 @@
 package io.maxcompute.connector.flink;
 
+import io.maxcompute.connector.common.StoredForm;
 import java.io.DataInput;
 import java.io.DataInputStream;
-import java.io.EOFException;
 import java.io.DataOutput;
+import java.io.EOFException;
 import java.io.IOException;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
-import io.maxcompute.connector.common.StoredForm;
 
 /** Stores one kind of value in checkpoints. The bytes carry the versions of their own parts. */
 public final class StateSerializer<T> implements SimpleVersionedSerializer<T> {

@@ -2,14 +2,14 @@ package io.maxcompute.connector.flink.catalog;
 
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.CatalogBaseTable;
-import org.apache.flink.table.catalog.stats.CatalogColumnStatistics;
 import org.apache.flink.table.catalog.CatalogDatabase;
-import org.apache.flink.table.catalog.exceptions.CatalogException;
 import org.apache.flink.table.catalog.CatalogFunction;
 import org.apache.flink.table.catalog.CatalogPartition;
 import org.apache.flink.table.catalog.CatalogPartitionSpec;
-import org.apache.flink.table.catalog.stats.CatalogTableStatistics;
 import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.exceptions.CatalogException;
+import org.apache.flink.table.catalog.stats.CatalogColumnStatistics;
+import org.apache.flink.table.catalog.stats.CatalogTableStatistics;
 
 /** The part of Flink's catalog that MaxCompute has no counterpart for. */
 abstract class CatalogBasics implements Catalog {
@@ -30,13 +30,18 @@ abstract class CatalogBasics implements Catalog {
   }
 
   @Override
-  public void alterPartition(ObjectPath path, CatalogPartitionSpec spec, CatalogPartition partition, boolean ignoreIfNotExists) {
+  public void alterPartition(
+      ObjectPath path,
+      CatalogPartitionSpec spec,
+      CatalogPartition partition,
+      boolean ignoreIfNotExists) {
     throw unsupported("alter a partition");
   }
 
   @Override
   public void createFunction(ObjectPath path, CatalogFunction function, boolean ignoreIfExists) {
-    throw new CatalogException("Cannot keep function " + path + " in MaxCompute. Use CREATE TEMPORARY FUNCTION.");
+    throw new CatalogException(
+        "Cannot keep function " + path + " in MaxCompute. Use CREATE TEMPORARY FUNCTION.");
   }
 
   @Override
@@ -67,33 +72,43 @@ abstract class CatalogBasics implements Catalog {
   }
 
   @Override
-  public CatalogColumnStatistics getPartitionColumnStatistics(ObjectPath path, CatalogPartitionSpec spec) {
+  public CatalogColumnStatistics getPartitionColumnStatistics(
+      ObjectPath path, CatalogPartitionSpec spec) {
     return CatalogColumnStatistics.UNKNOWN;
   }
 
   @Override
-  public void alterTableStatistics(ObjectPath path, CatalogTableStatistics statistics, boolean ignoreIfNotExists) {
+  public void alterTableStatistics(
+      ObjectPath path, CatalogTableStatistics statistics, boolean ignoreIfNotExists) {
     throw unsupported("store statistics");
   }
 
   @Override
-  public void alterTableColumnStatistics(ObjectPath path, CatalogColumnStatistics statistics, boolean ignoreIfNotExists) {
+  public void alterTableColumnStatistics(
+      ObjectPath path, CatalogColumnStatistics statistics, boolean ignoreIfNotExists) {
     throw unsupported("store statistics");
   }
 
   @Override
   public void alterPartitionStatistics(
-      ObjectPath path, CatalogPartitionSpec spec, CatalogTableStatistics statistics, boolean ignoreIfNotExists) {
+      ObjectPath path,
+      CatalogPartitionSpec spec,
+      CatalogTableStatistics statistics,
+      boolean ignoreIfNotExists) {
     throw unsupported("store statistics");
   }
 
   @Override
   public void alterPartitionColumnStatistics(
-      ObjectPath path, CatalogPartitionSpec spec, CatalogColumnStatistics statistics, boolean ignoreIfNotExists) {
+      ObjectPath path,
+      CatalogPartitionSpec spec,
+      CatalogColumnStatistics statistics,
+      boolean ignoreIfNotExists) {
     throw unsupported("store statistics");
   }
 
   static CatalogException unsupported(String action) {
-    return new CatalogException("Cannot " + action + " from Flink. Use MaxCompute's own SQL or its console.");
+    return new CatalogException(
+        "Cannot " + action + " from Flink. Use MaxCompute's own SQL or its console.");
   }
 }

@@ -1,10 +1,10 @@
 package io.maxcompute.connector.flink.catalog;
 
-import org.apache.flink.table.catalog.Catalog;
-import org.apache.flink.table.factories.CatalogFactory;
-import org.apache.flink.configuration.ConfigOption;
 import io.maxcompute.connector.flink.table.MaxComputeTableFactory;
 import java.util.Set;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.table.factories.CatalogFactory;
 
 /** {@code CREATE CATALOG mc WITH ('type' = 'maxcompute', ...)}. */
 public final class MaxComputeCatalogFactory implements CatalogFactory {

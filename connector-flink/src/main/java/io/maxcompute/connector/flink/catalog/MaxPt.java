@@ -1,12 +1,12 @@
 package io.maxcompute.connector.flink.catalog;
 
-import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.Options;
-import io.maxcompute.connector.common.read.PartitionSelection;
-import org.apache.flink.table.functions.ScalarFunction;
 import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.read.PartitionSelection;
+import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.TableId;
+import org.apache.flink.table.functions.ScalarFunction;
 
 /** {@code max_pt('t')}. The planner folds it into a literal, which then prunes. */
 public final class MaxPt extends ScalarFunction {
@@ -29,8 +29,13 @@ public final class MaxPt extends ScalarFunction {
     MaxCompute service = MaxCompute.connect(settings);
     // As in the rest of the statement, a name is table or database.table.
     String qualified = table.contains(".") ? table : database + "." + table;
-    TableId id = TableId.parse(schemas ? settings.get(Options.PROJECT) + "." + qualified : qualified, settings);
+    TableId id =
+        TableId.parse(
+            schemas ? settings.get(Options.PROJECT) + "." + qualified : qualified, settings);
     return PartitionSelection.maxPt(service, service.tables().describe(id))
-        .orElseThrow(() -> new MaxComputeException("Cannot use max_pt() on " + id + ": no partition has rows"));
+        .orElseThrow(
+            () ->
+                new MaxComputeException(
+                    "Cannot use max_pt() on " + id + ": no partition has rows"));
   }
 }

@@ -1,20 +1,20 @@
 package io.maxcompute.connector.flink.convert;
 
-import java.util.ArrayList;
 import io.maxcompute.connector.common.batch.BadValueException;
 import io.maxcompute.connector.common.batch.Batch;
-import org.apache.flink.table.data.columnar.vector.ColumnVector;
-import org.apache.flink.table.data.columnar.ColumnarRowData;
-import java.util.List;
-import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.batch.Vector;
 import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.RangeReader;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.types.RowKind;
-import org.apache.flink.table.types.logical.RowType;
-import io.maxcompute.connector.common.batch.Vector;
-import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
+import io.maxcompute.connector.common.table.PartitionSpec;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.columnar.ColumnarRowData;
+import org.apache.flink.table.data.columnar.vector.ColumnVector;
+import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
 
 /** One reusable batch, and a row that moves over it. A row is valid until the next is asked for. */
 public final class BatchRows {
@@ -53,7 +53,10 @@ public final class BatchRows {
       // Flink would skip its own check, and read a zero.
       if (vector.nullCount() > 0) {
         throw new BadValueException(
-            vector.path(), vector.type(), "NULL", "the Flink table declares the column NOT NULL, or part of its key");
+            vector.path(),
+            vector.type(),
+            "NULL",
+            "the Flink table declares the column NOT NULL, or part of its key");
       }
     }
     return true;

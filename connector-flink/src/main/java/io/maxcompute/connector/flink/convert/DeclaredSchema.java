@@ -1,23 +1,23 @@
 package io.maxcompute.connector.flink.convert;
 
-import java.util.ArrayList;
-import org.apache.flink.table.types.logical.ArrayType;
-import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.config.Spelling;
+import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.table.Columns;
-import org.apache.flink.table.types.logical.DecimalType;
-import java.util.stream.IntStream;
+import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.type.McType;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.MapType;
-import io.maxcompute.connector.common.MaxComputeException;
-import io.maxcompute.connector.common.type.McType;
-import io.maxcompute.connector.common.read.Relation;
 import org.apache.flink.table.types.logical.RowType;
-import io.maxcompute.connector.common.config.Spelling;
-import io.maxcompute.connector.common.table.TableInfo;
 import org.apache.flink.table.types.logical.TimestampType;
 import org.apache.flink.table.types.logical.VarBinaryType;
 import org.apache.flink.table.types.logical.VarCharType;
@@ -28,7 +28,11 @@ import org.apache.flink.table.types.logical.VarCharType;
  */
 public final class DeclaredSchema {
   private static final List<LogicalTypeRoot> INTEGERS =
-      List.of(LogicalTypeRoot.TINYINT, LogicalTypeRoot.SMALLINT, LogicalTypeRoot.INTEGER, LogicalTypeRoot.BIGINT);
+      List.of(
+          LogicalTypeRoot.TINYINT,
+          LogicalTypeRoot.SMALLINT,
+          LogicalTypeRoot.INTEGER,
+          LogicalTypeRoot.BIGINT);
 
   private final boolean writing;
 
@@ -43,7 +47,8 @@ public final class DeclaredSchema {
 
   /** Also refuses a schema that lacks one of {@code required}. */
   public static void checkWritable(RowType declared, TableInfo table, List<Column> required) {
-    new DeclaredSchema(true).check("write to " + table.id(), declared, table.allColumns(), required);
+    new DeclaredSchema(true)
+        .check("write to " + table.id(), declared, table.allColumns(), required);
   }
 
   /** The position of the field with this name in any case, or -1. */
@@ -61,24 +66,41 @@ public final class DeclaredSchema {
       LogicalType type = declared.getTypeAt(i);
       int index = Columns.indexOf(actual, name);
       if (index < 0) {
-        problems.add("There is no column " + name + "." + Spelling.hint(name, Columns.names(actual)));
+        problems.add(
+            "There is no column " + name + "." + Spelling.hint(name, Columns.names(actual)));
       } else if (indexOf(declared, name) != i) {
         problems.add("Column " + name + " is declared twice: MaxCompute ignores case.");
       } else if (!fits(type, actual.get(index).type())) {
         McType stored = actual.get(index).type();
         problems.add(
-            "Column " + name + " is declared as " + type.asSummaryString() + " but is " + stored
-                + "; declare it as " + FlinkTypes.toFlink(stored) + ".");
+            "Column "
+                + name
+                + " is declared as "
+                + type.asSummaryString()
+                + " but is "
+                + stored
+                + "; declare it as "
+                + FlinkTypes.toFlink(stored)
+                + ".");
       }
     }
     for (Column column : required) {
       if (indexOf(declared, column.name()) < 0) {
-        problems.add("Column " + column.name() + " is missing; declare it as " + FlinkTypes.toFlink(column.type()) + ".");
+        problems.add(
+            "Column "
+                + column.name()
+                + " is missing; declare it as "
+                + FlinkTypes.toFlink(column.type())
+                + ".");
       }
     }
     if (!problems.isEmpty()) {
       throw new MaxComputeException(
-          "Cannot " + action + ": the declared schema disagrees with " + Columns.describe(actual) + ". "
+          "Cannot "
+              + action
+              + ": the declared schema disagrees with "
+              + Columns.describe(actual)
+              + ". "
               + String.join(" ", problems));
     }
   }
@@ -90,20 +112,29 @@ public final class DeclaredSchema {
       case BOOLEAN -> root == LogicalTypeRoot.BOOLEAN;
       case TINYINT, SMALLINT, INT, BIGINT ->
           INTEGERS.indexOf(root)
-              >= (writing ? 0 : INTEGERS.indexOf(FlinkTypes.toFlink(stored).getLogicalType().getTypeRoot()));
+              >= (writing
+                  ? 0
+                  : INTEGERS.indexOf(FlinkTypes.toFlink(stored).getLogicalType().getTypeRoot()));
       case FLOAT -> root == LogicalTypeRoot.FLOAT || (!writing && root == LogicalTypeRoot.DOUBLE);
       case DOUBLE -> root == LogicalTypeRoot.DOUBLE || (writing && root == LogicalTypeRoot.FLOAT);
-      case DECIMAL -> declared instanceof DecimalType number ? holds(number, stored) : text && isUnbounded(declared);
+      case DECIMAL ->
+          declared instanceof DecimalType number
+              ? holds(number, stored)
+              : text && isUnbounded(declared);
       case STRING, JSON -> text && (writing || isUnbounded(declared));
       case VARCHAR, CHAR -> text && (writing || FlinkTypes.length(declared) >= stored.length());
       case BINARY ->
           writing
               ? declared.is(LogicalTypeFamily.BINARY_STRING)
-              : declared instanceof VarBinaryType bytes && bytes.getLength() == VarBinaryType.MAX_LENGTH;
+              : declared instanceof VarBinaryType bytes
+                  && bytes.getLength() == VarBinaryType.MAX_LENGTH;
       case DATE -> root == LogicalTypeRoot.DATE;
-      case DATETIME, TIMESTAMP -> declared instanceof LocalZonedTimestampType || declared instanceof TimestampType;
+      case DATETIME, TIMESTAMP ->
+          declared instanceof LocalZonedTimestampType || declared instanceof TimestampType;
       case TIMESTAMP_NTZ -> declared instanceof TimestampType;
-      case ARRAY -> declared instanceof ArrayType array && fitsInside(array.getElementType(), stored.element());
+      case ARRAY ->
+          declared instanceof ArrayType array
+              && fitsInside(array.getElementType(), stored.element());
       case MAP ->
           declared instanceof MapType map
               && fits(map.getKeyType(), stored.key())
@@ -123,7 +154,9 @@ public final class DeclaredSchema {
     for (int i = 0; i < row.getFieldCount(); i++) {
       String name = row.getFields().get(i).getName();
       int index = Columns.indexOf(fields, name);
-      if (index < 0 || indexOf(row, name) != i || !fitsInside(row.getTypeAt(i), fields.get(index).type())) {
+      if (index < 0
+          || indexOf(row, name) != i
+          || !fitsInside(row.getTypeAt(i), fields.get(index).type())) {
         return false;
       }
     }
@@ -134,7 +167,8 @@ public final class DeclaredSchema {
     return writing
         || stored.isWideDecimal()
         || (declared.getScale() >= stored.scale()
-            && declared.getPrecision() - declared.getScale() >= stored.precision() - stored.scale());
+            && declared.getPrecision() - declared.getScale()
+                >= stored.precision() - stored.scale());
   }
 
   private static boolean isUnbounded(LogicalType text) {

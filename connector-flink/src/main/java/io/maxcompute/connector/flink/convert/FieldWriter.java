@@ -1,28 +1,28 @@
 package io.maxcompute.connector.flink.convert;
 
-import org.apache.flink.table.data.ArrayData;
-import org.apache.flink.table.data.binary.BinaryStringData;
 import io.maxcompute.connector.common.batch.ColumnWriter;
 import io.maxcompute.connector.common.table.Columns;
-import org.apache.flink.table.data.DecimalData;
-import org.apache.flink.table.types.logical.DecimalType;
-import java.util.stream.IntStream;
-import java.util.List;
+import io.maxcompute.connector.common.type.McType;
 import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.core.memory.MemorySegment;
+import org.apache.flink.table.data.ArrayData;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.MapData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.binary.BinaryStringData;
+import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
-import org.apache.flink.table.data.MapData;
-import io.maxcompute.connector.common.type.McType;
-import org.apache.flink.core.memory.MemorySegment;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.TimestampType;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Copies one field or element into its column. One final class with a switch, so that the call
@@ -46,14 +46,21 @@ final class FieldWriter {
       precision = declared.is(LogicalTypeFamily.TIMESTAMP) ? FlinkTypes.timePrecision(declared) : 0;
       scale = 0;
     }
-    wallClockZone = declared instanceof TimestampType && stored.kind() != McType.Kind.TIMESTAMP_NTZ ? zone : null;
+    wallClockZone =
+        declared instanceof TimestampType && stored.kind() != McType.Kind.TIMESTAMP_NTZ
+            ? zone
+            : null;
     structFields =
         declared instanceof RowType row
-            ? row.getFieldNames().stream().mapToInt(name -> Columns.indexOf(stored.fields(), name)).toArray()
+            ? row.getFieldNames().stream()
+                .mapToInt(name -> Columns.indexOf(stored.fields(), name))
+                .toArray()
             : IntStream.range(0, declared.getChildren().size()).toArray();
     children = new FieldWriter[structFields.length];
     for (int i = 0; i < children.length; i++) {
-      children[i] = new FieldWriter(declared.getChildren().get(i), stored.children().get(structFields[i]).type(), zone);
+      children[i] =
+          new FieldWriter(
+              declared.getChildren().get(i), stored.children().get(structFields[i]).type(), zone);
     }
   }
 
@@ -143,11 +150,14 @@ final class FieldWriter {
       List<ZoneOffset> offsets = wallClockZone.getRules().getValidOffsets(wallClock);
       if (offsets.isEmpty()) {
         throw out.badValue(
-            wallClock, "clocks in " + wallClockZone + " skip that time. Check 'table.local-time-zone'");
+            wallClock,
+            "clocks in " + wallClockZone + " skip that time. Check 'table.local-time-zone'");
       }
       seconds -= offsets.get(0).getTotalSeconds();
     }
-    out.writeTimestamp(seconds, Math.floorMod(value.getMillisecond(), 1000) * 1_000_000 + value.getNanoOfMillisecond());
+    out.writeTimestamp(
+        seconds,
+        Math.floorMod(value.getMillisecond(), 1000) * 1_000_000 + value.getNanoOfMillisecond());
   }
 
   private void writeArray(ArrayData array, ColumnWriter out) {

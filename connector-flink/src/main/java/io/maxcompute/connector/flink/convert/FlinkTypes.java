@@ -1,17 +1,17 @@
 package io.maxcompute.connector.flink.convert;
 
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.type.McType;
+import java.util.List;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.CharType;
-import io.maxcompute.connector.common.type.Column;
-import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.types.logical.DecimalType;
-import java.util.List;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.MapType;
-import io.maxcompute.connector.common.MaxComputeException;
-import io.maxcompute.connector.common.type.McType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.TimestampType;
 import org.apache.flink.table.types.logical.VarCharType;
@@ -31,7 +31,9 @@ public final class FlinkTypes {
       case FLOAT -> DataTypes.FLOAT();
       case DOUBLE -> DataTypes.DOUBLE();
       case DECIMAL ->
-          type.isWideDecimal() ? DataTypes.DECIMAL(38, 18) : DataTypes.DECIMAL(type.precision(), type.scale());
+          type.isWideDecimal()
+              ? DataTypes.DECIMAL(38, 18)
+              : DataTypes.DECIMAL(type.precision(), type.scale());
       case STRING, JSON -> DataTypes.STRING();
       case VARCHAR -> DataTypes.VARCHAR(type.length());
       case CHAR -> DataTypes.CHAR(type.length());
@@ -60,14 +62,20 @@ public final class FlinkTypes {
       case BIGINT -> McType.BIGINT;
       case FLOAT -> McType.FLOAT;
       case DOUBLE -> McType.DOUBLE;
-      case DECIMAL -> McType.decimal(((DecimalType) type).getPrecision(), ((DecimalType) type).getScale());
+      case DECIMAL ->
+          McType.decimal(((DecimalType) type).getPrecision(), ((DecimalType) type).getScale());
       case CHAR ->
-          length(type) >= 1 && length(type) <= McType.MAX_CHAR_LENGTH ? McType.character(length(type)) : McType.STRING;
+          length(type) >= 1 && length(type) <= McType.MAX_CHAR_LENGTH
+              ? McType.character(length(type))
+              : McType.STRING;
       case VARCHAR ->
-          length(type) >= 1 && length(type) <= McType.MAX_VARCHAR_LENGTH ? McType.varchar(length(type)) : McType.STRING;
+          length(type) >= 1 && length(type) <= McType.MAX_VARCHAR_LENGTH
+              ? McType.varchar(length(type))
+              : McType.STRING;
       case BINARY, VARBINARY -> McType.BINARY;
       case DATE -> McType.DATE;
-      case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> timePrecision(type) <= 3 ? McType.DATETIME : McType.TIMESTAMP;
+      case TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+          timePrecision(type) <= 3 ? McType.DATETIME : McType.TIMESTAMP;
       case TIMESTAMP_WITHOUT_TIME_ZONE -> McType.TIMESTAMP_NTZ;
       case ARRAY -> McType.array(toMaxCompute(column, ((ArrayType) type).getElementType()));
       case MAP ->
@@ -78,11 +86,17 @@ public final class FlinkTypes {
           McType.struct(
               ((RowType) type)
                   .getFields().stream()
-                      .map(field -> new Column(field.getName(), toMaxCompute(column, field.getType())))
+                      .map(
+                          field ->
+                              new Column(field.getName(), toMaxCompute(column, field.getType())))
                       .toList());
       default ->
           throw new MaxComputeException(
-              "Cannot create column " + column + ": MaxCompute has no type for " + type.asSummaryString() + ". Cast it.");
+              "Cannot create column "
+                  + column
+                  + ": MaxCompute has no type for "
+                  + type.asSummaryString()
+                  + ". Cast it.");
     };
   }
 
@@ -100,6 +114,8 @@ public final class FlinkTypes {
 
   private static DataType row(List<Column> columns) {
     return DataTypes.ROW(
-        columns.stream().map(column -> DataTypes.FIELD(column.name(), toFlink(column.type()))).toList());
+        columns.stream()
+            .map(column -> DataTypes.FIELD(column.name(), toFlink(column.type())))
+            .toList());
   }
 }

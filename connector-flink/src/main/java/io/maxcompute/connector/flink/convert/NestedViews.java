@@ -1,28 +1,28 @@
 package io.maxcompute.connector.flink.convert;
 
-import java.lang.reflect.Array;
-import org.apache.flink.table.data.columnar.vector.ArrayColumnVector;
-import org.apache.flink.table.data.ArrayData;
-import org.apache.flink.table.types.logical.ArrayType;
-import org.apache.flink.table.data.columnar.vector.ColumnVector;
-import org.apache.flink.table.data.columnar.ColumnarArrayData;
-import org.apache.flink.table.data.columnar.ColumnarRowData;
+import io.maxcompute.connector.common.batch.Vector;
 import io.maxcompute.connector.common.table.Columns;
+import java.lang.reflect.Array;
+import java.time.ZoneId;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericMapData;
-import java.util.LinkedHashMap;
-import org.apache.flink.table.types.logical.LogicalType;
-import java.util.Map;
-import org.apache.flink.table.data.columnar.vector.MapColumnVector;
 import org.apache.flink.table.data.MapData;
-import org.apache.flink.table.types.logical.MapType;
-import org.jspecify.annotations.Nullable;
+import org.apache.flink.table.data.columnar.ColumnarArrayData;
+import org.apache.flink.table.data.columnar.ColumnarRowData;
+import org.apache.flink.table.data.columnar.vector.ArrayColumnVector;
+import org.apache.flink.table.data.columnar.vector.ColumnVector;
+import org.apache.flink.table.data.columnar.vector.MapColumnVector;
 import org.apache.flink.table.data.columnar.vector.RowColumnVector;
-import org.apache.flink.table.types.logical.RowType;
-import io.maxcompute.connector.common.batch.Vector;
 import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
-import java.time.ZoneId;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.MapType;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Arrays, maps and structs. Collections are handed out in Flink's generic classes, because its
@@ -37,7 +37,9 @@ final class NestedViews {
     }
     if (declared instanceof MapType map) {
       return new MapView(
-          vector, Entries.of(vector.key(), map.getKeyType(), zone), Entries.of(vector.value(), map.getValueType(), zone));
+          vector,
+          Entries.of(vector.key(), map.getKeyType(), zone),
+          Entries.of(vector.value(), map.getValueType(), zone));
     }
     ColumnVector[] fields =
         ((RowType) declared)
@@ -45,12 +47,15 @@ final class NestedViews {
                 .map(
                     field ->
                         VectorView.of(
-                            vector.field(Columns.indexOf(vector.type().fields(), field.getName())), field.getType(), zone))
+                            vector.field(Columns.indexOf(vector.type().fields(), field.getName())),
+                            field.getType(),
+                            zone))
                 .toArray(ColumnVector[]::new);
     return new StructView(vector, new VectorizedColumnBatch(fields));
   }
 
-  private record Entries(ColumnVector values, ArrayData.ElementGetter getter, Class<?> elementClass) {
+  private record Entries(
+      ColumnVector values, ArrayData.ElementGetter getter, Class<?> elementClass) {
     static Entries of(Vector child, LogicalType declared, ZoneId zone) {
       return new Entries(
           VectorView.of(child, declared, zone),
@@ -98,7 +103,8 @@ final class NestedViews {
     }
   }
 
-  private record StructView(Vector vector, VectorizedColumnBatch fields) implements RowColumnVector {
+  private record StructView(Vector vector, VectorizedColumnBatch fields)
+      implements RowColumnVector {
     @Override
     public boolean isNullAt(int row) {
       return vector.isNull(row);

@@ -1,16 +1,16 @@
 package io.maxcompute.connector.flink.convert;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import io.maxcompute.connector.common.batch.BadValueException;
 import io.maxcompute.connector.common.type.Column;
-import java.util.List;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.data.StringData;
 import io.maxcompute.connector.common.write.WriteSpec;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** Takes the partition values out of rows. Text is made only when a value changes. */
 public final class PartitionFields {
@@ -44,14 +44,21 @@ public final class PartitionFields {
     for (Column key : spec.table().partitionColumns()) {
       int index = DeclaredSchema.indexOf(declared, key.name());
       if (index >= 0) {
-        found.add(new KeyField(key, index, declared.getTypeAt(index).getTypeRoot(), spec.dynamicColumns().indexOf(key)));
+        found.add(
+            new KeyField(
+                key,
+                index,
+                declared.getTypeAt(index).getTypeRoot(),
+                spec.dynamicColumns().indexOf(key)));
       }
     }
     keys = found.toArray(KeyField[]::new);
     dynamicValues = Arrays.asList(new String[spec.dynamicColumns().size()]);
   }
 
-  /** The values of the dynamic keys, in a reused list. Refuses a row that contradicts a fixed key. */
+  /**
+   * The values of the dynamic keys, in a reused list. Refuses a row that contradicts a fixed key.
+   */
   public List<@Nullable String> read(RowData row) {
     for (KeyField key : keys) {
       if (row.isNullAt(key.index)) {

@@ -1,18 +1,22 @@
 package io.maxcompute.connector.flink.convert;
 
-import org.apache.flink.table.data.columnar.vector.ByteColumnVector;
-import org.apache.flink.table.data.columnar.vector.BytesColumnVector;
-import io.maxcompute.connector.common.type.Column;
-import org.apache.flink.table.data.columnar.vector.IntColumnVector;
-import org.apache.flink.table.data.columnar.vector.LongColumnVector;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.PartitionValues;
-import org.apache.flink.table.data.columnar.vector.ShortColumnVector;
+import io.maxcompute.connector.common.type.Column;
 import java.nio.charset.StandardCharsets;
+import org.apache.flink.table.data.columnar.vector.ByteColumnVector;
+import org.apache.flink.table.data.columnar.vector.BytesColumnVector;
+import org.apache.flink.table.data.columnar.vector.IntColumnVector;
+import org.apache.flink.table.data.columnar.vector.LongColumnVector;
+import org.apache.flink.table.data.columnar.vector.ShortColumnVector;
 
 /** A partition key's value, which is the same in every row of a batch. */
 final class PartitionView
-    implements ByteColumnVector, ShortColumnVector, IntColumnVector, LongColumnVector, BytesColumnVector {
+    implements ByteColumnVector,
+        ShortColumnVector,
+        IntColumnVector,
+        LongColumnVector,
+        BytesColumnVector {
   private final Column key;
   private long number;
   private BytesColumnVector.Bytes text = new BytesColumnVector.Bytes(new byte[0], 0, 0);

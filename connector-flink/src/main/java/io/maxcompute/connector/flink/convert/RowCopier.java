@@ -2,12 +2,12 @@ package io.maxcompute.connector.flink.convert;
 
 import io.maxcompute.connector.common.batch.BatchBuilder;
 import io.maxcompute.connector.common.type.Column;
-import java.util.List;
-import org.apache.flink.table.data.RowData;
 import io.maxcompute.connector.common.write.RowSink;
-import org.apache.flink.table.types.logical.RowType;
 import io.maxcompute.connector.common.write.WriteSpec;
 import java.time.ZoneId;
+import java.util.List;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
 
 /** Copies Flink's rows straight into the column buffers of a write. One thread uses it. */
 public final class RowCopier {
@@ -19,7 +19,10 @@ public final class RowCopier {
   /** Copies {@code copied}, which are data columns of the table that {@code declared} has. */
   public RowCopier(RowType declared, WriteSpec spec, List<Column> copied, ZoneId zone) {
     partition = new PartitionFields(declared, spec);
-    fields = copied.stream().mapToInt(column -> DeclaredSchema.indexOf(declared, column.name())).toArray();
+    fields =
+        copied.stream()
+            .mapToInt(column -> DeclaredSchema.indexOf(declared, column.name()))
+            .toArray();
     columns = copied.stream().mapToInt(spec.table().columns()::indexOf).toArray();
     writers = new FieldWriter[fields.length];
     for (int i = 0; i < writers.length; i++) {

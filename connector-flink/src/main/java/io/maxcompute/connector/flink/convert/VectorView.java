@@ -1,34 +1,42 @@
 package io.maxcompute.connector.flink.convert;
 
+import io.maxcompute.connector.common.batch.Vector;
+import io.maxcompute.connector.common.type.McType;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Objects;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.columnar.vector.BooleanColumnVector;
 import org.apache.flink.table.data.columnar.vector.ByteColumnVector;
 import org.apache.flink.table.data.columnar.vector.BytesColumnVector;
 import org.apache.flink.table.data.columnar.vector.ColumnVector;
 import org.apache.flink.table.data.columnar.vector.DecimalColumnVector;
-import org.apache.flink.table.data.DecimalData;
-import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.data.columnar.vector.DoubleColumnVector;
 import org.apache.flink.table.data.columnar.vector.FloatColumnVector;
-import java.time.Instant;
 import org.apache.flink.table.data.columnar.vector.IntColumnVector;
+import org.apache.flink.table.data.columnar.vector.LongColumnVector;
+import org.apache.flink.table.data.columnar.vector.ShortColumnVector;
+import org.apache.flink.table.data.columnar.vector.TimestampColumnVector;
+import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.data.columnar.vector.LongColumnVector;
-import io.maxcompute.connector.common.type.McType;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import org.apache.flink.table.data.columnar.vector.ShortColumnVector;
-import java.nio.charset.StandardCharsets;
-import org.apache.flink.table.data.columnar.vector.TimestampColumnVector;
-import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.TimestampType;
-import io.maxcompute.connector.common.batch.Vector;
-import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
 
 /** A vector, as the declared type of Flink's. Flink calls only the getter of that type. */
 final class VectorView
-    implements BooleanColumnVector, ByteColumnVector, ShortColumnVector, IntColumnVector, LongColumnVector,
-        FloatColumnVector, DoubleColumnVector, BytesColumnVector, DecimalColumnVector, TimestampColumnVector {
+    implements BooleanColumnVector,
+        ByteColumnVector,
+        ShortColumnVector,
+        IntColumnVector,
+        LongColumnVector,
+        FloatColumnVector,
+        DoubleColumnVector,
+        BytesColumnVector,
+        DecimalColumnVector,
+        TimestampColumnVector {
   private final Vector vector;
   private final McType.Kind kind;
   private final boolean unscaledFits;
@@ -44,9 +52,12 @@ final class VectorView
             && DecimalData.isCompact(number.getPrecision())
             && number.getScale() == stored.scale()
             && number.getPrecision() >= stored.precision();
-    wallClockZone = declared instanceof TimestampType && kind != McType.Kind.TIMESTAMP_NTZ ? zone : null;
+    wallClockZone =
+        declared instanceof TimestampType && kind != McType.Kind.TIMESTAMP_NTZ ? zone : null;
     nanoUnit =
-        declared.is(LogicalTypeFamily.TIMESTAMP) ? (int) Math.pow(10, 9 - FlinkTypes.timePrecision(declared)) : 1;
+        declared.is(LogicalTypeFamily.TIMESTAMP)
+            ? (int) Math.pow(10, 9 - FlinkTypes.timePrecision(declared))
+            : 1;
   }
 
   static ColumnVector of(Vector vector, LogicalType declared, ZoneId zone) {
@@ -102,7 +113,9 @@ final class VectorView
     }
     // Flink wants BINARY as an array of its own, and takes one of the right length as it is.
     byte[] own =
-        kind == McType.Kind.BINARY ? vector.getBytes(row) : vector.getString(row).getBytes(StandardCharsets.US_ASCII);
+        kind == McType.Kind.BINARY
+            ? vector.getBytes(row)
+            : vector.getString(row).getBytes(StandardCharsets.US_ASCII);
     return new BytesColumnVector.Bytes(own, 0, own.length);
   }
 
@@ -110,18 +123,22 @@ final class VectorView
   public DecimalData getDecimal(int row, int precision, int scale) {
     return unscaledFits
         ? DecimalData.fromUnscaledLong(vector.getUnscaledLong(row), precision, scale)
-        : Objects.requireNonNull(DecimalData.fromBigDecimal(vector.getDecimal(row, precision, scale), precision, scale));
+        : Objects.requireNonNull(
+            DecimalData.fromBigDecimal(vector.getDecimal(row, precision, scale), precision, scale));
   }
 
   @Override
   public TimestampData getTimestamp(int row, int precision) {
     boolean inMillis = kind == McType.Kind.DATETIME;
     long seconds = inMillis ? Math.floorDiv(vector.getLong(row), 1000) : vector.getSeconds(row);
-    int nanos = inMillis ? Math.floorMod(vector.getLong(row), 1000) * 1_000_000 : vector.getNanos(row);
+    int nanos =
+        inMillis ? Math.floorMod(vector.getLong(row), 1000) * 1_000_000 : vector.getNanos(row);
     nanos -= nanos % nanoUnit;
     if (wallClockZone != null) {
-      seconds += wallClockZone.getRules().getOffset(Instant.ofEpochSecond(seconds)).getTotalSeconds();
+      seconds +=
+          wallClockZone.getRules().getOffset(Instant.ofEpochSecond(seconds)).getTotalSeconds();
     }
-    return TimestampData.fromEpochMillis(Math.multiplyExact(seconds, 1000) + nanos / 1_000_000, nanos % 1_000_000);
+    return TimestampData.fromEpochMillis(
+        Math.multiplyExact(seconds, 1000) + nanos / 1_000_000, nanos % 1_000_000);
   }
 }

@@ -1,13 +1,13 @@
 package io.maxcompute.connector.flink.sink;
 
+import io.maxcompute.connector.common.upsert.PendingUpsert;
+import io.maxcompute.connector.common.write.PendingSession;
+import io.maxcompute.connector.common.write.TaskResult;
+import io.maxcompute.connector.common.write.WriteHandle;
+import io.maxcompute.connector.flink.StateSerializer;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import io.maxcompute.connector.common.write.PendingSession;
-import io.maxcompute.connector.common.upsert.PendingUpsert;
-import io.maxcompute.connector.flink.StateSerializer;
-import io.maxcompute.connector.common.write.TaskResult;
-import io.maxcompute.connector.common.write.WriteHandle;
 
 /** What a writer has uploaded, on its way to the committer and in the committer's checkpoints. */
 sealed interface Committable {
@@ -48,7 +48,9 @@ sealed interface Committable {
     String kind = in.readUTF();
     byte[] first = StateSerializer.readPart(in);
     return switch (kind) {
-      case "part" -> new Part(WriteHandle.fromBytes(first), TaskResult.fromBytes(StateSerializer.readPart(in)));
+      case "part" ->
+          new Part(
+              WriteHandle.fromBytes(first), TaskResult.fromBytes(StateSerializer.readPart(in)));
       case "append" -> new Append(PendingSession.fromBytes(first));
       case "upsert" -> new Upsert(PendingUpsert.fromBytes(first));
       default -> throw new IOException("unknown kind");

@@ -2,10 +2,10 @@ package io.maxcompute.connector.flink.sink;
 
 import java.util.ArrayList;
 import java.util.Collection;
-import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
-import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import java.util.List;
+import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
 
 /** The sink's writer in a batch write, where {@link UploadOperator} has done the writing. */
 final class PartForwarder<T> implements CommittingSinkWriter<T, Committable> {

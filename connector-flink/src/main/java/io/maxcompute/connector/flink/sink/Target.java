@@ -1,22 +1,22 @@
 package io.maxcompute.connector.flink.sink;
 
-import io.maxcompute.connector.common.type.Column;
-import io.maxcompute.connector.common.table.Columns;
-import io.maxcompute.connector.flink.convert.DeclaredSchema;
-import java.util.List;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
-import io.maxcompute.connector.flink.convert.RowCopier;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.types.RowKind;
-import io.maxcompute.connector.common.write.RowSink;
-import org.apache.flink.table.types.logical.RowType;
-import java.io.Serializable;
 import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.table.Columns;
+import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.upsert.UpsertSpec;
+import io.maxcompute.connector.common.write.RowSink;
 import io.maxcompute.connector.common.write.WriteSpec;
+import io.maxcompute.connector.flink.convert.DeclaredSchema;
+import io.maxcompute.connector.flink.convert.RowCopier;
+import java.io.Serializable;
 import java.time.ZoneId;
+import java.util.List;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
 
 /**
  * Where a job's rows go. Making one sends nothing, so it is safe under EXPLAIN.
@@ -24,7 +24,8 @@ import java.time.ZoneId;
  * @param fields what each row holds
  * @param columns the data columns that are written: all of them, except in a partial upsert
  */
-public record Target(Settings settings, WriteSpec spec, RowType fields, List<Column> columns, ZoneId zone)
+public record Target(
+    Settings settings, WriteSpec spec, RowType fields, List<Column> columns, ZoneId zone)
     implements Serializable {
 
   /**
@@ -32,15 +33,20 @@ public record Target(Settings settings, WriteSpec spec, RowType fields, List<Col
    *
    * @param assigned the fields that the statement gives values; an upsert leaves the rest alone
    */
-  public static Target of(Settings settings, WriteSpec spec, RowType fields, List<String> assigned, ZoneId zone) {
+  public static Target of(
+      Settings settings, WriteSpec spec, RowType fields, List<String> assigned, ZoneId zone) {
     boolean upserts = UpsertSpec.appliesTo(spec);
     List<Column> required = upserts ? List.of() : spec.table().columns();
-    DeclaredSchema.checkWritable(fields, spec.table(), Columns.concat(required, spec.dynamicColumns()));
+    DeclaredSchema.checkWritable(
+        fields, spec.table(), Columns.concat(required, spec.dynamicColumns()));
     if (upserts && settings.get(Options.SINK_MODE) == Options.SinkMode.STAGED) {
       throw new OptionException(
-          "Cannot use sink.mode=staged on " + spec.table().id() + ": a Delta table takes upserts. Leave 'sink.mode' out.");
+          "Cannot use sink.mode=staged on "
+              + spec.table().id()
+              + ": a Delta table takes upserts. Leave 'sink.mode' out.");
     }
-    return new Target(settings, spec, fields, upserts ? UpsertSpec.of(spec, assigned).updated() : required, zone);
+    return new Target(
+        settings, spec, fields, upserts ? UpsertSpec.of(spec, assigned).updated() : required, zone);
   }
 
   public boolean upserts() {
@@ -64,7 +70,10 @@ public record Target(Settings settings, WriteSpec spec, RowType fields, List<Col
   void append(RowData row, RowCopier copier, RowSink sink) {
     if (row.getRowKind() != RowKind.INSERT) {
       throw new MaxComputeException(
-          "Cannot write a row of kind " + row.getRowKind() + " to " + this
+          "Cannot write a row of kind "
+              + row.getRowKind()
+              + " to "
+              + this
               + ": only upserts into a Delta table (transactional, with a primary key) take a changelog.");
     }
     copier.begin(row, sink);

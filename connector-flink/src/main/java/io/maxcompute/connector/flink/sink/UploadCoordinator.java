@@ -1,30 +1,31 @@
 package io.maxcompute.connector.flink.sink;
 
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.http.Threads;
+import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.write.BatchWrite;
+import io.maxcompute.connector.common.write.TaskResult;
+import io.maxcompute.connector.common.write.WriteHandle;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.runtime.operators.coordination.CoordinationRequest;
 import org.apache.flink.runtime.operators.coordination.CoordinationRequestHandler;
 import org.apache.flink.runtime.operators.coordination.CoordinationResponse;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.MaxComputeException;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import org.apache.flink.runtime.operators.coordination.OperatorCoordinator;
 import org.apache.flink.runtime.operators.coordination.OperatorEvent;
-import io.maxcompute.connector.common.write.TaskResult;
-import io.maxcompute.connector.common.http.Threads;
-import io.maxcompute.connector.common.write.WriteHandle;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Remembers, on the JobManager and through every restart of a task, what makes a batch write safe to
- * repeat: its handle, and the first complete set of results.
+ * Remembers, on the JobManager and through every restart of a task, what makes a batch write safe
+ * to repeat: its handle, and the first complete set of results.
  *
  * <p>A commit may begin as soon as that set exists. A task that runs again after that, because a
- * TaskManager was lost with its output, therefore uploads nothing and repeats its earlier result. The
- * committer always sees the same sessions and blocks, and committing those again changes nothing.
+ * TaskManager was lost with its output, therefore uploads nothing and repeats its earlier result.
+ * The committer always sees the same sessions and blocks, and committing those again changes
+ * nothing.
  */
 final class UploadCoordinator implements OperatorCoordinator, CoordinationRequestHandler {
   private final Target target;
@@ -43,23 +44,28 @@ final class UploadCoordinator implements OperatorCoordinator, CoordinationReques
 
   /** Answers at once, since Flink's RPC gives up after seconds. A task asks again. */
   @Override
-  public synchronized CompletableFuture<CoordinationResponse> handleCoordinationRequest(CoordinationRequest message) {
+  public synchronized CompletableFuture<CoordinationResponse> handleCoordinationRequest(
+      CoordinationRequest message) {
     UploadRequest request = (UploadRequest) message;
     TaskResult result = request.result();
     if (handle == null && beginning == null && !closed) {
       beginning = Threads.daemon("begin-write", () -> begin(request.tasks()));
       beginning.setContextClassLoader(context.getUserCodeClassloader());
       beginning.start();
-    } else if (result != null && !settled && Objects.equals(attempts.get(request.task()), request.attempt())) {
+    } else if (result != null
+        && !settled
+        && Objects.equals(attempts.get(request.task()), request.attempt())) {
       results.put(request.task(), result);
       settled = results.size() == request.tasks();
     }
     return CompletableFuture.completedFuture(
-        new UploadRequest.Answer(handle, settled ? results.get(request.task()) : null).toResponse());
+        new UploadRequest.Answer(handle, settled ? results.get(request.task()) : null)
+            .toResponse());
   }
 
   @Override
-  public synchronized void executionAttemptReady(int task, int attempt, OperatorCoordinator.SubtaskGateway gateway) {
+  public synchronized void executionAttemptReady(
+      int task, int attempt, OperatorCoordinator.SubtaskGateway gateway) {
     attempts.put(task, attempt);
   }
 
@@ -82,7 +88,8 @@ final class UploadCoordinator implements OperatorCoordinator, CoordinationReques
   public void checkpointCoordinator(long checkpointId, CompletableFuture<byte[]> result) {
     result.completeExceptionally(
         new MaxComputeException(
-            "Cannot take a savepoint of the write to " + target
+            "Cannot take a savepoint of the write to "
+                + target
                 + ": it publishes once, at the end of its input. Run it with execution.checkpointing.interval set."));
   }
 

@@ -1,32 +1,33 @@
 package io.maxcompute.connector.flink.sink;
 
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.BoundedOneInput;
-import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
-import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
-import java.util.concurrent.ExecutionException;
-import java.io.File;
-import java.io.IOException;
 import io.maxcompute.connector.common.service.MaxCompute;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import io.maxcompute.connector.flink.convert.RowCopier;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.util.function.SerializableFunction;
-import org.apache.flink.util.SerializedValue;
-import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.api.common.TaskInfo;
 import io.maxcompute.connector.common.write.TaskResult;
 import io.maxcompute.connector.common.write.TaskWriter;
 import io.maxcompute.connector.common.write.WriteHandle;
+import io.maxcompute.connector.flink.convert.RowCopier;
+import java.io.File;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
+import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.SerializedValue;
+import org.apache.flink.util.function.SerializableFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One task of a batch write: spools its rows, and sends them as one block when they end.
  *
- * <p>A sink's own writer cannot reach a coordinator, and a second input to bring it the handle would
- * push every row through a shuffle. This operator is chained to the one that produces the rows.
+ * <p>A sink's own writer cannot reach a coordinator, and a second input to bring it the handle
+ * would push every row through a shuffle. This operator is chained to the one that produces the
+ * rows.
  */
 final class UploadOperator<T> extends AbstractStreamOperator<CommittableMessage<Committable>>
     implements OneInputStreamOperator<T, CommittableMessage<Committable>>, BoundedOneInput {
@@ -59,7 +60,9 @@ final class UploadOperator<T> extends AbstractStreamOperator<CommittableMessage<
   @Override
   public void open() throws Exception {
     UploadRequest.Answer answer = ask(null);
-    for (long pause = 5; answer.handle() == null; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
+    for (long pause = 5;
+        answer.handle() == null;
+        pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
       Thread.sleep(pause);
       answer = ask(null);
     }
@@ -69,7 +72,14 @@ final class UploadOperator<T> extends AbstractStreamOperator<CommittableMessage<
       TaskInfo task = getRuntimeContext().getTaskInfo();
       File[] disks = getContainingTask().getEnvironment().getIOManager().getSpillingDirectories();
       int index = task.getIndexOfThisSubtask();
-      writer = TaskWriter.open(service, target.spec(), shared, index, task.getAttemptNumber(), disks[index % disks.length].toPath());
+      writer =
+          TaskWriter.open(
+              service,
+              target.spec(),
+              shared,
+              index,
+              task.getAttemptNumber(),
+              disks[index % disks.length].toPath());
     }
   }
 
@@ -102,7 +112,11 @@ final class UploadOperator<T> extends AbstractStreamOperator<CommittableMessage<
       throws IOException, InterruptedException, ExecutionException, ClassNotFoundException {
     TaskInfo task = getRuntimeContext().getTaskInfo();
     UploadRequest request =
-        new UploadRequest(task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks(), task.getAttemptNumber(), result);
+        new UploadRequest(
+            task.getIndexOfThisSubtask(),
+            task.getNumberOfParallelSubtasks(),
+            task.getAttemptNumber(),
+            result);
     return UploadRequest.Answer.of(
         getContainingTask()
             .getEnvironment()

@@ -1,24 +1,26 @@
 package io.maxcompute.connector.flink.sink;
 
+import org.apache.flink.runtime.jobgraph.OperatorID;
+import org.apache.flink.runtime.operators.coordination.OperatorCoordinator;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
 import org.apache.flink.streaming.api.operators.ChainingStrategy;
-import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.operators.CoordinatedOperatorFactory;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperatorFactory;
-import org.apache.flink.runtime.operators.coordination.OperatorCoordinator;
-import org.apache.flink.runtime.jobgraph.OperatorID;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.util.function.SerializableFunction;
 import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.function.SerializableFunction;
 
 /** Gives {@link UploadOperator} its coordinator. */
-final class UploadOperatorFactory<T> extends AbstractStreamOperatorFactory<CommittableMessage<Committable>>
+final class UploadOperatorFactory<T>
+    extends AbstractStreamOperatorFactory<CommittableMessage<Committable>>
     implements OneInputStreamOperatorFactory<T, CommittableMessage<Committable>>,
         CoordinatedOperatorFactory<CommittableMessage<Committable>> {
   private static final long serialVersionUID = 1L;
 
-  private record Provider(Target target, OperatorID operator) implements OperatorCoordinator.Provider {
+  private record Provider(Target target, OperatorID operator)
+      implements OperatorCoordinator.Provider {
     @Override
     public OperatorID getOperatorId() {
       return operator;

@@ -1,12 +1,12 @@
 package io.maxcompute.connector.flink.source;
 
-import org.apache.flink.table.connector.source.DynamicFilteringEvent;
-import java.util.List;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.table.PartitionSpec;
+import java.util.List;
 import java.util.function.Predicate;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.table.connector.source.DynamicFilteringEvent;
 
 /**
  * Plans a scan once, when the first reader asks. By then Flink has decided the parallelism, and a
@@ -21,7 +21,8 @@ final class BoundedEnumerator extends RangeEnumerator {
     super(context, scan, state.pending());
     if (!state.taken().isEmpty()) {
       throw new MaxComputeException(
-          "Cannot restore the read of " + scan.relation()
+          "Cannot restore the read of "
+              + scan.relation()
               + ": the savepoint is of a stream, whose rows would be read again. Keep 'scan.discovery-interval'.");
     }
     planned = state.planned();

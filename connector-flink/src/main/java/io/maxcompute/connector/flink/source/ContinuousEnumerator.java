@@ -1,16 +1,16 @@
 package io.maxcompute.connector.flink.source;
 
-import java.util.ArrayList;
-import java.util.List;
 import io.maxcompute.connector.common.MaxComputeException;
-import java.util.Objects;
 import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.read.PartitionWatcher;
 import io.maxcompute.connector.common.read.ReadSplit;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.read.ScanPlanner;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
-import io.maxcompute.connector.common.http.Threads;
 
 /** Plans each new partition once it is ready. */
 final class ContinuousEnumerator extends RangeEnumerator {
@@ -32,7 +32,8 @@ final class ContinuousEnumerator extends RangeEnumerator {
     relation = Objects.requireNonNull(scan.relation());
     if (state.planned()) {
       throw new MaxComputeException(
-          "Cannot restore the stream of " + relation
+          "Cannot restore the stream of "
+              + relation
               + ": the savepoint is of a bounded read, whose rows would be read again. Start without it, and set 'scan.start-partition'.");
     }
     watcher = new PartitionWatcher(service, relation);
@@ -43,7 +44,10 @@ final class ContinuousEnumerator extends RangeEnumerator {
   public void start() {
     // Only a timer: a round must see what the one before it took.
     context.callAsync(
-        () -> true, (tick, never) -> discover(), 0, Math.max(1, scan.settings().get(Options.DISCOVERY_INTERVAL).toMillis()));
+        () -> true,
+        (tick, never) -> discover(),
+        0,
+        Math.max(1, scan.settings().get(Options.DISCOVERY_INTERVAL).toMillis()));
   }
 
   @Override
@@ -85,13 +89,16 @@ final class ContinuousEnumerator extends RangeEnumerator {
 
   private Round look(List<PartitionWatcher.Taken> known, int room, int parallelism) {
     List<PartitionWatcher.Ready> ready =
-        watcher.poll(known).stream().filter(each -> scan.pruning().filter().test(each.partition())).toList();
+        watcher.poll(known).stream()
+            .filter(each -> scan.pruning().filter().test(each.partition()))
+            .toList();
     ScanPlanner planner = new ScanPlanner(service, relation, scan.projection(relation));
     List<Planned> planned =
         Threads.callEach(
             ready.subList(0, Math.min(room, ready.size())),
             each -> {
-              List<ReadSplit> splits = planner.plan(List.of(each.partition()), ScanPlanner.NO_LIMIT, parallelism);
+              List<ReadSplit> splits =
+                  planner.plan(List.of(each.partition()), ScanPlanner.NO_LIMIT, parallelism);
               return new Planned(each.taken(splits), splits);
             });
     return new Round(planned, ready.size() > room);

@@ -1,9 +1,9 @@
 package io.maxcompute.connector.flink.source;
 
-import java.util.List;
+import io.maxcompute.connector.common.StoredForm;
 import io.maxcompute.connector.common.read.PartitionWatcher;
 import io.maxcompute.connector.flink.StateSerializer;
-import io.maxcompute.connector.common.StoredForm;
+import java.util.List;
 
 /**
  * The enumerator's part of a checkpoint.

@@ -1,11 +1,11 @@
 package io.maxcompute.connector.flink.source;
 
 import io.maxcompute.connector.flink.convert.BatchRows;
-import org.jspecify.annotations.Nullable;
 import java.util.Queue;
+import java.util.Set;
 import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
 import org.apache.flink.table.data.RowData;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** One batch on its way from the fetcher's thread to the task's, and the cursor over its rows. */
 final class Fetched implements RecordsWithSplitIds<Fetched> {

@@ -1,21 +1,23 @@
 package io.maxcompute.connector.flink.source;
 
-import io.maxcompute.connector.flink.convert.BatchRows;
-import org.apache.flink.api.common.io.GenericInputFormat;
-import org.apache.flink.core.io.GenericInputSplit;
-import java.util.Iterator;
-import java.util.List;
-import io.maxcompute.connector.common.service.MaxCompute;
-import org.apache.flink.api.common.io.NonParallelInput;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.RangeReader;
 import io.maxcompute.connector.common.read.ReadSplit;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.flink.convert.BatchRows;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import org.apache.flink.api.common.io.GenericInputFormat;
+import org.apache.flink.api.common.io.NonParallelInput;
+import org.apache.flink.core.io.GenericInputSplit;
 import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
-/** Loads Flink's full lookup cache. Every load plans anew, so {@code max_pt()} follows the table. */
+/**
+ * Loads Flink's full lookup cache. Every load plans anew, so {@code max_pt()} follows the table.
+ */
 public final class LookupInput extends GenericInputFormat<RowData> implements NonParallelInput {
   private static final long serialVersionUID = 1L;
 

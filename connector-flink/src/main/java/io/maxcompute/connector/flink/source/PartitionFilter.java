@@ -1,21 +1,21 @@
 package io.maxcompute.connector.flink.source;
 
-import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
-import org.apache.flink.table.expressions.CallExpression;
-import io.maxcompute.connector.common.type.Column;
-import org.apache.flink.table.expressions.Expression;
-import org.apache.flink.table.expressions.FieldReferenceExpression;
-import org.apache.flink.table.functions.FunctionDefinition;
-import java.util.List;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import java.util.Map;
-import java.util.Optional;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.PartitionValues;
-import java.util.function.Predicate;
+import io.maxcompute.connector.common.type.Column;
 import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.flink.table.expressions.CallExpression;
+import org.apache.flink.table.expressions.Expression;
+import org.apache.flink.table.expressions.FieldReferenceExpression;
 import org.apache.flink.table.expressions.ValueLiteralExpression;
+import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
+import org.apache.flink.table.functions.FunctionDefinition;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 /**
  * Those of a query's conditions that compare partition keys with literals, with exactly Flink's
@@ -39,7 +39,8 @@ public final class PartitionFilter implements Serializable {
           BuiltInFunctionDefinitions.GREATER_THAN, List.of(false, false, true),
           BuiltInFunctionDefinitions.GREATER_THAN_OR_EQUAL, List.of(false, true, true));
 
-  private record Comparison(Column key, String literal, List<Boolean> holds, boolean keyFirst) implements Condition {
+  private record Comparison(Column key, String literal, List<Boolean> holds, boolean keyFirst)
+      implements Condition {
     @Override
     public boolean test(PartitionSpec partition) {
       String value = partition.value(key.name());
@@ -52,7 +53,8 @@ public final class PartitionFilter implements Serializable {
 
     /** A number can be stored as "01", so only text narrows a listing. */
     boolean fixesKey() {
-      return !PartitionValues.isInteger(key) && holds.equals(COMPARISONS.get(BuiltInFunctionDefinitions.EQUALS));
+      return !PartitionValues.isInteger(key)
+          && holds.equals(COMPARISONS.get(BuiltInFunctionDefinitions.EQUALS));
     }
   }
 
@@ -66,7 +68,8 @@ public final class PartitionFilter implements Serializable {
 
   /** All of the conjuncts that it {@link #understands}. */
   public static PartitionFilter of(List<? extends Expression> conjuncts, List<Column> keys) {
-    List<Condition> conditions = conjuncts.stream().flatMap(each -> condition(each, keys).stream()).toList();
+    List<Condition> conditions =
+        conjuncts.stream().flatMap(each -> condition(each, keys).stream()).toList();
     PartitionSpec equalities = PartitionSpec.NONE;
     for (Condition condition : conditions) {
       if (condition instanceof Comparison comparison && comparison.fixesKey()) {
@@ -100,10 +103,12 @@ public final class PartitionFilter implements Serializable {
       return comparison(arguments.get(0), arguments.get(1), holds, true, keys)
           .or(() -> comparison(arguments.get(1), arguments.get(0), holds, false, keys));
     }
-    if (function == BuiltInFunctionDefinitions.IS_NOT_NULL && key(arguments.get(0), keys).isPresent()) {
+    if (function == BuiltInFunctionDefinitions.IS_NOT_NULL
+        && key(arguments.get(0), keys).isPresent()) {
       return Optional.of(partition -> true);
     }
-    List<Condition> parts = arguments.stream().flatMap(each -> condition(each, keys).stream()).toList();
+    List<Condition> parts =
+        arguments.stream().flatMap(each -> condition(each, keys).stream()).toList();
     if (parts.size() < arguments.size()) {
       return Optional.empty();
     } else if (function == BuiltInFunctionDefinitions.AND) {
@@ -117,14 +122,23 @@ public final class PartitionFilter implements Serializable {
   }
 
   private static Optional<Condition> comparison(
-      Expression field, Expression value, List<Boolean> holds, boolean keyFirst, List<Column> keys) {
+      Expression field,
+      Expression value,
+      List<Boolean> holds,
+      boolean keyFirst,
+      List<Column> keys) {
     return key(field, keys)
-        .flatMap(key -> literal(value, key).map(literal -> new Comparison(key, literal, holds, keyFirst)));
+        .flatMap(
+            key ->
+                literal(value, key).map(literal -> new Comparison(key, literal, holds, keyFirst)));
   }
 
   private static Optional<Column> key(Expression expression, List<Column> keys) {
     return keys.stream()
-        .filter(key -> expression instanceof FieldReferenceExpression field && field.getName().equalsIgnoreCase(key.name()))
+        .filter(
+            key ->
+                expression instanceof FieldReferenceExpression field
+                    && field.getName().equalsIgnoreCase(key.name()))
         .findFirst();
   }
 
@@ -141,7 +155,9 @@ public final class PartitionFilter implements Serializable {
     // Against ASCII, the order of Java's strings is the order of UTF-8 bytes. Trailing spaces mean
     // one thing to Flink's planner and another to its runtime.
     return type.is(LogicalTypeFamily.CHARACTER_STRING)
-        ? literal.getValueAs(String.class).filter(text -> text.matches("\\p{ASCII}*") && !text.endsWith(" "))
+        ? literal
+            .getValueAs(String.class)
+            .filter(text -> text.matches("\\p{ASCII}*") && !text.endsWith(" "))
         : Optional.empty();
   }
 }

@@ -1,17 +1,17 @@
 package io.maxcompute.connector.flink.source;
 
+import io.maxcompute.connector.common.read.Relation;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import java.io.Serializable;
+import java.util.List;
+import java.util.function.Predicate;
 import org.apache.flink.table.connector.source.DynamicFilteringData;
 import org.apache.flink.table.data.GenericRowData;
-import java.util.List;
-import org.apache.flink.table.types.logical.LogicalType;
-import io.maxcompute.connector.common.service.MaxCompute;
-import org.jspecify.annotations.Nullable;
-import io.maxcompute.connector.common.table.PartitionSpec;
-import java.util.function.Predicate;
-import io.maxcompute.connector.common.read.Relation;
-import org.apache.flink.table.types.logical.RowType;
-import java.io.Serializable;
 import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The partitions that the planner has left to read.
@@ -20,7 +20,8 @@ import org.apache.flink.table.data.StringData;
  * @param filter for partitions that are listed when the job runs
  * @param dynamicKeys the keys for which the other side of a join sends its values
  */
-public record Pruning(@Nullable List<PartitionSpec> listed, PartitionFilter filter, List<String> dynamicKeys)
+public record Pruning(
+    @Nullable List<PartitionSpec> listed, PartitionFilter filter, List<String> dynamicKeys)
     implements Serializable {
   static final Pruning NONE = new Pruning(null, PartitionFilter.ALL, List.of());
 

@@ -1,16 +1,16 @@
 package io.maxcompute.connector.flink.source;
 
+import io.maxcompute.connector.common.StoredForm;
+import io.maxcompute.connector.common.read.ReadSplit;
 import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.type.McType;
+import io.maxcompute.connector.flink.StateSerializer;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.util.List;
-import io.maxcompute.connector.common.type.McType;
-import io.maxcompute.connector.common.read.ReadSplit;
-import org.apache.flink.api.connector.source.SourceSplit;
 import java.nio.charset.StandardCharsets;
-import io.maxcompute.connector.flink.StateSerializer;
-import io.maxcompute.connector.common.StoredForm;
+import java.util.List;
+import org.apache.flink.api.connector.source.SourceSplit;
 
 /**
  * A split: the rows of one session that are still to be emitted.
@@ -19,7 +19,8 @@ import io.maxcompute.connector.common.StoredForm;
  *     otherwise; else empty
  */
 record Range(ReadSplit split, List<Column> resultColumns) implements SourceSplit {
-  static final StateSerializer<Range> SERIALIZER = new StateSerializer<>("a source's split", Range::write, Range::read);
+  static final StateSerializer<Range> SERIALIZER =
+      new StateSerializer<>("a source's split", Range::write, Range::read);
 
   @Override
   public String splitId() {
@@ -47,7 +48,10 @@ record Range(ReadSplit split, List<Column> resultColumns) implements SourceSplit
         StoredForm.readList(
             in,
             stream ->
-                new Column(stream.readUTF(), McType.parse(new String(StateSerializer.readPart(stream), StandardCharsets.UTF_8)))));
+                new Column(
+                    stream.readUTF(),
+                    McType.parse(
+                        new String(StateSerializer.readPart(stream), StandardCharsets.UTF_8)))));
   }
 
   @Override

@@ -1,22 +1,24 @@
 package io.maxcompute.connector.flink.source;
 
+import io.maxcompute.connector.common.service.MaxCompute;
 import java.util.ArrayDeque;
-import java.util.concurrent.Callable;
-import java.util.function.Consumer;
 import java.util.Deque;
-import org.apache.flink.util.ExceptionUtils;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import io.maxcompute.connector.common.service.MaxCompute;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.api.connector.source.SupportsHandleExecutionAttemptSourceEvent;
+import org.apache.flink.util.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
 
-/** Hands out one range for each request. Subclasses find the ranges, off the coordinator's thread. */
+/**
+ * Hands out one range for each request. Subclasses find the ranges, off the coordinator's thread.
+ */
 abstract class RangeEnumerator
     implements SplitEnumerator<Range, EnumeratorState>, SupportsHandleExecutionAttemptSourceEvent {
   final SplitEnumeratorContext<Range> context;

@@ -1,21 +1,21 @@
 package io.maxcompute.connector.flink.source;
 
-import java.util.ArrayDeque;
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.read.RangeReader;
+import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.flink.convert.BatchRows;
-import java.util.function.BooleanSupplier;
+import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.Map;
-import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.MaxComputeException;
-import org.jspecify.annotations.Nullable;
 import java.util.Queue;
-import io.maxcompute.connector.common.read.RangeReader;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.apache.flink.connector.base.source.reader.RecordsBySplits;
 import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
-import java.util.Set;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitsChange;
+import org.jspecify.annotations.Nullable;
 
 /** Downloads and decodes ranges on the fetcher's thread, one after another. */
 final class RangeFetcher implements SplitReader<Fetched, Range> {

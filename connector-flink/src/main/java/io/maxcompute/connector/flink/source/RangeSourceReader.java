@@ -1,23 +1,23 @@
 package io.maxcompute.connector.flink.source;
 
-import java.util.concurrent.atomic.AtomicBoolean;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.flink.TransferMetrics;
 import io.maxcompute.connector.flink.convert.BatchRows;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import org.apache.flink.configuration.Configuration;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
-import org.apache.flink.table.data.GenericRowData;
-import java.util.Map;
-import io.maxcompute.connector.common.service.MaxCompute;
-import java.util.Queue;
-import org.apache.flink.connector.base.source.reader.RecordEmitter;
-import org.apache.flink.table.data.RowData;
-import java.util.Set;
-import org.apache.flink.connector.base.source.reader.SingleThreadMultiplexSourceReaderBase;
-import org.apache.flink.api.connector.source.SourceReaderContext;
-import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
 import java.util.function.Supplier;
-import io.maxcompute.connector.flink.TransferMetrics;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.connector.base.source.reader.RecordEmitter;
+import org.apache.flink.connector.base.source.reader.SingleThreadMultiplexSourceReaderBase;
+import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
 
 /** Emits rows and counts them, so that a checkpoint holds each range from its next row on. */
 final class RangeSourceReader<T>
@@ -44,26 +44,36 @@ final class RangeSourceReader<T>
     this.closed = closed;
     context
         .metricGroup()
-        .setPendingRecordsGauge(() -> open.stream().mapToLong(each -> each.range.split().rows() - each.emitted).sum());
+        .setPendingRecordsGauge(
+            () -> open.stream().mapToLong(each -> each.range.split().rows() - each.emitted).sum());
   }
 
-  static <T> RangeSourceReader<T> create(Scan scan, Function<RowData, T> converter, SourceReaderContext context) {
+  static <T> RangeSourceReader<T> create(
+      Scan scan, Function<RowData, T> converter, SourceReaderContext context) {
     AtomicBoolean closed = new AtomicBoolean();
     MaxCompute service = MaxCompute.connect(scan.settings(), closed::get);
     TransferMetrics metrics =
-        new TransferMetrics(service.stats(), context.metricGroup(), context.metricGroup().getIOMetricGroup().getNumBytesInCounter());
+        new TransferMetrics(
+            service.stats(),
+            context.metricGroup(),
+            context.metricGroup().getIOMetricGroup().getNumBytesInCounter());
     Queue<BatchRows> free = new ConcurrentLinkedQueue<>();
     boolean counts = scan.counts();
     RecordEmitter<Fetched, T, Progress> emitter =
         (fetched, output, progress) -> {
-          output.collect(converter.apply(counts ? GenericRowData.of((long) fetched.step()) : fetched.row()));
+          output.collect(
+              converter.apply(counts ? GenericRowData.of((long) fetched.step()) : fetched.row()));
           progress.emitted += fetched.step();
           if (fetched.isLastRecord()) {
             metrics.countBytes();
           }
         };
     return new RangeSourceReader<>(
-        () -> new RangeFetcher(service, scan, free, closed::get), emitter, context.getConfiguration(), context, closed);
+        () -> new RangeFetcher(service, scan, free, closed::get),
+        emitter,
+        context.getConfiguration(),
+        context,
+        closed);
   }
 
   @Override

@@ -1,26 +1,26 @@
 package io.maxcompute.connector.flink.source;
 
-import io.maxcompute.connector.common.type.Column;
-import io.maxcompute.connector.flink.convert.DeclaredSchema;
-import io.maxcompute.connector.common.service.DownloadSession;
-import java.util.List;
-import io.maxcompute.connector.common.service.MaxCompute;
-import org.jspecify.annotations.Nullable;
 import io.maxcompute.connector.common.config.OptionException;
-import java.util.Optional;
 import io.maxcompute.connector.common.config.Options;
-import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.read.PartitionWatcher;
-import java.util.function.Predicate;
 import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.ReadSplit;
 import io.maxcompute.connector.common.read.Relation;
-import org.apache.flink.table.types.logical.RowType;
 import io.maxcompute.connector.common.read.ScanEstimate;
 import io.maxcompute.connector.common.read.ScanPlanner;
+import io.maxcompute.connector.common.service.DownloadSession;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.flink.convert.DeclaredSchema;
 import java.io.Serializable;
-import io.maxcompute.connector.common.config.Settings;
 import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a job reads. Making one sends nothing, so it is safe under EXPLAIN.
@@ -40,19 +40,23 @@ public record Scan(
     implements Serializable {
 
   /** Every row. Refuses fields that disagree with the relation. */
-  public static Scan of(Settings settings, @Nullable Relation relation, RowType fields, ZoneId zone) {
-    Scan scan = new Scan(settings, relation, fields, zone, Pruning.NONE, ScanPlanner.NO_LIMIT, false);
+  public static Scan of(
+      Settings settings, @Nullable Relation relation, RowType fields, ZoneId zone) {
+    Scan scan =
+        new Scan(settings, relation, fields, zone, Pruning.NONE, ScanPlanner.NO_LIMIT, false);
     if (relation != null) {
       DeclaredSchema.checkReadable(fields, relation);
     }
     if (scan.isContinuous()) {
       if (relation == null) {
-        throw new OptionException("Option 'scan.discovery-interval' follows a table's partitions, and does not go with 'query'.");
+        throw new OptionException(
+            "Option 'scan.discovery-interval' follows a table's partitions, and does not go with 'query'.");
       }
       // Its constructor refuses what cannot be followed.
       new PartitionWatcher(MaxCompute.connect(settings), relation);
     } else if (settings.isSet(Options.START_PARTITION)) {
-      throw new OptionException("Option 'scan.start-partition' is for streams. Set 'scan.discovery-interval' too, or filter in the query.");
+      throw new OptionException(
+          "Option 'scan.start-partition' is for streams. Set 'scan.discovery-interval' too, or filter in the query.");
     }
     return scan;
   }
@@ -83,8 +87,13 @@ public record Scan(
       return Optional.empty();
     }
     MaxCompute service = MaxCompute.connect(settings);
-    return ScanEstimate.of(service, relation, projection(relation), pruning.select(service, relation, filter))
-        .map(all -> all.rows() <= limit ? all : new ScanEstimate(limit, all.bytes() / all.rows() * limit));
+    return ScanEstimate.of(
+            service, relation, projection(relation), pruning.select(service, relation, filter))
+        .map(
+            all ->
+                all.rows() <= limit
+                    ? all
+                    : new ScanEstimate(limit, all.bytes() / all.rows() * limit));
   }
 
   /** Runs the query if there is one, and opens the sessions of the partitions that are left. */
@@ -108,7 +117,9 @@ public record Scan(
     }
     ReadSplit split = range.split();
     Relation result =
-        new Relation.Result(new DownloadSession(split.source(), split.sessionId(), split.end(), range.resultColumns()));
+        new Relation.Result(
+            new DownloadSession(
+                split.source(), split.sessionId(), split.end(), range.resultColumns()));
     // The range may come from the savepoint of a job that declared other fields.
     DeclaredSchema.checkReadable(fields, result);
     return projection(result);

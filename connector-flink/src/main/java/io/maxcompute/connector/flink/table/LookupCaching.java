@@ -1,16 +1,19 @@
 package io.maxcompute.connector.flink.table;
 
-import org.apache.flink.table.connector.source.lookup.cache.trigger.CacheReloadTrigger;
-import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.configuration.Configuration;
+import io.maxcompute.connector.common.config.OptionException;
 import java.time.Duration;
 import java.util.List;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.connector.source.lookup.LookupOptions;
-import io.maxcompute.connector.common.config.OptionException;
+import org.apache.flink.table.connector.source.lookup.cache.trigger.CacheReloadTrigger;
 import org.apache.flink.table.connector.source.lookup.cache.trigger.PeriodicCacheReloadTrigger;
 import org.apache.flink.table.connector.source.lookup.cache.trigger.TimedCacheReloadTrigger;
 
-/** Flink's {@code lookup.*} options. Tunnel cannot fetch by key, so the cache is always the full one. */
+/**
+ * Flink's {@code lookup.*} options. Tunnel cannot fetch by key, so the cache is always the full
+ * one.
+ */
 final class LookupCaching {
   static final List<ConfigOption<?>> OPTIONS =
       List.of(
@@ -34,7 +37,9 @@ final class LookupCaching {
         options.getOptional(LookupOptions.CACHE_TYPE).orElse(LookupOptions.LookupCacheType.FULL);
     if (type != LookupOptions.LookupCacheType.FULL) {
       throw new OptionException(
-          "Cannot use '" + type + "' for option 'lookup.cache': MaxCompute cannot fetch rows by key. Use FULL.");
+          "Cannot use '"
+              + type
+              + "' for option 'lookup.cache': MaxCompute cannot fetch rows by key. Use FULL.");
     }
     Configuration full = new Configuration(options).set(LookupOptions.CACHE_TYPE, type);
     if (full.get(LookupOptions.FULL_CACHE_RELOAD_STRATEGY) == LookupOptions.ReloadStrategy.TIMED) {

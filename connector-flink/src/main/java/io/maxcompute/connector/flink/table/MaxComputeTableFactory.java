@@ -1,44 +1,48 @@
 package io.maxcompute.connector.flink.table;
 
-import java.util.stream.Collectors;
-import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.config.OptionException;
+import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.config.SettingsBuilder;
+import io.maxcompute.connector.common.read.Relation;
+import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.Columns;
+import io.maxcompute.connector.common.table.TableId;
+import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.flink.FlinkSettings;
+import io.maxcompute.connector.flink.source.Scan;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
-import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.FactoryUtil;
-import io.maxcompute.connector.flink.FlinkSettings;
-import java.util.function.Function;
-import java.util.List;
-import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.MaxComputeException;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.table.catalog.ObjectPath;
-import io.maxcompute.connector.common.config.OptionException;
-import io.maxcompute.connector.common.config.Options;
-import io.maxcompute.connector.common.read.Relation;
 import org.apache.flink.table.types.logical.RowType;
-import io.maxcompute.connector.flink.source.Scan;
-import java.util.Set;
-import io.maxcompute.connector.common.config.Settings;
-import io.maxcompute.connector.common.config.SettingsBuilder;
-import java.util.stream.Stream;
-import org.apache.flink.table.api.config.TableConfigOptions;
-import io.maxcompute.connector.common.table.TableId;
-import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
 
 /** {@code 'connector' = 'maxcompute'}, and the factory of a catalog's tables. */
-public final class MaxComputeTableFactory implements DynamicTableSourceFactory, DynamicTableSinkFactory {
+public final class MaxComputeTableFactory
+    implements DynamicTableSourceFactory, DynamicTableSinkFactory {
   public static final String IDENTIFIER = "maxcompute";
 
   private static final List<ConfigOption<?>> FLINK_OPTIONS =
       Stream.concat(
-              Stream.<ConfigOption<?>>of(FactoryUtil.CONNECTOR, FactoryUtil.SINK_PARALLELISM, FactoryUtil.SOURCE_PARALLELISM),
+              Stream.<ConfigOption<?>>of(
+                  FactoryUtil.CONNECTOR,
+                  FactoryUtil.SINK_PARALLELISM,
+                  FactoryUtil.SOURCE_PARALLELISM),
               LookupCaching.OPTIONS.stream())
           .toList();
 
@@ -62,7 +66,12 @@ public final class MaxComputeTableFactory implements DynamicTableSourceFactory, 
   /** The connector's options, as Flink declares options. */
   public static Set<ConfigOption<?>> connectorOptions() {
     return Options.all().stream()
-        .map(option -> ConfigOptions.key(option.key()).stringType().noDefaultValue().withDescription(option.description()))
+        .map(
+            option ->
+                ConfigOptions.key(option.key())
+                    .stringType()
+                    .noDefaultValue()
+                    .withDescription(option.description()))
         .collect(Collectors.toSet());
   }
 
@@ -79,20 +88,23 @@ public final class MaxComputeTableFactory implements DynamicTableSourceFactory, 
 
   @Override
   public Set<ConfigOption<?>> optionalOptions() {
-    return Stream.concat(connectorOptions().stream(), FLINK_OPTIONS.stream()).collect(Collectors.toSet());
+    return Stream.concat(connectorOptions().stream(), FLINK_OPTIONS.stream())
+        .collect(Collectors.toSet());
   }
 
   @Override
   public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context context) {
     Settings settings = settings(context);
-    Relation relation = settings.isSet(Options.QUERY) ? null : Relation.resolve(MaxCompute.connect(settings));
+    Relation relation =
+        settings.isSet(Options.QUERY) ? null : Relation.resolve(MaxCompute.connect(settings));
     checkPartitionKeys(context, relation == null ? List.of() : relation.partitionColumns());
     Scan scan = Scan.of(settings, relation, fields(context), zone(context));
     Configuration options = Configuration.fromMap(context.getCatalogTable().getOptions());
     if (scan.isContinuous() || LookupCaching.isConfigured(options)) {
       return new MaxComputeTableSource(scan, options);
     }
-    return new BoundedTableSource(scan, options, catalog != null && !settings.isSet(Options.PARTITION));
+    return new BoundedTableSource(
+        scan, options, catalog != null && !settings.isSet(Options.PARTITION));
   }
 
   @Override
@@ -118,15 +130,21 @@ public final class MaxComputeTableFactory implements DynamicTableSourceFactory, 
       return settings;
     }
     ObjectPath path = context.getObjectIdentifier().toObjectPath();
-    return settings.with(Options.TABLE, catalog == null ? path.getObjectName() : names.apply(path).toString());
+    return settings.with(
+        Options.TABLE, catalog == null ? path.getObjectName() : names.apply(path).toString());
   }
 
   private static void checkPartitionKeys(DynamicTableFactory.Context context, List<Column> actual) {
     for (String key : context.getCatalogTable().getPartitionKeys()) {
       if (Columns.indexOf(actual, key) < 0) {
         throw new MaxComputeException(
-            "Cannot use " + context.getObjectIdentifier().asSummaryString() + ": it is declared PARTITIONED BY " + key
-                + ", but the partition keys in MaxCompute are " + Columns.names(actual) + ".");
+            "Cannot use "
+                + context.getObjectIdentifier().asSummaryString()
+                + ": it is declared PARTITIONED BY "
+                + key
+                + ", but the partition keys in MaxCompute are "
+                + Columns.names(actual)
+                + ".");
       }
     }
   }
@@ -137,6 +155,8 @@ public final class MaxComputeTableFactory implements DynamicTableSourceFactory, 
 
   private static ZoneId zone(DynamicTableFactory.Context context) {
     String name = context.getConfiguration().get(TableConfigOptions.LOCAL_TIME_ZONE);
-    return name.equals(TableConfigOptions.LOCAL_TIME_ZONE.defaultValue()) ? ZoneId.systemDefault() : ZoneId.of(name);
+    return name.equals(TableConfigOptions.LOCAL_TIME_ZONE.defaultValue())
+        ? ZoneId.systemDefault()
+        : ZoneId.of(name);
   }
 }

@@ -1,46 +1,52 @@
 package io.maxcompute.connector.flink.table;
 
-import java.util.Arrays;
-import org.apache.flink.table.connector.ChangelogMode;
-import java.util.stream.Collectors;
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.Columns;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.connector.sink.DynamicTableSink;
-import org.apache.flink.table.factories.FactoryUtil;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.table.TableId;
+import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.upsert.UpsertSpec;
+import io.maxcompute.connector.common.write.WriteMode;
+import io.maxcompute.connector.common.write.WriteSpec;
+import io.maxcompute.connector.flink.sink.MaxComputeSink;
+import io.maxcompute.connector.flink.sink.Target;
+import java.time.ZoneId;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.MaxComputeException;
-import io.maxcompute.connector.flink.sink.MaxComputeSink;
-import org.jspecify.annotations.Nullable;
-import io.maxcompute.connector.common.table.PartitionSpec;
-import org.apache.flink.table.catalog.ResolvedCatalogTable;
-import org.apache.flink.types.RowKind;
-import org.apache.flink.table.types.logical.RowType;
 import java.util.Set;
-import io.maxcompute.connector.common.config.Settings;
-import org.apache.flink.table.connector.sink.SinkV2Provider;
-import org.apache.flink.table.catalog.StagedTable;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.StagedTable;
+import org.apache.flink.table.catalog.UniqueConstraint;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.SinkV2Provider;
 import org.apache.flink.table.connector.sink.abilities.SupportsOverwrite;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
 import org.apache.flink.table.connector.sink.abilities.SupportsStaging;
 import org.apache.flink.table.connector.sink.abilities.SupportsTruncate;
-import io.maxcompute.connector.common.table.TableId;
-import io.maxcompute.connector.common.table.TableInfo;
-import io.maxcompute.connector.flink.sink.Target;
-import org.apache.flink.table.catalog.UniqueConstraint;
-import io.maxcompute.connector.common.upsert.UpsertSpec;
-import io.maxcompute.connector.common.write.WriteMode;
-import io.maxcompute.connector.common.write.WriteSpec;
-import java.time.ZoneId;
+import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
 
-/** Collects what the statement says about a write. The table is described when it is first needed. */
+/**
+ * Collects what the statement says about a write. The table is described when it is first needed.
+ */
 final class MaxComputeTableSink
-    implements DynamicTableSink, SupportsPartitioning, SupportsOverwrite, SupportsTruncate, SupportsStaging {
+    implements DynamicTableSink,
+        SupportsPartitioning,
+        SupportsOverwrite,
+        SupportsTruncate,
+        SupportsStaging {
   private final Settings settings;
   private final ResolvedCatalogTable declared;
   private final ZoneId zone;
@@ -49,7 +55,8 @@ final class MaxComputeTableSink
   private PartitionSpec partition = PartitionSpec.NONE;
   private WriteMode mode = WriteMode.APPEND;
 
-  MaxComputeTableSink(Settings settings, ResolvedCatalogTable declared, ZoneId zone, boolean inCatalog) {
+  MaxComputeTableSink(
+      Settings settings, ResolvedCatalogTable declared, ZoneId zone, boolean inCatalog) {
     this.settings = settings;
     this.declared = declared;
     this.zone = zone;
@@ -62,7 +69,8 @@ final class MaxComputeTableSink
     if (!UpsertSpec.appliesTo(spec) || requested.containsOnly(RowKind.INSERT)) {
       return ChangelogMode.insertOnly();
     }
-    // Without its key the planner cannot tell that an update moves a row, so the old row must come too.
+    // Without its key the planner cannot tell that an update moves a row, so the old row must come
+    // too.
     return declaresWholeKey(spec)
         ? ChangelogMode.newBuilder()
             .addContainedKind(RowKind.INSERT)
@@ -73,16 +81,25 @@ final class MaxComputeTableSink
   }
 
   @Override
-  public DynamicTableSink.SinkRuntimeProvider getSinkRuntimeProvider(DynamicTableSink.Context context) {
+  public DynamicTableSink.SinkRuntimeProvider getSinkRuntimeProvider(
+      DynamicTableSink.Context context) {
     WriteSpec spec = spec();
-    RowType fields = (RowType) declared.getResolvedSchema().toPhysicalRowDataType().getLogicalType();
+    RowType fields =
+        (RowType) declared.getResolvedSchema().toPhysicalRowDataType().getLogicalType();
     List<String> assigned =
-        context.getTargetColumns().filter(paths -> paths.length > 0).map(this::columnNames).orElse(fields.getFieldNames());
+        context
+            .getTargetColumns()
+            .filter(paths -> paths.length > 0)
+            .map(this::columnNames)
+            .orElse(fields.getFieldNames());
     Target target = Target.of(settings, spec, fields, assigned, zone);
     if (target.upserts() && !declaresWholeKey(spec) && target.isPartial()) {
       throw keyRefused(spec, "an upsert of some columns needs its key declared");
     }
-    Integer parallelism = Configuration.fromMap(declared.getOptions()).getOptional(FactoryUtil.SINK_PARALLELISM).orElse(null);
+    Integer parallelism =
+        Configuration.fromMap(declared.getOptions())
+            .getOptional(FactoryUtil.SINK_PARALLELISM)
+            .orElse(null);
     return SinkV2Provider.of(MaxComputeSink.of(target), parallelism);
   }
 
@@ -102,7 +119,10 @@ final class MaxComputeTableSink
     WriteSpec spec = spec();
     MaxCompute service = MaxCompute.connect(settings);
     if (spec.table().isPartitioned()) {
-      service.ddl().truncatePartitions(spec.table().id(), service.partitions().list(spec.table(), spec.fixed()));
+      service
+          .ddl()
+          .truncatePartitions(
+              spec.table().id(), service.partitions().list(spec.table(), spec.fixed()));
     } else {
       service.ddl().truncate(spec.table().id());
     }
@@ -112,7 +132,9 @@ final class MaxComputeTableSink
   public StagedTable applyStaging(SupportsStaging.StagingContext context) {
     if (!inCatalog) {
       throw new MaxComputeException(
-          "Cannot create " + TableId.of(settings) + " from a query outside a MaxCompute catalog. Use CREATE CATALOG.");
+          "Cannot create "
+              + TableId.of(settings)
+              + " from a query outside a MaxCompute catalog. Use CREATE CATALOG.");
     }
     NewTable created = NewTable.of(settings, declared, context.getStagingPurpose());
     table = created.unfinished();
@@ -142,13 +164,23 @@ final class MaxComputeTableSink
 
   private List<String> columnNames(int[][] paths) {
     List<String> all = declared.getResolvedSchema().getColumnNames();
-    List<String> physical = DataType.getFieldNames(declared.getResolvedSchema().toPhysicalRowDataType());
+    List<String> physical =
+        DataType.getFieldNames(declared.getResolvedSchema().toPhysicalRowDataType());
     return Arrays.stream(paths).map(path -> all.get(path[0])).filter(physical::contains).toList();
   }
 
-  /** Refuses a declared key that is not the table's: Flink would merge rows that the table keeps apart. */
+  /**
+   * Refuses a declared key that is not the table's: Flink would merge rows that the table keeps
+   * apart.
+   */
   private boolean declaresWholeKey(WriteSpec spec) {
-    Set<String> key = lowerCase(declared.getResolvedSchema().getPrimaryKey().map(UniqueConstraint::getColumns).orElse(List.of()));
+    Set<String> key =
+        lowerCase(
+            declared
+                .getResolvedSchema()
+                .getPrimaryKey()
+                .map(UniqueConstraint::getColumns)
+                .orElse(List.of()));
     if (key.isEmpty()) {
       return false;
     }
@@ -160,16 +192,25 @@ final class MaxComputeTableSink
   }
 
   private static List<String> wholeKey(WriteSpec spec) {
-    return Stream.concat(spec.table().primaryKey().stream(), Columns.names(spec.dynamicColumns()).stream()).toList();
+    return Stream.concat(
+            spec.table().primaryKey().stream(), Columns.names(spec.dynamicColumns()).stream())
+        .toList();
   }
 
   private static MaxComputeException keyRefused(WriteSpec spec, String reason) {
     return new MaxComputeException(
-        "Cannot upsert into " + spec.table().id() + ": " + reason + ". Declare PRIMARY KEY ("
-            + String.join(", ", wholeKey(spec)) + ") NOT ENFORCED.");
+        "Cannot upsert into "
+            + spec.table().id()
+            + ": "
+            + reason
+            + ". Declare PRIMARY KEY ("
+            + String.join(", ", wholeKey(spec))
+            + ") NOT ENFORCED.");
   }
 
   private static Set<String> lowerCase(List<String> names) {
-    return names.stream().map(name -> name.toLowerCase(Locale.ROOT)).collect(Collectors.toCollection(HashSet::new));
+    return names.stream()
+        .map(name -> name.toLowerCase(Locale.ROOT))
+        .collect(Collectors.toCollection(HashSet::new));
   }
 }

@@ -1,18 +1,18 @@
 package io.maxcompute.connector.flink.table;
 
-import io.maxcompute.connector.common.table.Columns;
-import java.util.List;
-import java.util.Map;
-import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.MaxComputeException;
-import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import io.maxcompute.connector.common.config.Settings;
-import org.apache.flink.table.catalog.StagedTable;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.StoredSize;
-import org.apache.flink.table.connector.sink.abilities.SupportsStaging;
 import io.maxcompute.connector.common.table.TableDefinition;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TableInfo;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.StagedTable;
+import org.apache.flink.table.connector.sink.abilities.SupportsStaging;
 
 /**
  * An atomic CREATE or REPLACE TABLE AS. The job fills a table of another name, which takes the real
@@ -28,14 +28,19 @@ record NewTable(
     SupportsStaging.StagingPurpose purpose)
     implements StagedTable {
 
-  static NewTable of(Settings settings, ResolvedCatalogTable declared, SupportsStaging.StagingPurpose purpose) {
+  static NewTable of(
+      Settings settings, ResolvedCatalogTable declared, SupportsStaging.StagingPurpose purpose) {
     TableId name = TableId.of(settings);
     TableDefinition definition = TableDefinitions.toMaxCompute(name, declared);
-    if (purpose == SupportsStaging.StagingPurpose.CREATE_TABLE_AS && MaxCompute.connect(settings).tables().find(name).isPresent()) {
-      throw new MaxComputeException("Cannot create table " + name + ": it exists. Use REPLACE TABLE, or INSERT.");
+    if (purpose == SupportsStaging.StagingPurpose.CREATE_TABLE_AS
+        && MaxCompute.connect(settings).tables().find(name).isPresent()) {
+      throw new MaxComputeException(
+          "Cannot create table " + name + ": it exists. Use REPLACE TABLE, or INSERT.");
     }
     List<String> key =
-        definition.primaryKey().stream().filter(column -> Columns.indexOf(definition.partitionColumns(), column) < 0).toList();
+        definition.primaryKey().stream()
+            .filter(column -> Columns.indexOf(definition.partitionColumns(), column) < 0)
+            .toList();
     TableInfo unfinished =
         new TableInfo(
             name.temporarySibling("new"),
@@ -65,7 +70,8 @@ record NewTable(
   @Override
   public void commit() {
     MaxCompute service = MaxCompute.connect(settings);
-    if (purpose == SupportsStaging.StagingPurpose.CREATE_TABLE_AS || service.tables().find(name).isEmpty()) {
+    if (purpose == SupportsStaging.StagingPurpose.CREATE_TABLE_AS
+        || service.tables().find(name).isEmpty()) {
       service.ddl().rename(unfinished.id(), name);
     } else if (purpose == SupportsStaging.StagingPurpose.CREATE_TABLE_AS_IF_NOT_EXISTS) {
       abort();
@@ -76,6 +82,7 @@ record NewTable(
 
   @Override
   public void abort() {
-    MaxCompute.connect(settings).cleanUp("drop " + unfinished.id(), brief -> brief.ddl().dropIfExists(unfinished.id()));
+    MaxCompute.connect(settings)
+        .cleanUp("drop " + unfinished.id(), brief -> brief.ddl().dropIfExists(unfinished.id()));
   }
 }

@@ -1,0 +1,73 @@
+package io.maxcompute.connector.flink.sink;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.maxcompute.connector.emulator.fault.Fault;
+import io.maxcompute.connector.emulator.fault.Gate;
+import io.maxcompute.connector.emulator.fault.Operation;
+import io.maxcompute.connector.flink.Cluster;
+import io.maxcompute.connector.flink.FlinkTest;
+import io.maxcompute.connector.flink.Job;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Losing the TaskManager loses the writers' finished output too, so the whole job runs again. */
+@Execution(ExecutionMode.SAME_THREAD)
+class LostTaskManagerTest extends FlinkTest {
+  private static Cluster own;
+
+  @BeforeAll
+  static void startCluster() {
+    own = new Cluster(2);
+  }
+
+  @AfterAll
+  static void stopCluster() {
+    own.stop();
+  }
+
+  @Override
+  protected Cluster cluster() {
+    return own;
+  }
+
+  @ParameterizedTest(name = "{0} mode, {1}, during {2} {3}")
+  @CsvSource({
+    "batch, direct into t, WRITE_BLOCK, 2",
+    "batch, direct into t, COMMIT_UPLOAD, 1",
+    "streaming, direct into t, COMMIT_UPLOAD, 1",
+    "batch, direct into p, COMMIT_UPLOAD, 1",
+    "batch, direct into p, COMMIT_UPLOAD, 2",
+    "batch, staged into p, SUBMIT_SQL, 2",
+  })
+  void doublesNothing(String runtimeMode, String write, Operation operation, int nth) {
+    Gate applied = new Gate();
+    emulator.faults().on(operation).nth(nth).inject(Fault.hold(applied).afterApplying());
+    String table = write.substring(write.length() - 1);
+    StreamExecutionEnvironment env =
+        own.environment(
+            2, "execution.runtime-mode", runtimeMode, "restart-strategy.type", "fixed-delay");
+    MaxComputeSink.Builder sink = sink(table, "sink.mode", write.split(" ")[0]);
+    Numbers.upTo(env, 10)
+        .sinkTo(table.equals("t") ? sink.build(Numbers::plain) : sink.build(Numbers::partitioned));
+    Job job = start(env);
+
+    applied.awaitArrival();
+    own.replaceTaskManager();
+    applied.release();
+    job.awaitEnd();
+
+    assertThat(job.graph().getAllExecutionVertices())
+        .anyMatch(
+            task ->
+                task.getTaskNameWithSubtaskIndex().contains("Upload")
+                    && task.getCurrentExecutionAttempt().getAttemptNumber() > 0);
+    assertThat(ids(table)).isEqualTo(range(1, 10));
+    assertThat(emulator.tables()).containsExactly("p", "t");
+  }
+}

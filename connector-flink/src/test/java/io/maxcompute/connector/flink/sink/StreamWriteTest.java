@@ -1,0 +1,201 @@
+package io.maxcompute.connector.flink.sink;
+
+import static io.maxcompute.connector.emulator.Emulator.row;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.maxcompute.connector.emulator.Emulator;
+import io.maxcompute.connector.emulator.fault.Fault;
+import io.maxcompute.connector.emulator.fault.Gate;
+import io.maxcompute.connector.emulator.fault.Operation;
+import io.maxcompute.connector.emulator.fault.Rule;
+import io.maxcompute.connector.flink.Cluster;
+import io.maxcompute.connector.flink.Feed;
+import io.maxcompute.connector.flink.FlinkTest;
+import io.maxcompute.connector.flink.Job;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class StreamWriteTest extends FlinkTest {
+  private final Feed feed = new Feed();
+
+  private Job write(StreamExecutionEnvironment env, String table, String... options) {
+    feed.stream(env, table.equals("t") ? T : P).sinkTo(sink(table, options).build()).uid("sink");
+    Job job = start(env);
+    feed.awaitEmitted();
+    return job;
+  }
+
+  private void feed(long first, long last) {
+    feed.send(range(first, last).stream().map(Numbers::plain).toList());
+  }
+
+  @Test
+  void rowsShowAtCheckpointsAndAnIdleWriterOpensNoSession() {
+    Job job = write(checkpointed(2), "t");
+    job.checkpoint();
+    assertThat(emulator.requests(Operation.CREATE_UPLOAD)).isEmpty();
+
+    Rule lost =
+        emulator.faults().on(Operation.COMMIT_UPLOAD).once().inject(Fault.drop().afterApplying());
+    feed(1, 1);
+    assertThat(ids("t")).isEmpty();
+    job.checkpoint();
+    awaitIds("t", range(1, 1));
+    job.checkpoint();
+
+    assertThat(lost.hits()).isOne();
+    assertThat(ids("t")).containsExactly(1L);
+    assertThat(emulator.requests(Operation.CREATE_UPLOAD)).hasSize(1);
+  }
+
+  @Test
+  void aFailedUploadFailsTheCheckpointAndARestoreWritesEveryRow() {
+    Job job = write(checkpointed(3), "t", "retry.timeout", "0s");
+    String before = job.checkpoint();
+    feed(1, 6);
+    emulator
+        .faults()
+        .on(Operation.WRITE_BLOCK)
+        .skip(2)
+        .inject(Fault.error(500, "InternalServerError"));
+
+    assertThat(failure(job::checkpoint)).contains("CheckpointException");
+    assertThat(job.awaitFailure()).contains("InternalServerError");
+    assertThat(ids("t")).isEmpty();
+
+    emulator.faults().clear();
+    write(restored(3, before), "t").stopWithSavepoint(directory);
+    assertThat(ids("t")).isEqualTo(range(1, 6));
+  }
+
+  @Test
+  void aCrashBetweenTwoPartitionsCommitsOnlyTheOtherAndACancelCommitsNothing() {
+
+    emulator
+        .faults()
+        .on(Operation.COMMIT_UPLOAD)
+        .when(commit -> commit.partition().contains("b"))
+        .once()
+        .inject(Fault.stall());
+
+    Job job = write(checkpointed(1), "p");
+    feed.send(List.of(Numbers.partitioned(1), Numbers.partitioned(2)));
+    String both = job.checkpoint();
+    awaitIds("p", range(1, 1));
+    Cluster.await(
+        "the second commit", () -> emulator.requests(Operation.COMMIT_UPLOAD).size() == 2);
+    job.cancel();
+
+    Job restored = write(restored(2, both), "p");
+    awaitIds("p", range(1, 2));
+    feed.insert(3L, "v3", "a");
+    restored.cancel();
+    assertThat(ids("p")).isEqualTo(range(1, 2));
+
+    write(restored(1, both), "p").stopWithSavepoint(directory);
+    assertThat(ids("p")).isEqualTo(range(1, 3));
+  }
+
+  @Test
+  void theRowsOfAnAbortedCheckpointAreCommittedWithTheNext() {
+    Gate upload = new Gate();
+    emulator.faults().on(Operation.WRITE_BLOCK).once().inject(Fault.hold(upload));
+    Job job =
+        write(
+            checkpointed(
+                1,
+                "execution.checkpointing.timeout",
+                "3s",
+                "execution.checkpointing.tolerable-failed-checkpoints",
+                "100"),
+            "t");
+    feed(1, 2);
+    assertThat(failure(job::checkpoint)).contains("expired");
+    upload.release();
+    feed(3, 4);
+    assertThat(ids("t")).isEmpty();
+
+    Cluster.await(
+        "a checkpoint",
+        () -> job.startCheckpoint().handle((path, expired) -> expired == null).join());
+
+    awaitIds("t", range(1, 4));
+    assertThat(emulator.requests(Operation.CREATE_UPLOAD)).hasSize(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aSessionThatExpiredStopsTheRestoreUnlessItIsSkipped(boolean committed) {
+    if (!committed) {
+      emulator.faults().on(Operation.COMMIT_UPLOAD).inject(Fault.error(403, "NoPermission"));
+    }
+    Job job = write(checkpointed(1), "p");
+    feed.send(Stream.of(1L, 3L, 5L).map(Numbers::partitioned).toList());
+    String path = job.checkpoint();
+    List<Long> published = committed ? List.of(1L, 3L, 5L) : List.of();
+    awaitIds("p", published);
+    job.cancel();
+    emulator.faults().clear();
+    emulator.clock().advance(Duration.ofHours(25));
+
+    StreamExecutionEnvironment env = restored(1, path);
+    feed.stream(env, P).sinkTo(sink("p").build()).uid("sink");
+    assertThat(start(env).awaitFailure())
+        .contains(
+            "upload session",
+            "demo.p partition ds=a",
+            "3 rows",
+            "cannot tell",
+            "sink.unknown-session=skip");
+
+    write(restored(1, path), "p", "sink.unknown-session", "skip").stopWithSavepoint(directory);
+    assertThat(ids("p")).isEqualTo(published);
+  }
+
+  @Test
+  void aColumnAddedWhileTheStreamRunsIsNullAndNoSecretIsStored() throws IOException {
+    Job job = write(checkpointed(1), "t");
+    feed(1, 1);
+    job.checkpoint();
+    awaitIds("t", range(1, 1));
+    emulator.sql("ALTER TABLE t ADD COLUMNS (c BIGINT)");
+    emulator.insert("t", List.of(row(2, "b", 7)));
+    feed(3, 3);
+    String savepoint = job.stopWithSavepoint(directory);
+
+    assertThat(query(sql(), "SELECT * FROM t"))
+        .containsExactlyInAnyOrder("1, v1, null", "2, b, 7", "3, v3, null");
+    assertThat(
+            Files.readString(
+                Path.of(URI.create(savepoint)).resolve("_metadata"), StandardCharsets.ISO_8859_1))
+        .contains("append")
+        .doesNotContain(Emulator.ACCESS_KEY_SECRET);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aBoundedStreamCommitsItsLastRowsWithCheckpointsOnOrOff(boolean checkpoints) {
+    StreamExecutionEnvironment env = checkpoints ? checkpointed(2) : cluster().environment(2);
+    Numbers.upTo(env, 9).sinkTo(sink("p").build(Numbers::partitioned));
+    start(env).awaitEnd();
+    assertThat(ids("p")).isEqualTo(range(1, 9));
+  }
+
+  @Test
+  void aBoundedStreamWithoutAFinalCheckpointIsRefused() {
+    StreamExecutionEnvironment env =
+        checkpointed(1, "execution.checkpointing.checkpoints-after-tasks-finish", "false");
+    Numbers.upTo(env, 1).sinkTo(sink("t").build(Numbers::plain));
+    assertThat(failure(env::getStreamGraph)).contains("the last rows would never be published");
+  }
+}

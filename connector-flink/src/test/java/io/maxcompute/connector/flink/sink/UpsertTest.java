@@ -1,0 +1,131 @@
+package io.maxcompute.connector.flink.sink;
+
+import static io.maxcompute.connector.emulator.Emulator.row;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.maxcompute.connector.emulator.fault.Fault;
+import io.maxcompute.connector.emulator.fault.Operation;
+import io.maxcompute.connector.flink.Feed;
+import io.maxcompute.connector.flink.FlinkTest;
+import io.maxcompute.connector.flink.Job;
+import java.time.LocalDate;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.types.logical.DateType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.apache.flink.types.RowKind;
+import org.junit.jupiter.api.Test;
+
+class UpsertTest extends FlinkTest {
+  private static final String DELTA =
+      " TBLPROPERTIES ('transactional'='true', 'write.bucket.num'='16', 'acid.partial.fields.update.enable'='true')";
+
+  @Test
+  void theChangesToAKeyKeepTheirOrderAtAnyParallelism() {
+    emulator.sql("CREATE TABLE d (d DATE NOT NULL, v STRING, PRIMARY KEY (d))" + DELTA);
+    emulator.insert("d", List.of(row(LocalDate.of(2024, 1, 1), "old")));
+    Feed feed = new Feed();
+    StreamExecutionEnvironment env = checkpointed(4);
+    feed.stream(env, RowType.of(new DateType(), VarCharType.STRING_TYPE)).sinkTo(sink("d").build());
+    Job job = start(env);
+    int kept = (int) LocalDate.of(2024, 1, 1).toEpochDay();
+
+    feed.send(
+        List.of(
+            Feed.of(RowKind.INSERT, kept, "new"),
+            Feed.of(RowKind.INSERT, kept + 1, "a"),
+            Feed.of(RowKind.UPDATE_BEFORE, kept + 1, "a"),
+            Feed.of(RowKind.UPDATE_AFTER, kept + 1, "b"),
+            Feed.of(RowKind.DELETE, kept + 1, "b")));
+    job.stopWithSavepoint(directory);
+
+    assertThat(emulator.rows("d")).containsExactly(row(LocalDate.of(2024, 1, 1), "new"));
+    assertThat(emulator.requests(Operation.CREATE_UPSERT)).hasSize(1);
+  }
+
+  @Test
+  void aRandomChangelogWithRestartsEndsLikeAMap() {
+    emulator.sql(
+        "CREATE TABLE d (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) PARTITIONED BY (ds STRING)"
+            + DELTA);
+    emulator.limits().noRateLimits();
+    Feed feed = new Feed();
+    Map<List<Object>, List<Object>> model = new HashMap<>();
+    Random random = new Random(3);
+    Runnable change =
+        () ->
+            feed.send(
+                IntStream.range(0, 40)
+                    .mapToObj(
+                        i -> {
+                          List<Object> values =
+                              List.of(
+                                  (long) random.nextInt(12),
+                                  "v" + random.nextInt(),
+                                  "d" + random.nextInt(3));
+                          boolean delete = random.nextInt(3) == 0;
+                          model.compute(
+                              List.of(values.get(0), values.get(2)),
+                              (key, old) -> delete ? null : values);
+                          return Feed.of(
+                              delete ? RowKind.DELETE : RowKind.UPDATE_AFTER, values.toArray());
+                        })
+                    .toList());
+
+    String checkpoint = null;
+    for (int parallelism : List.of(2, 3, 1)) {
+      StreamExecutionEnvironment env =
+          checkpoint == null ? checkpointed(parallelism) : restored(parallelism, checkpoint);
+      feed.stream(env, P).sinkTo(sink("d").build()).uid("sink");
+      Job job = start(env);
+      change.run();
+      job.awaitRunning();
+      // The run ends with one of its checkpoint's partitions committed at most.
+      emulator.faults().on(Operation.COMMIT_UPSERT).skip(1).inject(Fault.stall());
+      checkpoint = job.checkpoint();
+      job.cancel();
+      emulator.faults().clear();
+    }
+    StreamExecutionEnvironment env = restored(2, checkpoint);
+    feed.stream(env, P).sinkTo(sink("d").build()).uid("sink");
+    Job last = start(env);
+    change.run();
+    last.stopWithSavepoint(directory);
+
+    assertThat(emulator.rows("d")).containsExactlyInAnyOrderElementsOf(model.values());
+  }
+
+  @Test
+  void sqlKeepsAnAggregateUpToDateAndCanSetSomeColumns() {
+    emulator.sql(
+        "CREATE TABLE d (v STRING NOT NULL, n BIGINT, note STRING, PRIMARY KEY (v))" + DELTA);
+    emulator.insert("t", List.of(row(1, "a"), row(2, "a"), row(3, "b"), row(4, "b"), row(5, "b")));
+
+    run(
+        sql(checkpointed(2)),
+        "INSERT INTO d SELECT v, COUNT(*), 'counted' FROM t GROUP BY v HAVING COUNT(*) < 3");
+    assertThat(emulator.rows("d")).containsExactly(row("a", 2L, "counted"));
+
+    run(sql(), "INSERT INTO d (note, v) VALUES ('noted', 'a'), ('added', 'c')");
+    assertThat(emulator.rows("d"))
+        .containsExactlyInAnyOrder(row("a", 2L, "noted"), row("c", null, "added"));
+  }
+
+  @Test
+  void aDeclaredKeyThatIsNotTheTablesIsRefused() {
+    emulator.sql("CREATE TABLE d (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id))" + DELTA);
+    TableEnvironment tables = sql(checkpointed(1));
+    tables.executeSql(
+        "CREATE TEMPORARY TABLE x (id BIGINT, v STRING, PRIMARY KEY (v) NOT ENFORCED)"
+            + connector("table", "d"));
+    assertThat(
+            failure(() -> tables.explainSql("INSERT INTO x SELECT MAX(id), v FROM t GROUP BY v")))
+        .contains("Declare PRIMARY KEY (id)");
+  }
+}

@@ -1,0 +1,72 @@
+package io.maxcompute.connector.flink.table;
+
+import static io.maxcompute.connector.emulator.Emulator.row;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.maxcompute.connector.flink.Cluster;
+import io.maxcompute.connector.flink.Feed;
+import io.maxcompute.connector.flink.FlinkTest;
+import java.util.Collections;
+import java.util.List;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.types.Row;
+import org.apache.flink.util.CloseableIterator;
+import org.junit.jupiter.api.Test;
+
+class LookupTest extends FlinkTest {
+  @Test
+  void theCacheReloadsInTheBackgroundAndFollowsTheNewestPartition() throws Exception {
+    emulator.insert("p", "ds=1", List.of(row(1, "old"), row(2, "other")));
+    Feed feed = new Feed();
+    StreamExecutionEnvironment env = cluster().environment(1);
+    StreamTableEnvironment tables = sql(env);
+    tables.createTemporaryView(
+        "events",
+        feed.stream(env, T),
+        Schema.newBuilder().columnByExpression("now", "PROCTIME()").build());
+    tables.executeSql(
+        "CREATE TEMPORARY TABLE dim (id BIGINT, v STRING, ds STRING) PARTITIONED BY (ds)"
+            + connector(
+                "table",
+                "p",
+                "partition",
+                "max_pt()",
+                "lookup.full-cache.periodic-reload.interval",
+                "100ms"));
+
+    try (CloseableIterator<Row> joined =
+        tables
+            .executeSql(
+                "SELECT e.id, d.v, d.ds FROM events e LEFT JOIN dim FOR SYSTEM_TIME AS OF e.now d ON e.id = d.id AND d.ds > '0'")
+            .collect()) {
+      feed.insert(1L, "");
+      feed.insert(3L, "");
+      assertThat(List.of(joined.next(), joined.next()))
+          .containsExactly(Row.of(1L, "old", "1"), Row.of(3L, null, null));
+
+      emulator.insert("p", "ds=2", List.of(row(1, "new")));
+      Cluster.await("a whole reload", () -> Collections.frequency(downloaded("p"), "ds=2") > 1);
+      feed.insert(1L, "");
+      feed.insert(2L, "");
+      assertThat(List.of(joined.next(), joined.next()))
+          .containsExactly(Row.of(1L, "new", "2"), Row.of(2L, null, null));
+    }
+  }
+
+  @Test
+  void anEmptyTableNeedsNoOptionAndOtherCachesAreRefused() {
+    emulator.insert("p", "ds=a", rows(1, 1));
+    TableEnvironment tables = sql(cluster().environment(1));
+    String join =
+        "SELECT e.id, d.v FROM (SELECT id, PROCTIME() AS now FROM p) e LEFT JOIN t %s FOR SYSTEM_TIME AS OF e.now d ON e.id = d.id";
+
+    assertThat(query(tables, join.formatted(""))).containsExactly("1, null");
+    assertThat(
+            failure(
+                () -> query(tables, join.formatted("/*+ OPTIONS('lookup.cache' = 'PARTIAL') */"))))
+        .contains("Use FULL");
+  }
+}
