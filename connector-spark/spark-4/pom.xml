@@ -144,6 +144,12 @@
       <version>2.24.3</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.scala-lang</groupId>
+      <artifactId>scala-reflect</artifactId>
+      <version>2.13.16</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -9,7 +9,6 @@ import com.aliyun.odps.data.Char;
 import com.aliyun.odps.data.Record;
 import com.aliyun.odps.data.RecordReader;
 import com.aliyun.odps.data.RecordWriter;
-import com.aliyun.odps.data.SimpleJsonValue;
 import com.aliyun.odps.data.SimpleStruct;
 import com.aliyun.odps.data.Struct;
 import com.aliyun.odps.data.Varchar;
@@ -84,7 +83,6 @@ final class VendorSdk {
       case BINARY -> new Binary((byte[]) value);
       case VARCHAR -> new Varchar((String) value);
       case CHAR -> new Char((String) value);
-      case JSON -> new SimpleJsonValue((String) value);
       case DATETIME -> ((Instant) value).atZone(ZoneOffset.UTC);
       case STRUCT ->
           new SimpleStruct((StructTypeInfo) type, fields((List<?>) value, type, VendorSdk::toSdk));
