@@ -97,6 +97,19 @@ final class Account {
         : settings;
   }
 
+  /** A further line that says how to give the account's options that a message names, or empty. */
+  static String flagsFor(String message) {
+    List<String> named =
+        OPTIONS.entrySet().stream()
+            .filter(entry -> message.contains("'" + entry.getValue().key() + "'"))
+            .sorted(Map.Entry.comparingByKey())
+            .map(entry -> "'" + entry.getValue().key() + "' with " + entry.getKey())
+            .toList();
+    return named.isEmpty()
+        ? ""
+        : "\nGive " + String.join(" and ", named) + ", or in the file of --config.";
+  }
+
   /** The settings that may lie on disk: no key, and of the SQL settings only how names are read. */
   static Map<String, String> storable(Settings settings) {
     Map<String, String> kept = new TreeMap<>(settings.toMap());

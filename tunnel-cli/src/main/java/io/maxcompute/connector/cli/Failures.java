@@ -1,18 +1,40 @@
 package io.maxcompute.connector.cli;
 
 import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.config.OptionException;
+import io.maxcompute.connector.common.http.ServiceException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Puts any failure into words for the user. */
 final class Failures {
   private Failures() {}
 
+  private static final Pattern NOT_TEXT =
+      Pattern.compile(
+          "(?i).*\\.(xlsx?|ods|zip|jar|7z|bz2|xz|zst|tar|tgz|tar\\.gz|parquet|orc|avro)");
+
+  /** A further line for bad input whose name says that it is not text; otherwise empty. */
+  static String otherFormat(String path) {
+    Matcher name = NOT_TEXT.matcher(path);
+    return name.matches()
+        ? "\nOnly text and gzip are read. Unpack this ."
+            + name.group(1)
+            + " file, or save it as CSV."
+        : "";
+  }
+
   static String describe(Throwable failure) {
+    if (failure instanceof ServiceException || failure instanceof OptionException) {
+      String message = String.valueOf(failure.getMessage());
+      return message + Account.flagsFor(message);
+    }
     if (failure instanceof MaxComputeException) {
       return String.valueOf(failure.getMessage());
     }

@@ -153,7 +153,12 @@ final class Transfers {
             + session.id()
             + invocation.flags().find(Flag.SESSION_DIR).map(folder -> " -sd " + folder).orElse("");
     if (failure instanceof BadInputException) {
-      return "\nNothing was committed.";
+      return Failures.otherFormat(session.get("path")) + "\nNothing was committed.";
+    }
+    // Resuming cannot mend a name.
+    if (failure instanceof ServiceException refusal
+        && refusal.hasCode("NoSuchTable", "NoSuchProject")) {
+      return "";
     }
     if (!transfer.canResume()
         || !(failure instanceof ServiceException

@@ -43,6 +43,8 @@ class CommandLineTest extends CommandTest {
       upload a t -o retry.timout=1s              => Did you mean 'retry.timeout'?
       upload a t --config nowhere                => Cannot read the config file
       upload nothing t                           => There is no file or folder
+      upload t a                                 => There is no file or folder
+      upload a t -u demo -p wrong                => 'access-key-secret' with -p
       upload a missing                           => demo.missing
       download t out -limit 0                    => at least 1
       download t out --compress gzip             => 'tunnel unload'
@@ -77,6 +79,12 @@ class CommandLineTest extends CommandTest {
   }
 
   @Test
+  void misspeltTableIsNotOfferedAResume() throws IOException {
+    write("a", "1,a\n");
+    assertThat(fails("upload a tt")).contains("NoSuchTable").doesNotContain("tunnel resume");
+  }
+
+  @Test
   void helpGoesToStandardOutput() {
     assertThat(succeeds("").out())
         .contains("upload, u", "unload", "purge, p")
@@ -106,13 +114,69 @@ class CommandLineTest extends CommandTest {
         .isEqualTo("1;a\r\n");
     assertThat(succeeds("show history --config odps_config.ini").err()).hasLineCount(3);
     assertThat(fails("upload a t --acess-key demo-secret")).doesNotContain("demo-secret");
-    try (Stream<Path> files = Files.walk(home.resolve("kept"))) {
-      for (Path file : files.filter(Files::isRegularFile).toList()) {
-        assertThat(Files.readString(file, ISO_8859_1))
-            .as(file.toString())
-            .doesNotContain("demo-secret");
-      }
-    }
+    assertHoldsNone("kept", "demo-secret");
+  }
+
+  @Test
+  void temporaryKeyIsUsedButNotKept() throws IOException {
+    emulator.accounts().addTemporary("STS.id", "sts-secret", "sts-ticket");
+    write("a", "1,a\n");
+    emulator.faults().on(Operation.WRITE_BLOCK).once().inject(Fault.error(403, "AccessDenied"));
+    String key = " -u STS.id -p sts-secret --sts-token sts-ticket";
+    assertThat(fails("upload a t -sd kept" + key)).doesNotContain("sts-secret", "sts-ticket");
+    succeeds("resume -sd kept" + key);
+    assertThat(rows("t")).containsExactly("[1, a]");
+    assertHoldsNone("kept", "STS.id", "sts-secret", "sts-ticket");
+  }
+
+  @Test
+  void tildeIsTheHomeFolder() throws IOException {
+    write("a", "1,a\n");
+    workingDirectory = Files.createDirectory(home.resolve("elsewhere"));
+    succeeds("upload ~/a t");
+    succeeds("download t ~/b");
+    assertThat(read("b")).isEqualTo("1,a\n");
+  }
+
+  @Test
+  void progressLinesAreThoseThatScriptsKnow() throws IOException {
+    write("a", "1,a\n".repeat(1200));
+    assertThat(succeeds("upload a t -time true").err())
+        .containsSubsequence(
+            "Upload session: ",
+            "Start upload:",
+            "to split records",
+            "strict schema mode: true",
+            "Total bytes:4800",
+            "scan block complete, block id: 1",
+            "upload block complete, block id: 1, local time ",
+            "\nOK\n");
+    assertThat(succeeds("download t b -time true").err())
+        .containsSubsequence(
+            "new session: ",
+            "total lines: 1,200",
+            "file [0]",
+            "downloading 1,200 records into ",
+            "network time ",
+            "total: ",
+            "\ndownload OK\n");
+  }
+
+  @Test
+  void emptyDelimiterIsForDownloadsOnly() throws IOException {
+    write("a", "1,a\n");
+    assertThat(fails("upload a t -fd", "")).contains("it is empty");
+    succeeds("upload a t");
+    Result joined = succeeds("download t - -fd", "");
+    assertThat(joined.out()).isEqualTo("1a\n");
+    assertThat(joined.err()).contains("cannot be uploaded again");
+  }
+
+  @Test
+  void configuredReadTimeoutEndsASilentRequest() throws IOException {
+    write("ini", "network_read_timeout=1\n");
+    emulator.faults().on(Operation.GET_TABLE).inject(Fault.stall());
+    assertThat(fails("download t - --config ini" + IMPATIENT)).contains("silent for 1000 ms");
   }
 
   @Test
@@ -209,5 +273,13 @@ class CommandLineTest extends CommandTest {
         .as(message)
         .isEqualTo(!fault.toString().startsWith("response"));
     assertThat(rule.hits()).isOne();
+  }
+
+  private void assertHoldsNone(String folder, String... secrets) throws IOException {
+    try (Stream<Path> files = Files.walk(home.resolve(folder))) {
+      assertThat(files.filter(Files::isRegularFile))
+          .isNotEmpty()
+          .allSatisfy(file -> assertThat(file).content(ISO_8859_1).doesNotContain(secrets));
+    }
   }
 }

@@ -101,8 +101,15 @@ abstract class CommandTest {
     assertThat(result.exit()).as(result.err()).isOne();
     assertThat(result.err())
         .contains("FAILED: error occurred while running tunnel command")
-        .doesNotContain("\tat ", "OK\n");
+        .doesNotContain("\tat ")
+        .doesNotContainPattern("(?m)^(\\w+ )?OK$");
     return result.err();
+  }
+
+  /** For downloads, which without time to retry cannot wait for their session either. */
+  String failsImpatiently(String line) {
+    emulator.behaviour().initiatingPolls(0);
+    return fails(line + IMPATIENT);
   }
 
   Path write(String name, String text) throws IOException {

@@ -108,7 +108,7 @@ class DownloadTest extends CommandTest {
     emulator.faults().on(Operation.READ).once().inject(Fault.drop().afterRows(2));
     assertThat(succeeds("download t -").out()).isEqualTo("1,a\n2,b\n3,c\n");
     emulator.faults().on(Operation.READ).inject(Fault.emptyOk());
-    assertThat(fails("download t -" + IMPATIENT)).contains("3 rows expected and 0 received");
+    assertThat(failsImpatiently("download t -")).contains("3 rows expected and 0 received");
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.maxcompute.connector.cli;
 
+import static io.maxcompute.connector.emulator.Emulator.row;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +11,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
@@ -57,6 +60,28 @@ class PackagedJarIT extends CommandTest {
     }
     succeeds("resume --force");
     assertThat(rows("t")).containsExactly("[1, a]");
+  }
+
+  @Test
+  void killedUpsertResumesAndLeavesEachKeyOnce() throws Exception {
+    emulator.sql(
+        "CREATE TABLE k (d DATE NOT NULL, name STRING NOT NULL, v STRING, PRIMARY KEY (d, name)) TBLPROPERTIES ('transactional'='true', 'write.bucket.num'='16')");
+    emulator.insert(
+        "k",
+        List.of(
+            row(LocalDate.of(2024, 1, 1), "東", "old"), row(LocalDate.of(2024, 1, 2), "b", "kept")));
+    write("a", "2024-01-01,東,first\n2024-01-03,c,new\n2024-01-01,東,last\n");
+    environment.put("TZ", "Asia/Shanghai");
+    try (Gate gate = new Gate()) {
+      emulator.faults().on(Operation.WRITE_UPSERT).once().inject(Fault.hold(gate).afterApplying());
+      Process upsert = start("upsert a k");
+      gate.awaitArrival();
+      upsert.destroyForcibly().waitFor();
+    }
+    assertThat(rows("k")).containsExactly("[2024-01-01, 東, old]", "[2024-01-02, b, kept]");
+    assertThat(finish(start("resume"), 0)).contains("upserted 3 records").endsWith("\nOK\n");
+    assertThat(rows("k"))
+        .containsExactly("[2024-01-01, 東, last]", "[2024-01-02, b, kept]", "[2024-01-03, c, new]");
   }
 
   @Test

@@ -182,7 +182,7 @@ class ResumeTest extends CommandTest {
   void downloadGoesOnWhereItStopped() throws IOException {
     String expected = failDownload("download t out/all.csv -h true -cn id,v");
     assertThat(list("out")).containsExactly("all.csv.tunnel-part");
-    assertThat(fails("upload out t")).contains("unfinished download");
+    assertThat(fails("upload out t -sd other")).contains("unfinished download");
     assertThat(succeeds("resume").lastLine()).isEqualTo("download OK");
     assertThat(list("out")).containsExactly("all.csv");
     assertThat(read("out/all.csv").equals("id,v\n" + expected)).isTrue();
@@ -255,7 +255,7 @@ class ResumeTest extends CommandTest {
     String padding = "x".repeat(100);
     emulator.generate("t", "", 30_000, id -> row(id, padding));
     emulator.faults().on(Operation.READ).inject(Fault.drop().afterRows(25_000));
-    fails(command + IMPATIENT + " -o scan.streams=1");
+    assertThat(failsImpatiently(command + " -o scan.streams=1")).contains("Cannot read rows");
     emulator.faults().clear();
     emulator.clearRequests();
     return LongStream.range(0, 30_000)

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TimeZone;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -112,6 +113,23 @@ class RoundTripTest extends CommandTest {
             "\"a,b\",1.0E-30,2024-01-01 00:00:00.123\n\"x\ny\",100.0,\n\"\",15000000000.0,\n,-0.0,\n plain ,0.00001,2024-01-01 00:00:00\n");
     assertThat(succeeds("download source - -cn d -e true").out())
         .isEqualTo("1.0E-30\n100.0\n1.5E10\n-0.0\n1.0E-5\n");
+
+    succeeds("download source again");
+    succeeds("upload again twin");
+    assertSameRows();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "-cf true", "-fd ||", "--escape \\ -ni NULL"})
+  void rowWhoseEveryFieldNeedsQuotesKeepsItsEmptyString(String flags) {
+    twins(
+        "a STRING, b STRING, c STRING",
+        TEXTS.stream()
+            .flatMap(text -> Stream.of(row(text, "", "\""), row("NULL", "\n", text)))
+            .toList());
+    succeeds("download source out " + flags);
+    succeeds("upload out twin " + flags);
+    assertSameRows();
   }
 
   @Test
@@ -131,7 +149,7 @@ class RoundTripTest extends CommandTest {
     twins("v STRING", List.of(row((Object) null), row(""), row(" "), row((Object) null)));
     succeeds("download source out -h true");
     assertThat(succeeds("upload out twin -h true").err())
-        .contains("2 of the records hold no value");
+        .contains("3 of the records hold no value");
     assertSameRows();
   }
 

@@ -52,6 +52,10 @@ class SavedFileTest extends CommandTest {
       1,a~1.5,b                 => -s true  => not a whole number
       1,a~9223372036854775808,b => -s true  => range
       1,a~2,b, c                => -s true  => Quote a value
+      id, v~1, a~2, "b,c"       => -h true  => -fd ', '
+      "1","a"~"2",""            => -s true  => --quoted-null true
+      "1","NA"                  => -ni NA   => 'NA' in column v may be NULL
+      "-9","東"                 => -ni -9   => '-9' in column id may be NULL
       """)
   void namesTheCauseAndTheFlag(String text, String flags, String advice) throws IOException {
     write("a", text.replace('~', '\n'));
@@ -64,6 +68,53 @@ class SavedFileTest extends CommandTest {
     write("a", "The \"best report\n\nv;more;id\na;x;NA\n");
     succeeds("upload a t -h true --skip-lines 2 -fd ; -ss false -ni NA");
     assertThat(rows("t")).containsExactly("[null, a]");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"--quoted-null true, null", "--quoted-null false, ''", "-cf true, null"})
+  void flagSaysWhatAnEmptyFieldMeansWhereAllAreQuoted(String flag, String value)
+      throws IOException {
+    write("a", "\"1\",\"\"\n\"\",\"b\"\n");
+    succeeds("upload a t " + flag);
+    assertThat(rows("t")).containsExactly("[1, " + value + "]", "[null, b]");
+  }
+
+  @Test
+  void spaceAfterEverySeparatorIsDroppedOrKeptAsTheDelimiterSays() throws IOException {
+    write("a", "id, v\n1, a\n2, \"b, c\"\n");
+    succeeds("upload a t -h true -fd", ", ");
+    assertThat(rows("t")).containsExactly("[1, a]", "[2, b, c]");
+    assertThat(succeeds("upload a t -h true -ow true -fd ,").err()).doesNotContain("space");
+    assertThat(rows("t")).containsExactly("[1,  a]", "[2, b, c]");
+    assertThat(succeeds("upload a t --skip-lines 1").err()).contains("-fd ', ' to drop");
+
+    emulator.sql("CREATE TABLE n (a INT, b INT)");
+    write("numbers", "a, b\n1, 2\n");
+    succeeds("upload numbers n -h true");
+    assertThat(rows("n")).containsExactly("[1, 2]");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", " -ni NA"})
+  void linesOfBareSeparatorsAreAnnouncedOrPassedOver(String flag) throws IOException {
+    write("a", "1,a\n,\n,\n");
+    assertThat(succeeds("upload a t" + flag).err())
+        .contains("2 of the records hold no value", "--skip-empty");
+    assertThat(emulator.count("t")).isEqualTo(3);
+    succeeds("upload a t -ow true --skip-empty" + flag);
+    assertThat(rows("t")).containsExactly("[1, a]");
+  }
+
+  @Test
+  void rowTakenForAHeaderIsShown() throws IOException {
+    write("a", "1,a\n2,b\n");
+    assertThat(succeeds("upload a t -h true").err()).contains("The header '1,a'", "-h false");
+  }
+
+  @Test
+  void workbookIsNamedAsSuch() throws IOException {
+    write("book.XLSX", new byte[] {'P', 'K', 3, 4, 20, 0, -1});
+    assertThat(fails("upload book.XLSX t")).contains("save it as CSV");
   }
 
   @Test
@@ -81,9 +132,9 @@ class SavedFileTest extends CommandTest {
   @Test
   void textKeepsItsSpacesUnderAnyCharset() throws IOException {
     emulator.sql("CREATE TABLE s (a STRING, b VARCHAR(5))");
-    write("a", "\uFEFF a , b \n");
+    write("a", "\uFEFF x , y \n");
     succeeds("upload a s -c utf-8");
-    assertThat(emulator.rows("s")).containsExactly(row(" a ", " b "));
+    assertThat(emulator.rows("s")).containsExactly(row(" x ", " y "));
   }
 
   @Test

@@ -103,6 +103,18 @@ public enum Flag {
       Scope.LOADS,
       "Create a missing partition (false)"),
   SKIP_LINES("", "skip-lines", "N", Scope.LOADS, "Lines to pass over at the top of each file (0)"),
+  SKIP_EMPTY(
+      "",
+      "skip-empty",
+      Flag.SWITCH,
+      Scope.LOADS,
+      "Pass over lines of nothing but separators, as spreadsheets leave them (false)"),
+  QUOTED_NULL(
+      "",
+      "quoted-null",
+      Flag.SWITCH,
+      Scope.LOADS,
+      "Whether the null marker is NULL inside quotes too (false; needed where every field is quoted)"),
   SCAN("s", "scan", "true|false|only", "upload", "Check all input before sending any (true)"),
   OVERWRITE(
       "ow",

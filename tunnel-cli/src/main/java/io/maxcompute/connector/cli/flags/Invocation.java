@@ -41,7 +41,7 @@ public record Invocation(
     Map<Flag, String> values = new EnumMap<>(Flag.class);
     Map<String, String> options = new HashMap<>();
     CommandSpec spec =
-        spec(verb, Flag::spellings, (flag, rest) -> take(flag, rest, values, options));
+        spec(verb, Flag::spellings, (flag, rest) -> take(flag, rest, words, values, options));
     spec.addOption(OptionSpec.builder("--help").usageHelp(true).build());
     spec.addPositional(
         PositionalParamSpec.builder()
@@ -139,9 +139,12 @@ public record Invocation(
 
   /** Takes the next word whatever it looks like, since a value may start with a dash. */
   private static void take(
-      Flag flag, Stack<String> rest, Map<Flag, String> values, Map<String, String> options) {
-    boolean bare =
-        flag.isSwitch() && (rest.isEmpty() || !SWITCH_VALUE.matcher(rest.peek()).matches());
+      Flag flag,
+      Stack<String> rest,
+      List<String> words,
+      Map<Flag, String> values,
+      Map<String, String> options) {
+    boolean bare = flag.isSwitch() && (rest.isEmpty() || !isValueOf(flag, rest.peek(), words));
     if (!bare && rest.isEmpty()) {
       throw new OptionException(flag + " needs a value: " + flag.label + ".");
     }
@@ -156,6 +159,12 @@ public record Invocation(
       throw new OptionException(
           String.join(" or ", flag.names()) + " is given twice, with different values. Keep one.");
     }
+  }
+
+  /** The parser hands over what follows '=' as if it were the next word. */
+  private static boolean isValueOf(Flag flag, String next, List<String> words) {
+    return SWITCH_VALUE.matcher(next).matches()
+        || flag.spellings().stream().anyMatch(name -> words.contains(name + "=" + next));
   }
 
   private static OptionException unknownFlag(Verb verb, String word) {

@@ -1,7 +1,9 @@
 package io.maxcompute.connector.cli.format;
 
+import io.maxcompute.connector.common.batch.Bytes;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +43,13 @@ final class FieldGuard {
                         || "+-.: ".indexOf((int) first) >= 0);
   }
 
+  /** Whether a value needs no guard, whichever field it is. */
+  boolean spares(byte[] bytes, int from, int to) {
+    return !dialect.isNullMarker(bytes, from, to)
+        && !startsLikeFileMark(bytes, from, to)
+        && IntStream.range(from, to).noneMatch(at -> needsGuard(bytes, at, to, Bytes.EMPTY));
+  }
+
   /**
    * Guards the field that takes up the end of {@code out}, from {@code start}.
    *
@@ -53,7 +62,7 @@ final class FieldGuard {
         && ByteSearch.isOrdinary(bytes, start, out.size, delimiters, terminators, protectors)) {
       return null;
     }
-    boolean misleads = isMarker || (first && startsLikeFileMark(out, start));
+    boolean misleads = isMarker || (first && startsLikeFileMark(bytes, start, out.size));
     byte[] following = last ? terminator : delimiter;
     boolean breaks = false;
     for (int at = start; at < out.size && !breaks; at++) {
@@ -105,9 +114,9 @@ final class FieldGuard {
     return separator.length > 0;
   }
 
-  private static boolean startsLikeFileMark(TextBuffer out, int start) {
+  private static boolean startsLikeFileMark(byte[] bytes, int from, int to) {
     for (byte[] mark : FILE_MARKS) {
-      if (ByteSearch.startsWith(out.bytes, start, out.size, mark)) {
+      if (ByteSearch.startsWith(bytes, from, to, mark)) {
         return true;
       }
     }

@@ -55,7 +55,7 @@ public final class Header {
       return byPosition();
     }
     file.checkQuotes();
-    List<String> given = file.texts();
+    List<String> given = file.fields().texts();
     int[] columns = match(given);
     long matched = count(columns);
     if (matched < names.size()) {
@@ -70,13 +70,16 @@ public final class Header {
         && (width == names.size() || (matched == 0 && !strict && separatorHint(file).isEmpty()))) {
       if (matched < names.size()) {
         notices.accept(
-            "The header does not name the columns "
+            "The header "
+                + file.show()
+                + " does not name the columns "
                 + IntStream.range(0, names.size())
                     .filter(i -> i >= columns.length || columns[i] != i)
                     .limit(LISTED)
                     .mapToObj(names::get)
                     .toList()
-                + ", so its fields are taken by position.");
+                + ", so the fields are taken by position."
+                + (matched == 0 ? " If that line is a row, give -h false." : ""));
       }
       return matched == 0 && width != names.size()
           ? byPosition()
@@ -89,7 +92,7 @@ public final class Header {
   /** Refuses a file that starts with the columns' names although no header was announced. */
   public void refuseUnannounced(RecordReader ahead) throws IOException {
     try {
-      if (!nextWithText(ahead) || count(match(ahead.texts())) < names.size()) {
+      if (!nextWithText(ahead) || count(match(ahead.fields().texts())) < names.size()) {
         return;
       }
     } catch (BadInputException cutShort) {
@@ -102,12 +105,12 @@ public final class Header {
 
   /** Names a separator that would give this record more fields than it has. */
   static String separatorHint(RecordReader record) {
-    String line = String.join("", record.texts());
+    String line = String.join("", record.fields().texts());
     if (line.length() > 3 && line.chars().filter(c -> c == 0).count() > line.length() / 3) {
       return " The file looks like UTF-16: give -c UTF-16LE or -c UTF-16BE.";
     }
     String best = "";
-    long most = record.fields() - 1L;
+    long most = record.fields().count - 1L;
     for (char candidate : ";\t|,\u0001".toCharArray()) {
       long count = line.chars().filter(c -> c == candidate).count();
       if (count > most && candidate != record.dialect().delimiter()[0]) {
@@ -159,7 +162,7 @@ public final class Header {
     long line = 0;
     try {
       for (int i = 0; line == 0 && i < LINES_SEARCHED && ahead.next(); i++) {
-        long found = count(match(ahead.texts()));
+        long found = count(match(ahead.fields().texts()));
         line =
             ahead.line() > file.line() && found > matched && 2 * found > names.size()
                 ? ahead.line()
@@ -197,7 +200,7 @@ public final class Header {
 
   private static boolean nextWithText(RecordReader file) throws IOException {
     while (file.next()) {
-      if (!file.isBlank()) {
+      if (!file.fields().isBlank()) {
         return true;
       }
     }

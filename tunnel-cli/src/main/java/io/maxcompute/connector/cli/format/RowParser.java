@@ -18,8 +18,8 @@ public final class RowParser {
   /** What became of a record. */
   public enum Outcome {
     ROW,
-    /** A row of nothing but NULL. */
-    NULL_ROW,
+    /** A row from a record of nothing but separators. */
+    EMPTY_ROW,
     BLANK
   }
 
@@ -28,7 +28,8 @@ public final class RowParser {
 
   private final List<Column> columns;
   private final List<Column> keys;
-  private final boolean strict;
+  private final RowRules rules;
+  private final FieldGuard guard;
   private final ValueParser values;
   private final List<String> keyValues;
   private final boolean blankIsRow;
@@ -39,10 +40,11 @@ public final class RowParser {
       List<Column> keys,
       Dialect dialect,
       ValueFormat format,
-      boolean strict) {
+      RowRules rules) {
     this.columns = columns;
     this.keys = keys;
-    this.strict = strict;
+    this.rules = rules;
+    guard = new FieldGuard(dialect);
     values = new ValueParser(dialect, format);
     keyValues = new ArrayList<>(Collections.nCopies(keys.size(), ""));
     blankIsRow = dialect.nullMarker().length == 0 || ValueParser.isText(columns.get(0).type());
@@ -55,33 +57,38 @@ public final class RowParser {
    * @throws BadInputException for a bad record
    */
   public Outcome parse(RecordReader record, int[] layout, RowSink sink) {
+    Fields found = record.fields();
     // With one column, a blank line is how a NULL is written.
-    if (record.isBlank() && (layout.length > 1 || !blankIsRow)) {
+    if (found.isBlank() && (layout.length > 1 || !blankIsRow)) {
       return Outcome.BLANK;
     }
     record.checkQuotes();
-    if (record.fields() != layout.length && strict) {
+    boolean empty = found.areEmpty();
+    if (empty && rules.skipsEmpty()) {
+      return Outcome.BLANK;
+    }
+    if (found.count != layout.length && rules.strict()) {
       checkWidth(record, layout);
     }
-    int fields = Math.min(record.fields(), layout.length);
+    int fields = Math.min(found.count, layout.length);
     if (!keys.isEmpty()) {
       readKeys(record, layout, fields);
     }
     BatchBuilder row = sink.beginRow(keyValues);
     int width = columns.size();
-    boolean hasValue = false;
+
     int field = 0;
     try {
       for (; field < fields; field++) {
         int column = layout[field];
         if (column < 0 || column >= width) {
           checkUnnamed(record, field, column, row);
-        } else if (record.isNullMarker(field)) {
+        } else if (found.spellsNullMarker(field) && meansNull(record, field, column, row)) {
           row.column(column).writeNull();
         } else {
-          hasValue = true;
-          byte[] text = record.select(field);
-          values.parse(row.column(column), text, record.valueStart, record.valueEnd);
+
+          byte[] text = found.select(field);
+          values.parse(row.column(column), text, found.valueStart, found.valueEnd);
         }
       }
       sink.endRow();
@@ -93,11 +100,33 @@ public final class RowParser {
                   ? " It is field " + (field + 1) + "." + hint(record, field, layout[field])
                   : ""));
     }
-    return hasValue ? Outcome.ROW : Outcome.NULL_ROW;
+    return empty ? Outcome.EMPTY_ROW : Outcome.ROW;
+  }
+
+  private boolean meansNull(RecordReader record, int field, int column, BatchBuilder row) {
+    QuotedMarker meaning = rules.quotedMarker();
+    if (!record.fields().isQuoted(field) || meaning == QuotedMarker.NULL) {
+      return true;
+    }
+    if (meaning == QuotedMarker.TEXT
+        || !values.readsMarkerAsValue(columns.get(column).type())
+        || !record.fields().areQuotedByHabit(guard)) {
+      return false;
+    }
+    if (meaning == QuotedMarker.NULL_IF_ALL_QUOTED) {
+      return true;
+    }
+    row.discardRow();
+    throw record.bad(
+        "every field is quoted, so '"
+            + record.fields().text(field)
+            + "' in column "
+            + columns.get(column).name()
+            + " may be NULL or a value. Give --quoted-null true for NULL, or --quoted-null false for the value.");
   }
 
   private void checkUnnamed(RecordReader record, int field, int column, BatchBuilder row) {
-    if (column == Header.UNNAMED && strict && !record.text(field).isBlank()) {
+    if (column == Header.UNNAMED && rules.strict() && !record.fields().text(field).isBlank()) {
       row.discardRow();
       throw record.bad(
           "field "
@@ -109,7 +138,7 @@ public final class RowParser {
   }
 
   private void checkWidth(RecordReader record, int[] layout) {
-    int found = record.fields();
+    int found = record.fields().count;
     if (found < layout.length
         && Arrays.stream(layout, found, layout.length)
             .allMatch(column -> column == Header.UNNAMED)) {
@@ -148,8 +177,9 @@ public final class RowParser {
       String value = null;
       for (int field = 0; field < fields; field++) {
         value =
-            layout[field] == columns.size() + key && !record.isNullMarker(field)
-                ? record.text(field)
+            layout[field] == columns.size() + key
+                    && (record.fields().isQuoted(field) || !record.fields().spellsNullMarker(field))
+                ? record.fields().text(field)
                 : value;
       }
       if (value == null || value.isEmpty() || !value.equals(keyValues.get(key))) {
@@ -163,14 +193,14 @@ public final class RowParser {
   }
 
   private String hint(RecordReader record, int field, int column) {
-    String text = record.text(field);
+    String text = record.fields().text(field);
     if (ValueParser.isText(columns.get(column).type()) || text.isEmpty()) {
       return "";
     }
     if (NULL_WORD.matcher(text).matches()) {
       return " If it stands for NULL, give -ni '" + text.strip() + "'.";
     }
-    if (record.texts().stream()
+    if (record.fields().texts().stream()
         .anyMatch(each -> each.matches("(?i)\\s*((grand |sub)?totals?|sum|合计|总计):?\\s*"))) {
       return " The line looks like a row of totals: remove it, or discard it with -dbr true.";
     }

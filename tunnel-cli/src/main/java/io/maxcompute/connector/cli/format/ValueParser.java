@@ -29,6 +29,13 @@ final class ValueParser {
     };
   }
 
+  /** Whether the null marker, if it reaches {@link #parse}, is a value of this type. */
+  boolean readsMarkerAsValue(McType type) {
+    return isText(type)
+        || markerCanBeValue
+        || (type.kind() == McType.Kind.JSON && dialect.nullMarker().length > 0);
+  }
+
   /** Text is taken as it is. Other values are trimmed, and are NULL when nothing is left. */
   void parse(ColumnWriter column, byte[] text, int from, int to) {
     McType.Kind kind = column.type().kind();

@@ -68,7 +68,7 @@ final class Inputs {
                   + path
                   + ": "
                   + name
-                  + " belongs to an unfinished download. Finish that with 'tunnel resume', or remove the file.");
+                  + " belongs to an unfinished download. Finish that with 'tunnel resume <session>' ('tunnel show history' lists them), or remove the file.");
         }
         if (chosen.test(name) && canReread(file)) {
           files.add(describe(file));

@@ -29,7 +29,7 @@ final class Load {
     this.options = options;
     this.inputs = inputs;
     this.spec = spec;
-    header = new Header(Columns.concat(columns(), spec.dynamicColumns()), options.strict());
+    header = new Header(Columns.concat(columns(), spec.dynamicColumns()), options.rules().strict());
     textBytes = inputs.textBytes();
   }
 

@@ -5,6 +5,8 @@ import io.maxcompute.connector.cli.flags.Flags;
 import io.maxcompute.connector.cli.flags.Formats;
 import io.maxcompute.connector.cli.flags.Verb;
 import io.maxcompute.connector.cli.format.Dialect;
+import io.maxcompute.connector.cli.format.QuotedMarker;
+import io.maxcompute.connector.cli.format.RowRules;
 import io.maxcompute.connector.cli.format.ValueFormat;
 import io.maxcompute.connector.cli.run.Workers;
 import java.util.Locale;
@@ -15,6 +17,7 @@ import java.util.function.Predicate;
  * The checked flags of an upload or upsert.
  *
  * @param deniesHeader whether the user said that there is none
+ * @param namesDelimiter whether the user gave the field delimiter
  * @param blockBytes zero to choose by the input's size
  * @param mostBad negative unless bad records are discarded
  * @param chosen which of a folder's files are loaded, by name
@@ -25,7 +28,8 @@ record LoadOptions(
     boolean hasHeader,
     boolean deniesHeader,
     long skipLines,
-    boolean strict,
+    RowRules rules,
+    boolean namesDelimiter,
     long blockBytes,
     long mostBad,
     boolean createsPartitions,
@@ -57,7 +61,9 @@ record LoadOptions(
         flags.isOn(Flag.HEADER),
         flags.isOff(Flag.HEADER),
         flags.number(Flag.SKIP_LINES, 0, Long.MAX_VALUE, 0),
-        !flags.isOff(Flag.STRICT_SCHEMA),
+        new RowRules(
+            !flags.isOff(Flag.STRICT_SCHEMA), flags.isOn(Flag.SKIP_EMPTY), quotedMarker(flags)),
+        flags.has(Flag.FIELD_DELIMITER),
         flags.has(Flag.BLOCK_SIZE) ? Math.min(1L << 50, flags.size(Flag.BLOCK_SIZE, "MiB")) : 0,
         flags.isOn(Flag.DISCARD_BAD) ? mostBad : -1,
         flags.isOn(Flag.CREATE_PARTITION),
@@ -66,5 +72,12 @@ record LoadOptions(
         Workers.threads(flags.number(Flag.THREADS, 1, 1000, Workers.byDefault()), HEAP_PER_THREAD),
         flags.isOn(Flag.TIME),
         name -> name.startsWith(prefix) && name.endsWith(suffix));
+  }
+
+  private static QuotedMarker quotedMarker(Flags flags) {
+    if (flags.has(Flag.QUOTED_NULL)) {
+      return flags.isOn(Flag.QUOTED_NULL) ? QuotedMarker.NULL : QuotedMarker.TEXT;
+    }
+    return flags.isOn(Flag.CSV_FORMAT) ? QuotedMarker.NULL_IF_ALL_QUOTED : QuotedMarker.ASK;
   }
 }

@@ -22,7 +22,7 @@ final class Pass {
   private final Load load;
   private final Progress progress;
   private final AtomicLong rows = new AtomicLong();
-  private final AtomicLong nullRows = new AtomicLong();
+  private final AtomicLong emptyRows = new AtomicLong();
   private final AtomicLong bad = new AtomicLong();
   private final boolean logsBad;
 
@@ -45,7 +45,7 @@ final class Pass {
             load.spec().dynamicColumns(),
             options.dialect(),
             options.format(),
-            options.strict());
+            options.rules());
     long discarded = 0;
     for (Block.Piece piece : block.pieces) {
       try (InputStream text = block.open(piece)) {
@@ -80,8 +80,10 @@ final class Pass {
 
   void summarize(String verb) {
     Reporter reporter = load.run().reporter();
-    if (nullRows.get() > 0) {
-      reporter.say(nullRows + " of the records hold no value, and count as rows of NULL.");
+    if (emptyRows.get() > 0) {
+      reporter.say(
+          emptyRows
+              + " of the records hold no value, and count as rows. --skip-empty passes over such lines.");
     }
     reporter.say(
         String.format(Locale.ROOT, "%s %,d records", verb, rows())
@@ -105,8 +107,8 @@ final class Pass {
       try {
         RowParser.Outcome outcome = parser.parse(records, layout, sink);
         parsed += outcome == RowParser.Outcome.BLANK ? 0 : 1;
-        if (outcome == RowParser.Outcome.NULL_ROW) {
-          nullRows.incrementAndGet();
+        if (outcome == RowParser.Outcome.EMPTY_ROW) {
+          emptyRows.incrementAndGet();
         }
       } catch (BadInputException e) {
         discard(records, e, badFile);

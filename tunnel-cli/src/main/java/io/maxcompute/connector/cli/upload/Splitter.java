@@ -3,9 +3,11 @@ package io.maxcompute.connector.cli.upload;
 import io.maxcompute.connector.cli.format.BadInputException;
 import io.maxcompute.connector.cli.format.Dialect;
 import io.maxcompute.connector.cli.format.RecordReader;
+import io.maxcompute.connector.cli.format.Spacing;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.util.function.Supplier;
 
 /**
  * Cuts the inputs into blocks, the same way every time. It reads them from the start, because only
@@ -60,7 +62,9 @@ final class Splitter {
       int[] layout =
           layout(
               records,
-              new RecordReader(new ByteArrayInputStream(source.head()), dialect, input.name(), 1));
+              () ->
+                  new RecordReader(
+                      new ByteArrayInputStream(source.head()), dialect, input.name(), 1));
       boolean copies = source.fileOffset() < 0;
       for (boolean more = true; more && !stopped; ) {
         long start = records.offset();
@@ -95,19 +99,27 @@ final class Splitter {
     }
   }
 
-  private int[] layout(RecordReader records, RecordReader ahead) throws IOException {
+  /** {@code head} reads the start of the same input anew. */
+  private int[] layout(RecordReader records, Supplier<RecordReader> head) throws IOException {
     LoadOptions options = load.options();
-    for (long line = 1; line <= options.skipLines() && records.nextLine() == line; line++) {
-      records.skipLine();
-      ahead.skipLine();
-    }
+    int[] layout = load.header().byPosition();
+    belowTitle(records);
     if (options.hasHeader()) {
-      return load.header().read(records, ahead, load::noticeOnce);
+      layout = load.header().read(records, belowTitle(head.get()), load::noticeOnce);
+    } else if (!options.deniesHeader()) {
+      load.header().refuseUnannounced(belowTitle(head.get()));
     }
-    if (!options.deniesHeader()) {
-      load.header().refuseUnannounced(ahead);
+    if (!options.namesDelimiter()) {
+      Spacing.check(belowTitle(head.get()), load.columns(), options.hasHeader(), load::noticeOnce);
     }
-    return load.header().byPosition();
+    return layout;
+  }
+
+  private RecordReader belowTitle(RecordReader records) throws IOException {
+    for (long line = 1; line <= load.options().skipLines() && records.nextLine() == line; line++) {
+      records.skipLine();
+    }
+    return records;
   }
 
   /** Passes the records that start before {@code end}. False if the input ends first. */

@@ -23,6 +23,7 @@ import io.maxcompute.connector.common.write.WriteMode;
 import io.maxcompute.connector.common.write.WriteSpec;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +55,10 @@ public final class Upload implements Transfer {
 
     run.reporter().say("Upload session: " + run.session().id());
     run.reporter().say("Start " + verb + ":" + (path == null ? Host.STANDARD_STREAM : path));
+    if (run.attempt() == 0 && path != null && !Files.exists(path)) {
+      // Said before the table is looked up, since the two arguments may have been swapped.
+      throw new NoSuchFileException(path.toString());
+    }
     WriteSpec spec = spec(run.service());
     UpsertSpec upsert =
         verb == Verb.UPSERT || UpsertSpec.appliesTo(spec) ? UpsertSpec.of(spec) : null;
@@ -174,7 +179,7 @@ public final class Upload implements Transfer {
         new String(dialect.terminator(), UTF_8).replace("\r", "\\r").replace("\n", "\\n");
     reporter.say(
         "Using " + (dialect.anyLineEnd() ? "line ends" : terminator) + " to split records");
-    reporter.say("Upload in strict schema mode: " + options.strict());
+    reporter.say("Upload in strict schema mode: " + options.rules().strict());
     long blockBytes = BlockUpload.blockBytes(load);
     long text = load.textBytes();
     reporter.say(

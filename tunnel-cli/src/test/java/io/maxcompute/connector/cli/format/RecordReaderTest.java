@@ -50,7 +50,7 @@ class RecordReaderTest {
             .toList();
     String line = String.join(",", fields).replace("a,b", "\"a,b\"") + "\r\n";
     assertThat(records(line.repeat(3), dialect)).containsExactly(fields, fields, fields);
-    assertThat(records(",".repeat(100_000), dialect).get(0)).hasSize(RecordReader.MOST_FIELDS);
+    assertThat(records(",".repeat(100_000), dialect).get(0)).hasSize(Fields.MOST);
   }
 
   private static List<List<String>> records(String text, Dialect dialect) throws IOException {
@@ -60,7 +60,7 @@ class RecordReaderTest {
     RecordReader skipper =
         new RecordReader(new ByteArrayInputStream(text.getBytes(UTF_8)), dialect, "text", 1);
     while (reader.next()) {
-      records.add(reader.texts());
+      records.add(reader.fields().texts());
       assertThat(skipper.skip()).isTrue();
       assertThat(skipper.offset()).isEqualTo(reader.offset());
     }

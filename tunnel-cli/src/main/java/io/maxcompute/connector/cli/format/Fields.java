@@ -1,0 +1,135 @@
+package io.maxcompute.connector.cli.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.maxcompute.connector.common.batch.Bytes;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The fields of one record, as places in the buffer that it was read into. */
+final class Fields {
+  /** Far more than a table has columns. Further fields are only counted. */
+  static final int MOST = 1 << 15;
+
+  static final byte QUOTED = 1;
+  static final byte ESCAPED = 2;
+
+  private final Dialect dialect;
+  private final TextBuffer unescaped = new TextBuffer();
+
+  /** Each field's start and end. The scanner's fast path fills this, the marks and the count. */
+  int[] bounds = new int[64];
+
+  byte[] marks = new byte[32];
+  int count;
+
+  /** Where the field that {@link #select} chose lies in the array that it returned. */
+  int valueStart;
+
+  int valueEnd;
+
+  private byte[] buffer = Bytes.EMPTY;
+
+  Fields(Dialect dialect) {
+    this.dialect = dialect;
+  }
+
+  /** Starts a record that lies in these bytes. */
+  void reset(byte[] bytes) {
+    buffer = bytes;
+    count = 0;
+  }
+
+  /** Keeps room for a further word of delimiters, so that the fast path need not check each. */
+  void add(int start, int end, byte mark) {
+    if (count >= marks.length - Long.BYTES && marks.length < MOST) {
+      marks = Arrays.copyOf(marks, 2 * marks.length);
+      bounds = Arrays.copyOf(bounds, 2 * marks.length);
+    }
+    if (count < marks.length) {
+      bounds[2 * count] = start;
+      bounds[2 * count + 1] = end;
+      marks[count] = mark;
+    }
+    count++;
+  }
+
+  boolean isQuoted(int field) {
+    return (marks[field] & QUOTED) != 0;
+  }
+
+  /** Whether a field reads as the null marker does, inside quotes or not. */
+  boolean spellsNullMarker(int field) {
+    return dialect.isNullMarker(buffer, bounds[2 * field], bounds[2 * field + 1]);
+  }
+
+  boolean areEmpty() {
+    for (int field = 0; field < Math.min(count, MOST); field++) {
+      if (bounds[2 * field] < bounds[2 * field + 1]) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Whether a space stands before every value that follows a separator, and there is one. */
+  boolean areSpaced() {
+    boolean found = false;
+    for (int field = 1; field < Math.min(count, MOST); field++) {
+      int start = bounds[2 * field];
+      if (start < bounds[2 * field + 1]) {
+        if (buffer[isQuoted(field) ? start - 2 : start] != ' ') {
+          return false;
+        }
+        found = true;
+      }
+    }
+    return found;
+  }
+
+  /** Whether every field is quoted, and one of them without need. No download is written so. */
+  boolean areQuotedByHabit(FieldGuard guard) {
+    int known = Math.min(count, MOST);
+    for (int field = 0; field < known; field++) {
+      if (!isQuoted(field)) {
+        return false;
+      }
+    }
+    return IntStream.range(0, known)
+        .anyMatch(
+            field ->
+                (marks[field] & ESCAPED) == 0
+                    && guard.spares(buffer, bounds[2 * field], bounds[2 * field + 1]));
+  }
+
+  /** Whether the record is a line of nothing but white space. */
+  boolean isBlank() {
+    return count == 1
+        && marks[0] == 0
+        && ByteSearch.skipSpaces(buffer, bounds[0], bounds[1]) == bounds[1];
+  }
+
+  /** Returns the array that holds a field, without its quotes and escapes. */
+  byte[] select(int field) {
+    valueStart = bounds[2 * field];
+    valueEnd = bounds[2 * field + 1];
+    if ((marks[field] & ESCAPED) == 0) {
+      return buffer;
+    }
+    unescaped.size = 0;
+    Escapes.undo(dialect, buffer, valueStart, valueEnd, unescaped);
+    valueStart = 0;
+    valueEnd = unescaped.size;
+    return unescaped.bytes;
+  }
+
+  String text(int field) {
+    byte[] bytes = select(field);
+    return new String(bytes, valueStart, valueEnd - valueStart, UTF_8);
+  }
+
+  List<String> texts() {
+    return IntStream.range(0, Math.min(count, MOST)).mapToObj(this::text).toList();
+  }
+}
