@@ -21,6 +21,10 @@ public final class Cluster {
   private int taskManager;
 
   public Cluster(int slots) {
+    this(slots, new Configuration());
+  }
+
+  public Cluster(int slots, Configuration more) {
     Configuration config =
         Configuration.fromMap(
             Map.of(
@@ -33,6 +37,7 @@ public final class Cluster {
                 "taskmanager.network.sort-shuffle.min-buffers", "16",
                 "metrics.fetcher.update-interval", "100ms",
                 "pekko.ask.timeout", "2 min"));
+    config.addAll(more);
     flink =
         new MiniCluster(
             new MiniClusterConfiguration.Builder()

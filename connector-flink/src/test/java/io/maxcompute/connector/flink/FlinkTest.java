@@ -70,8 +70,15 @@ public abstract class FlinkTest {
     return Cluster.shared();
   }
 
+  /** With exactly this parallelism. */
   protected StreamExecutionEnvironment batch(int parallelism, String... settings) {
-    return cluster().environment(parallelism, with(settings, "execution.runtime-mode", "batch"));
+    return adaptiveBatch(
+        parallelism, with(settings, "execution.batch.adaptive.auto-parallelism.enabled", "false"));
+  }
+
+  /** As by default: Flink chooses each step's parallelism by its data, up to this one. */
+  protected StreamExecutionEnvironment adaptiveBatch(int most, String... settings) {
+    return cluster().environment(most, with(settings, "execution.runtime-mode", "batch"));
   }
 
   /** Checkpoints are on and are kept, but happen only when the test asks. */
@@ -95,18 +102,21 @@ public abstract class FlinkTest {
 
   /** Batch SQL, with the emulator's project as the current catalog {@code mc}. */
   protected StreamTableEnvironment sql() {
-    return sql(batch(2));
+    return sql(adaptiveBatch(2));
   }
 
   protected StreamTableEnvironment sql(StreamExecutionEnvironment env) {
-    boolean batch =
-        env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH;
-    StreamTableEnvironment tables =
-        StreamTableEnvironment.create(
-            env, batch ? EnvironmentSettings.inBatchMode() : EnvironmentSettings.inStreamingMode());
+    StreamTableEnvironment tables = tables(env);
     tables.executeSql("CREATE CATALOG mc WITH ('type' = 'maxcompute', " + options() + ")");
     tables.useCatalog("mc");
     return tables;
+  }
+
+  protected static StreamTableEnvironment tables(StreamExecutionEnvironment env) {
+    boolean batch =
+        env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH;
+    return StreamTableEnvironment.create(
+        env, batch ? EnvironmentSettings.inBatchMode() : EnvironmentSettings.inStreamingMode());
   }
 
   /** The emulator's options and these keys and values, as SQL. */

@@ -1,6 +1,7 @@
 package io.maxcompute.connector.flink.catalog;
 
 import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.http.ServiceException;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.Namespace;
 import io.maxcompute.connector.common.service.Namespaces;
@@ -18,9 +19,13 @@ import org.apache.flink.table.catalog.exceptions.DatabaseAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotEmptyException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Databases: the project's schemas where it has them, and otherwise projects. */
 abstract class DatabaseCatalog extends CatalogBasics {
+  private static final Logger LOG = LoggerFactory.getLogger(DatabaseCatalog.class);
+
   final String catalogName;
   final MaxCompute service;
   final Namespaces namespaces;
@@ -41,9 +46,21 @@ abstract class DatabaseCatalog extends CatalogBasics {
     return namespaces.list();
   }
 
+  /**
+   * Flink tries the first part of every qualified name here, so a stranger's project that is named
+   * like a catalog must not fail the statement.
+   */
   @Override
   public boolean databaseExists(String name) {
-    return namespaces.exists(name);
+    try {
+      return namespaces.exists(name);
+    } catch (ServiceException e) {
+      if (!e.isDenied() || namespaces.areSchemas() || name.equalsIgnoreCase(getDefaultDatabase())) {
+        throw e;
+      }
+      LOG.info("Catalog {} leaves out project {}. {}", catalogName, name, e.getMessage());
+      return false;
+    }
   }
 
   @Override

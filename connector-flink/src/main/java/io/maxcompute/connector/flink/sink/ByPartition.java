@@ -2,6 +2,7 @@ package io.maxcompute.connector.flink.sink;
 
 import io.maxcompute.connector.flink.convert.PartitionFields;
 import org.apache.flink.api.common.functions.Partitioner;
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
@@ -22,11 +23,21 @@ final class ByPartition<T> implements KeySelector<T, Integer> {
     this.converter = converter;
   }
 
-  /** Not {@code keyBy}, which in batch mode sorts the rows and so reorders the changes to a key. */
+  /**
+   * In batch mode {@code keyBy} sorts the rows and so reorders the changes to a key. With unaligned
+   * checkpoints Flink refuses anything else.
+   */
   static <T> DataStream<T> shuffle(
-      DataStream<T> rows, Target target, SerializableFunction<T, RowData> converter) {
+      DataStream<T> rows,
+      Protocol protocol,
+      Target target,
+      SerializableFunction<T, RowData> converter) {
+    ByPartition<T> selector = new ByPartition<>(target, converter);
+    if (protocol == Protocol.AT_CHECKPOINTS) {
+      return rows.keyBy(selector, Types.INT);
+    }
     Partitioner<Integer> toWriter = (hash, writers) -> Math.floorMod(hash, writers);
-    return rows.partitionCustom(toWriter, new ByPartition<>(target, converter));
+    return rows.partitionCustom(toWriter, selector);
   }
 
   @Override

@@ -43,14 +43,16 @@ public final class MaxComputeSink<T> extends SinkBase<T>
 
   private final Target target;
   private final SerializableFunction<T, RowData> converter;
+  private final boolean inSql;
 
   // Known only when the sink meets its job, which is before Flink ships it.
   private Protocol protocol = Protocol.AT_CHECKPOINTS;
   private long checkpointMillis;
 
-  private MaxComputeSink(Target target, SerializableFunction<T, RowData> converter) {
+  private MaxComputeSink(Target target, SerializableFunction<T, RowData> converter, boolean inSql) {
     this.target = target;
     this.converter = converter;
+    this.inSql = inSql;
   }
 
   public static Builder builder() {
@@ -59,7 +61,7 @@ public final class MaxComputeSink<T> extends SinkBase<T>
 
   /** For the table connector, which has planned the write. */
   public static MaxComputeSink<RowData> of(Target target) {
-    return new MaxComputeSink<>(target, row -> row);
+    return new MaxComputeSink<>(target, row -> row, true);
   }
 
   @Override
@@ -67,17 +69,22 @@ public final class MaxComputeSink<T> extends SinkBase<T>
   public DataStream<T> addPreWriteTopology(DataStream<T> input) {
     protocol = Protocol.of(target, input);
     CheckpointConfig checkpoints = input.getExecutionEnvironment().getCheckpointConfig();
-    checkpointMillis =
-        Math.max(checkpoints.getCheckpointInterval(), checkpoints.getMinPauseBetweenCheckpoints());
+    if (checkpoints.isCheckpointingEnabled()) {
+      checkpointMillis =
+          Math.max(
+              checkpoints.getCheckpointInterval(), checkpoints.getMinPauseBetweenCheckpoints());
+    } else if (protocol == Protocol.AT_CHECKPOINTS) {
+      Protocol.objectToNoCheckpoints(target, inSql);
+    }
     if (target.upserts()) {
-      return ByPartition.shuffle(input, target, converter);
+      return ByPartition.shuffle(input, protocol, target, converter);
     }
     if (protocol == Protocol.AT_CHECKPOINTS) {
       return input;
     }
     DataStream<T> rows =
         target.spec().needsClustering(target.settings())
-            ? ByPartition.shuffle(input, target, converter)
+            ? ByPartition.shuffle(input, protocol, target, converter)
             : input;
     // From here on the elements are the tasks' parts, which only PartForwarder looks at.
     return (DataStream<T>)
@@ -151,7 +158,7 @@ public final class MaxComputeSink<T> extends SinkBase<T>
       WriteSpec spec = WriteSpec.of(settings, table, PartitionSpec.NONE, mode);
       RowType fields = rowTypeOr(Columns.concat(table.columns(), spec.dynamicColumns()));
       return new MaxComputeSink<>(
-          Target.of(settings, spec, fields, fields.getFieldNames(), zone()), converter);
+          Target.of(settings, spec, fields, fields.getFieldNames(), zone()), converter, false);
     }
 
     @Override

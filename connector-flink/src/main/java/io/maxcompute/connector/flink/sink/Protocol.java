@@ -42,24 +42,31 @@ enum Protocol {
               + target
               + " in streaming mode. Set execution.runtime-mode=batch, or append.");
     }
-    if (env.getCheckpointConfig().isCheckpointingEnabled()) {
-      checkStream(target, env, bounded);
-      return AT_CHECKPOINTS;
+    if (bounded && !env.getCheckpointConfig().isCheckpointingEnabled()) {
+      return AT_END;
     }
-    if (!bounded) {
-      throw new MaxComputeException(
-          "Cannot write to "
-              + target
-              + ": the input is unbounded and checkpoints are off, so no row would ever be"
-              + " published. Set execution.checkpointing.interval, for example to 1 min.");
+    checkStream(target, env, bounded);
+    return AT_CHECKPOINTS;
+  }
+
+  /**
+   * In SQL this is a forgotten setting. A program may mean it, and stop its job with a savepoint,
+   * as Flink's own suite for sinks does.
+   */
+  static void objectToNoCheckpoints(Target target, boolean inSql) {
+    String reason =
+        ": the input is unbounded and checkpoints are off, so no row would be published while"
+            + " the job runs. Set execution.checkpointing.interval, for example to 1 min.";
+    if (inSql) {
+      throw new MaxComputeException("Cannot write to " + target + reason);
     }
-    return AT_END;
+    LOG.warn("Only a stop with a savepoint will complete the write to {}{}", target, reason);
   }
 
   /** Every writer with rows sends a block at every checkpoint. */
   static void warnOfPace(Target target, int writers, long intervalMillis) {
     long needed = Duration.ofMinutes(5).toMillis() * writers / Uploads.BLOCKS_PER_FIVE_MINUTES;
-    if (intervalMillis < needed) {
+    if (intervalMillis > 0 && intervalMillis < needed) {
       LOG.warn(
           "The stream into {} has {} writers and a checkpoint every {} ms, but the service takes 500 blocks per table in"
               + " 5 minutes. While all writers have rows it will hold the checkpoints back. Raise"

@@ -13,7 +13,7 @@ import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.api.connector.source.SupportsHandleExecutionAttemptSourceEvent;
-import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,7 +80,7 @@ abstract class RangeEnumerator
             return;
           }
           if (failure != null) {
-            ExceptionUtils.rethrow(failure);
+            throw new FlinkRuntimeException(failure.getMessage(), failure);
           }
           then.accept(result);
           assign();

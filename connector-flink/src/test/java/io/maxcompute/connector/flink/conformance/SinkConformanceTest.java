@@ -22,10 +22,8 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 /** Flink's own cases for a sink. */
 @Execution(ExecutionMode.SAME_THREAD)
 class SinkConformanceTest extends SinkTestSuiteBase<String> {
-  // Three cases run an unbounded job without checkpoints, which this sink refuses.
-  @TestEnv
-  final Suites.Environment flink =
-      new Suites.Environment(Cluster::shared, "execution.checkpointing.interval", "3650 d");
+
+  @TestEnv final Suites.Environment flink = new Suites.Environment(Cluster::shared);
 
   @TestSemantics final CheckpointingMode[] semantics = {CheckpointingMode.EXACTLY_ONCE};
 

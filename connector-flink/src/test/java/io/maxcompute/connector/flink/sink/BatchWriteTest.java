@@ -15,6 +15,7 @@ import io.maxcompute.connector.flink.FlinkTest;
 import io.maxcompute.connector.flink.Job;
 import java.util.Map;
 import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.flink.runtime.jobgraph.JobVertex;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.types.RowKind;
@@ -207,6 +208,20 @@ class BatchWriteTest extends FlinkTest {
     Numbers.upTo(env, 1)
         .sinkTo(sink("t").build(id -> Feed.of(RowKind.INSERT, id, "x".repeat(9 << 20))));
     assertThat(start(env).awaitFailure()).contains("column v", (9 << 20) + " bytes");
+  }
+
+  @Test
+  void noTaskOfAWriteIsRunSpeculatively() {
+    StreamExecutionEnvironment env =
+        adaptiveBatch(2, "execution.batch.speculative.enabled", "true");
+    Numbers.upTo(env, 1).sinkTo(sink("t").build(Numbers::plain));
+    assertThat(env.getStreamGraph().getJobGraph().getVertices())
+        .filteredOn(JobVertex::isSupportsConcurrentExecutionAttempts)
+        .singleElement()
+        .extracting(JobVertex::getName)
+        .asString()
+        .startsWith("Source")
+        .doesNotContain("Upload");
   }
 
   @Test

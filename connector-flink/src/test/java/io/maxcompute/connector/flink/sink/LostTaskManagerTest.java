@@ -50,8 +50,7 @@ class LostTaskManagerTest extends FlinkTest {
     emulator.faults().on(operation).nth(nth).inject(Fault.hold(applied).afterApplying());
     String table = write.substring(write.length() - 1);
     StreamExecutionEnvironment env =
-        own.environment(
-            2, "execution.runtime-mode", runtimeMode, "restart-strategy.type", "fixed-delay");
+        batch(2, "execution.runtime-mode", runtimeMode, "restart-strategy.type", "fixed-delay");
     MaxComputeSink.Builder sink = sink(table, "sink.mode", write.split(" ")[0]);
     Numbers.upTo(env, 10)
         .sinkTo(table.equals("t") ? sink.build(Numbers::plain) : sink.build(Numbers::partitioned));

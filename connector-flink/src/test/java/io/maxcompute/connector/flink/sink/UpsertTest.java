@@ -31,7 +31,8 @@ class UpsertTest extends FlinkTest {
     emulator.sql("CREATE TABLE d (d DATE NOT NULL, v STRING, PRIMARY KEY (d))" + DELTA);
     emulator.insert("d", List.of(row(LocalDate.of(2024, 1, 1), "old")));
     Feed feed = new Feed();
-    StreamExecutionEnvironment env = checkpointed(4);
+    StreamExecutionEnvironment env =
+        checkpointed(4, "execution.checkpointing.unaligned.enabled", "true");
     feed.stream(env, RowType.of(new DateType(), VarCharType.STRING_TYPE)).sinkTo(sink("d").build());
     Job job = start(env);
     int kept = (int) LocalDate.of(2024, 1, 1).toEpochDay();

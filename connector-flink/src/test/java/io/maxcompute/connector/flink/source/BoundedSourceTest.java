@@ -122,14 +122,8 @@ class BoundedSourceTest extends FlinkTest {
   void batchModeInfersAReaderForEachShareOfTheData() {
     emulator.generate("t", "", 30_000, id -> row(id, "v"));
     emulator.insert("p", "ds=a", rows(1, 1));
-    StreamExecutionEnvironment env =
-        batch(
-            8,
-            "execution.batch.adaptive.auto-parallelism.avg-data-volume-per-task",
-            "100kb",
-            "execution.batch.adaptive.auto-parallelism.default-source-parallelism",
-            "8");
-    seen.read(env, source("t").columns("id"));
+    StreamExecutionEnvironment env = adaptiveBatch(8);
+    seen.read(env, source("t", "scan.split-size", "100KB").columns("id"));
     env.fromSource(source("p").build(), WatermarkStrategy.noWatermarks(), "tiny")
         .sinkTo(sink("t").rowType(T).build());
     Job job = start(env);

@@ -118,7 +118,7 @@ class TypesTest extends FlinkTest {
     assertThat(
             query(
                 sql(cluster().environment(1)),
-                "SELECT i8, i64, small, large, vc, j, dt, `at`, ints, bins[3], m['k'], CARDINALITY(m), st.y, deep[2].k[1][1] FROM a"))
+                "SELECT i8, i64, small, `large`, vc, j, dt, `at`, ints, bins[3], m['k'], CARDINALITY(m), st.y, deep[2].k[1][1] FROM a"))
         .containsExactly(
             "-128, -9223372036854775807, -99999999999999.9999, -9999999999999999999999999999.9999999999, , null, 0001-01-01,"
                 + " 1899-12-31T15:54:17Z, [], null, null, 0, null, null",

@@ -1,0 +1,88 @@
+package io.maxcompute.connector.flink;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.flink.annotation.Internal;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final JavaClasses CLASSES = new ClassFileImporter().importPath("target/classes");
+
+  /** For our classes, by a pattern of their names, the internals of Flink's that they need. */
+  private static final Map<String, String> INTERNALS =
+      Map.of(
+          // Rows as views on a batch.
+          "convert\\..*",
+          ".*\\.table\\.data\\.columnar\\..*",
+          // Text without a copy.
+          "convert\\.FieldWriter",
+          ".*\\.(BinaryStringData|MemorySegment)",
+          // Whether an input ends.
+          "sink\\.Protocol",
+          ".*\\.(WithBoundedness|\\w*Transformation|StreamSource)",
+          // Only an operator can have a coordinator, which outlives the tasks of a batch write.
+          "sink\\.Upload(Coordinator|Operator|OperatorFactory|Request)",
+          ".*",
+          "sink\\.TableCommitter",
+          ".*\\.SuppressRestartsException",
+          // The only implementations of public interfaces.
+          "catalog\\..*",
+          ".*\\.(Catalog\\w+Impl|UserDefinedFunctionHelper)",
+          "source\\.MaxComputeSource",
+          ".*\\.InternalTypeInfo");
+
+  @Test
+  void usesNoOtherEngineNoScalaAndNoBundledLibrary() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "org.apache.spark..",
+            "scala..",
+            "com.aliyun..",
+            "io.maxcompute.connector.spark..",
+            "io.maxcompute.connector.shaded..",
+            "io.maxcompute.connector.emulator..",
+            "org.apache.flink.shaded..",
+            "org.apache.flink.table.planner..")
+        .check(CLASSES);
+  }
+
+  @Test
+  void usesFlinksInternalsOnlyWhereNoPublicApiServes() {
+    Set<String> others = new TreeSet<>();
+    for (JavaClass own : CLASSES) {
+      String name = own.getName().replaceAll("^io\\.maxcompute\\.connector\\.flink\\.|\\$.*", "");
+      own.getDirectDependenciesFromSelf().stream()
+          .map(dependency -> dependency.getTargetClass().getBaseComponentType())
+          .filter(ArchitectureTest::isInternal)
+          .map(JavaClass::getName)
+          .filter(used -> !isAllowed(name, used))
+          .forEach(used -> others.add(name + " uses " + used));
+    }
+    assertThat(others).isEmpty();
+  }
+
+  @Test
+  void hasNoPackageCycles() {
+    slices().matching("io.maxcompute.connector.(**)").should().beFreeOfCycles().check(CLASSES);
+  }
+
+  private static boolean isInternal(JavaClass type) {
+    return type.isAnnotatedWith(Internal.class)
+        || type.getPackageName().matches("org\\.apache\\.flink\\.(\\w+\\.)?runtime\\b.*");
+  }
+
+  private static boolean isAllowed(String own, String used) {
+    return INTERNALS.entrySet().stream()
+        .anyMatch(rule -> own.matches(rule.getKey()) && used.matches(rule.getValue()));
+  }
+}

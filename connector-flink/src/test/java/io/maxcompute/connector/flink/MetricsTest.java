@@ -1,0 +1,109 @@
+package io.maxcompute.connector.flink;
+
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.maxcompute.connector.emulator.fault.Fault;
+import io.maxcompute.connector.emulator.fault.Gate;
+import io.maxcompute.connector.emulator.fault.Operation;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.Gauge;
+import org.apache.flink.metrics.Metric;
+import org.apache.flink.runtime.testutils.InMemoryReporter;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** On a cluster of its own, whose reporter keeps the metrics of finished tasks. */
+class MetricsTest extends FlinkTest {
+  private static InMemoryReporter reporter;
+  private static Cluster own;
+
+  @BeforeAll
+  static void startCluster() {
+    reporter = InMemoryReporter.createWithRetainedMetrics();
+    own = new Cluster(4, reporter.addToConfiguration(new Configuration()));
+  }
+
+  @AfterAll
+  static void stopCluster() {
+    own.stop();
+  }
+
+  @Override
+  protected Cluster cluster() {
+    return own;
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, Upload", "false, Writer"})
+  void rowsBytesAndRetriesAreCounted(boolean batch, String writer) {
+    emulator.insert("t", rows(1, 10));
+    emulator.faults().on(Operation.READ).once().inject(Fault.error(429, "FlowExceeded"));
+    emulator.faults().on(Operation.WRITE_BLOCK).once().inject(Fault.drop());
+
+    Job job = copy(batch ? batch(1) : checkpointed(1));
+    job.awaitEnd();
+
+    assertThat(value(job, "origin", "numRecordsIn")).isEqualTo(10);
+    assertThat(value(job, "origin", "numBytesIn")).isPositive();
+    assertThat(value(job, "origin", "pendingRecords")).isZero();
+    assertThat(value(job, "origin", "throttledMillis")).isPositive();
+    assertThat(value(job, writer, "numRecordsSend")).isEqualTo(10);
+    assertThat(value(job, writer, "numBytesSend")).isPositive();
+    assertThat(value(job, writer, "numRecordsSendErrors")).isZero();
+    assertThat(value(job, writer, "currentSendTime")).isPositive();
+    assertThat(value(job, writer, "retries")).isOne();
+  }
+
+  @Test
+  void theBacklogAndAFailedUploadShow() {
+    emulator.insert("t", rows(1, 10));
+    Gate reading = new Gate();
+    emulator.faults().on(Operation.READ).once().inject(Fault.hold(reading));
+    emulator.faults().on(Operation.WRITE_BLOCK).inject(Fault.error(403, "NoPermission"));
+
+    Job job = copy(checkpointed(1));
+    reading.awaitArrival();
+    assertThat(value(job, "origin", "pendingRecords")).isEqualTo(5);
+    assertThat(value(job, "origin", "unassignedSplits")).isOne();
+
+    reading.release();
+    assertThat(job.awaitFailure()).contains("NoPermission");
+    assertThat(value(job, "Writer", "numRecordsSendErrors")).isOne();
+  }
+
+  private Job copy(StreamExecutionEnvironment env) {
+    emulator.sql("CREATE TABLE ids (id BIGINT)");
+    env.fromSource(
+            source("t", "scan.split-size", "40B").columns("id").build(),
+            WatermarkStrategy.noWatermarks(),
+            "origin")
+        .sinkTo(sink("ids").build());
+    return start(env);
+  }
+
+  private static long value(Job job, String operator, String name) {
+    Metric metric =
+        reporter.findJobMetricGroups(job.graph().getJobID(), name).stream()
+            .filter(found -> found.f1.equals(name))
+            .filter(
+                found ->
+                    found
+                        .f0
+                        .getAllVariables()
+                        .getOrDefault("<operator_name>", "")
+                        .contains(operator))
+            .map(found -> found.f2)
+            .findFirst()
+            .orElseThrow();
+    return metric instanceof Counter counter
+        ? counter.getCount()
+        : ((Number) ((Gauge<?>) metric).getValue()).longValue();
+  }
+}

@@ -1,0 +1,65 @@
+package io.maxcompute.connector.flink.source;
+
+import static io.maxcompute.connector.flink.StoredBytes.TARGET_V1;
+import static io.maxcompute.connector.flink.StoredBytes.checkVersionOne;
+import static io.maxcompute.connector.flink.StoredBytes.part;
+
+import io.maxcompute.connector.common.read.PartitionWatcher;
+import io.maxcompute.connector.common.read.ReadSplit;
+import io.maxcompute.connector.common.service.DownloadSource;
+import io.maxcompute.connector.common.service.Instance;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.table.TableId;
+import io.maxcompute.connector.common.table.TablePartition;
+import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.type.McType;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class StoredProgressTest {
+  private static final PartitionSpec DS = PartitionSpec.parse("ds=a");
+  private static final Range STORED =
+      new Range(
+          split(new DownloadSource.Stored(new TablePartition(new TableId("p", "s", "t"), DS))),
+          List.of());
+
+  private static final String ROWS_V1 =
+      "000164" + "0000000000000001" + "0000000100000000" + "0000000000000008" + "01";
+  private static final String STORED_V1 = part("01" + "00" + TARGET_V1 + ROWS_V1) + "00000000";
+
+  @Test
+  void aRangeOfATable() {
+    checkVersionOne(Range.SERIALIZER, STORED, "01" + STORED_V1);
+  }
+
+  @Test
+  void aRangeOfAQuerysResult() {
+    checkVersionOne(
+        Range.SERIALIZER,
+        new Range(
+            split(new DownloadSource.Result(new Instance("p", "i"))),
+            List.of(new Column("n", McType.INT))),
+        "01"
+            + part("01" + "01" + "000170" + "000169" + ROWS_V1)
+            + "00000001"
+            + "00016e"
+            + part("494e54"));
+  }
+
+  @Test
+  void theEnumerator() {
+    checkVersionOne(
+        EnumeratorState.SERIALIZER,
+        new EnumeratorState(false, List.of(STORED), List.of(new PartitionWatcher.Taken(DS, 5, 6))),
+        "01"
+            + "00"
+            + "00000001"
+            + STORED_V1
+            + part(
+                "01" + "00000001" + "0100026473000161" + "0000000000000005" + "0000000000000006"));
+  }
+
+  private static ReadSplit split(DownloadSource source) {
+    return new ReadSplit(source, "d", 1, 1L << 32, 8, true);
+  }
+}
