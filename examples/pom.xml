@@ -19,6 +19,13 @@
     <module>launcher</module>
   </modules>
 
+  <properties>
+    <!-- Nothing here is published. -->
+    <maven.install.skip>true</maven.install.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
+  </properties>
+
   <build>
     <finalName>${project.artifactId}</finalName>
   </build>

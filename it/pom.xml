@@ -16,4 +16,11 @@
     <module>sdk</module>
     <module>suite</module>
   </modules>
+
+  <properties>
+    <!-- Nothing here is published. -->
+    <maven.install.skip>true</maven.install.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
+  </properties>
 </project>

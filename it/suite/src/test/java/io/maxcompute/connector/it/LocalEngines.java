@@ -10,13 +10,13 @@ import java.util.EnumMap;
 import java.util.Map;
 
 /** One JVM for each engine line, shared by the tests. They end with the tests' JVM. */
-final class LocalEngines {
+public final class LocalEngines {
   private static final Map<Engine, Remote<? extends SqlDriver>> RUNNING =
       new EnumMap<>(Engine.class);
 
   private LocalEngines() {}
 
-  static synchronized SqlDriver of(Engine wanted) {
+  public static synchronized SqlDriver of(Engine wanted) {
     try {
       if (RUNNING.isEmpty()) {
         for (Engine engine : Engine.values()) {

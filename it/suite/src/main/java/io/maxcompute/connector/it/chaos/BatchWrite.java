@@ -78,14 +78,11 @@ final class BatchWrite {
     } catch (RemoteFailure failure) {
       run.settle();
       String error = String.valueOf(failure.getMessage());
-      Outcome outcome =
-          new Verdict(before, expected(), Contents.read(run.emulator, "t"), error).judge();
-      // SQL whose submission got no answer cannot be sent again, however brief the fault was.
-      if (run.hadOutage()
-          || (outcome == Outcome.UNKNOWN && error.contains("submission got no answer"))) {
-        return outcome;
+      Verdict verdict = new Verdict(before, expected(), Contents.read(run.emulator, "t"), error);
+      if (run.hadOutage()) {
+        return verdict.judge();
       }
-      throw failure;
+      return verdict.judgeLostInsert().orElseThrow(() -> failure);
     }
     run.settle();
     Contents.read(run.emulator, "t").require(expected(), "the job succeeded.");

@@ -25,8 +25,8 @@ import java.util.function.Function;
 import java.util.stream.LongStream;
 
 /**
- * Runs tiny jobs under faults. A seed fixes the engine, the job, its rows and the draws of its
- * faults; which request meets which draw still depends on timing.
+ * Runs tiny jobs under faults. A seed fixes the engine, the job, its rows, and the fault that the
+ * nth request of each kind meets. Which task sends that request is up to the engine.
  */
 public final class Chaos {
   private static final String USAGE =

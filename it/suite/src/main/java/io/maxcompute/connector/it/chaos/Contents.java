@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
@@ -14,14 +15,19 @@ import java.util.function.Predicate;
 final class Contents {
   record Entry(long id, String value) {}
 
+  private static final List<String> PARTITION_KEYS = List.of("ds", "region");
+
   private final Map<String, List<Entry>> partitions = new TreeMap<>();
 
+  /** Takes one snapshot, since a commit whose outcome is unknown may land at any moment. */
   static Contents read(Emulator emulator, String table) {
     Contents contents = new Contents();
-    List<String> named = emulator.partitions(table);
-    boolean partitioned = emulator.columns(table).size() > 2;
-    for (String partition : partitioned ? named : List.of("")) {
-      emulator.rows(table, partition).forEach(row -> contents.add(partition, row));
+    for (List<?> row : emulator.rows(table)) {
+      StringJoiner partition = new StringJoiner(",");
+      for (int i = 2; i < row.size(); i++) {
+        partition.add(PARTITION_KEYS.get(i - 2) + "=" + row.get(i));
+      }
+      contents.add(partition.toString(), row);
     }
     return contents;
   }

@@ -74,7 +74,14 @@ final class Run {
   void injectPassingFaults() {
     double share = pick(0.05, 0.1, 0.2);
     note("passing faults at " + share + " of requests");
-    rules.add(emulator.faults().random(random.nextLong(), share, LONGEST_STALL));
+    // Each operation has its own draws, so that a replay's polls do not shift the other faults.
+    for (Operation operation : Operation.values()) {
+      rules.add(
+          emulator
+              .faults()
+              .random(random.nextLong(), share, LONGEST_STALL)
+              .when(request -> request.operation() == operation));
+    }
   }
 
   /**

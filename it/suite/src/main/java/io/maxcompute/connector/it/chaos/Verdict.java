@@ -44,6 +44,25 @@ record Verdict(Contents before, Contents expected, Contents found, String error)
     return Outcome.PARTLY_PUBLISHED;
   }
 
+  /**
+   * The one failure that a passing fault may cause: an INSERT that never arrived cannot be told
+   * from one that is late, so it is not sent again. One that did arrive must have been found.
+   */
+  Optional<Outcome> judgeLostInsert() {
+    judge();
+    if (!error.contains("submission got no answer")) {
+      return Optional.empty();
+    }
+    List<String> published =
+        find(AMONG_COMMITS).map(among -> list(among.group(1))).orElse(List.of());
+    for (String partition : found.partitionsOfEither(before)) {
+      if (!published.contains(partition)) {
+        found.require(partition, before, "the job found no trace of its INSERT: " + error);
+      }
+    }
+    return Optional.of(Outcome.LOST_INSERT);
+  }
+
   /** Partitions that an overwrite only empties come last, so they cannot have gone yet. */
   private void requireNoneVanished(String claim) {
     before.partitions().stream()

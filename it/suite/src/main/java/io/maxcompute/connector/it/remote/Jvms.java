@@ -24,7 +24,9 @@ public final class Jvms {
 
   public static String jcmd(ProcessHandle jvm, String... command) {
     String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-    ProcessBuilder builder = new ProcessBuilder(jcmd, Long.toString(jvm.pid()));
+    ProcessBuilder builder =
+        new ProcessBuilder(
+            jcmd, "-J-Dsun.tools.attach.attachTimeout=120000", Long.toString(jvm.pid()));
     builder.command().addAll(List.of(command));
     try {
       Process process = builder.redirectErrorStream(true).start();

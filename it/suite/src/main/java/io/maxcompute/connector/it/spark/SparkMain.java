@@ -18,6 +18,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.streaming.DataStreamWriter;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.apache.spark.sql.streaming.Trigger;
@@ -62,15 +63,14 @@ public final class SparkMain implements SparkDriver {
   public void stream(Script settings, Map<String, String> source, Map<String, String> sink) {
     Dataset<Row> rows = session(settings).readStream().format("maxcompute").options(source).load();
     try {
+      DataStreamWriter<Row> writer =
+          rows.writeStream().format("maxcompute").trigger(Trigger.AvailableNow());
+      // Spark 4 changed the signature of options(Map).
+      sink.forEach(writer::option);
       StreamingQuery query;
       // A cancellation that comes while the query starts waits for it.
       synchronized (streams) {
-        query =
-            rows.writeStream()
-                .format("maxcompute")
-                .options(sink)
-                .trigger(Trigger.AvailableNow())
-                .start();
+        query = writer.start();
         streams.put(settings.id(), query);
       }
       query.awaitTermination();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.maxcompute.connector.it.chaos.Contents.Entry;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -41,6 +42,15 @@ class VerdictTest {
           """)
   void refusesAnyOtherTable(String found, String error) {
     assertThatThrownBy(verdict(found, error)::judge).isInstanceOf(AssertionError.class);
+  }
+
+  @Test
+  void aPassingFaultMayFailOnlyAnInsertThatNeverRan() {
+    String lost = "outcome unknown, because its submission got no answer";
+    assertThat(verdict("a1 b2 c3", lost).judgeLostInsert()).contains(Outcome.LOST_INSERT);
+    assertThat(verdict("a1 b2 c3", "outcome unknown").judgeLostInsert()).isEmpty();
+    assertThatThrownBy(verdict("a4 b5 c3", lost)::judgeLostInsert)
+        .isInstanceOf(AssertionError.class);
   }
 
   private static Verdict verdict(String found, String error) {

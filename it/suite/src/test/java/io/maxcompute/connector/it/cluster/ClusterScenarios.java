@@ -76,7 +76,8 @@ abstract class ClusterScenarios<C extends Cluster> {
   @Order(2)
   void cancellingLeavesNoThreadSocketSpoolFileOrTable() {
     Write write = newWrite(100_000).option("sink.buffer-size", "1MB").option("sink.mode", "staged");
-    write.emulator.faults().on(Operation.WRITE_BLOCK).inject(Fault.stall().afterRequestBytes(1000));
+    // The emulator sees a socket close only once it has read all that was sent.
+    write.emulator.faults().on(Operation.WRITE_BLOCK).inject(Fault.stall().afterBody());
     write
         .overwrite()
         .awaitWhileRunning(

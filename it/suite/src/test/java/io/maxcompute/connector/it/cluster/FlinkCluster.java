@@ -77,7 +77,7 @@ final class FlinkCluster implements Cluster {
         .with("pipeline.jars", Cluster.jobProtobuf().toUri().toString())
         .with("parallelism.default", "2")
         .with("restart-strategy.type", "fixed-delay")
-        .with("restart-strategy.fixed-delay.attempts", "10")
+        .with("restart-strategy.fixed-delay.attempts", "30")
         .with("restart-strategy.fixed-delay.delay", "1 s");
   }
 

@@ -14,6 +14,7 @@ final class Leftovers {
   /** Its own threads, and the engine's threads that are in its code. */
   static List<String> threads(Cluster cluster) {
     return cluster.jvms().parallelStream()
+        .filter(ProcessHandle::isAlive)
         .flatMap(jvm -> List.of(Jvms.jcmd(jvm, "Thread.print").split("\n\n")).stream())
         .filter(
             thread ->

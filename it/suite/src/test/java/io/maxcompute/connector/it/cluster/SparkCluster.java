@@ -101,7 +101,12 @@ final class SparkCluster implements Cluster {
 
   @Override
   public List<ProcessHandle> workers() {
-    return driver.process().children().toList();
+    // The driver also starts short shell commands.
+    return driver
+        .process()
+        .children()
+        .filter(child -> child.info().command().orElse("").endsWith("java"))
+        .toList();
   }
 
   @Override

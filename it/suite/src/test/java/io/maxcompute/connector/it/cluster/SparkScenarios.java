@@ -9,7 +9,7 @@ import java.io.IOException;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
-/** With Java serialization; {@link SparkClassPathIT} has Kryo. */
+/** With Java serialization; {@link ClassPathIT} has Kryo. */
 abstract class SparkScenarios extends ClusterScenarios<SparkCluster> {
   private final Engine engine;
 

@@ -7,12 +7,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.maxcompute.connector.examples.launcher.Demo;
 import io.maxcompute.connector.examples.launcher.Engine;
 import io.maxcompute.connector.examples.launcher.Launcher;
+import io.maxcompute.connector.it.LocalEngines;
 import io.maxcompute.connector.it.driver.Drivers;
+import io.maxcompute.connector.it.driver.Script;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -57,13 +61,42 @@ class DemoIT {
         .contains("Check passed: all 2 rows");
   }
 
+  @Test
+  @Tag("clusters")
+  void takesSemicolonsPaddingAndEmptyRows() throws Exception {
+    Path file =
+        Files.writeString(folder.resolve("list.csv"), "id;\"a, b, c\"\n 1;1,5\n;\n  \n2 ; x\n");
+
+    assertThat(demo(0, "spark-3.5", file.toString()))
+        .contains(
+            "id BIGINT, a_b_c STRING", "|  1|  1,5|", "left out: 2.", "Check passed: all 2 rows");
+  }
+
+  @Test
+  @Tag("clusters")
+  void refusesAParquetRowThatDoesNotFitAndTakesTheOthers() throws Exception {
+    Path file = folder.resolve("times");
+    LocalEngines.of(Engine.SPARK_3_5)
+        .execute(
+            Script.of(
+                Map.of(),
+                "INSERT OVERWRITE DIRECTORY '"
+                    + file.toUri()
+                    + "' USING parquet SELECT map('k', array(1, NULL)) AS m, make_date(y, 12, 31) AS d FROM VALUES (9999), (10000) AS years(y)"));
+
+    assertThat(demo(1, "spark-3.5", file.toString()))
+        .containsPattern("Refused: .*10000-12-31")
+        .contains(
+            "The table holds 0 rows", "{k -> [1, NULL]}|9999-12-31", "Check passed: all 1 rows");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiterString = " => ",
       textBlock =
           """
           Sales report/a,b/1,2 => line 2 has 2 fields, and the header has 1
-          a;b/1,5;2 => Save it with commas
+          Sales report,,/a,b,c/1,2,3 => line 1 looks like a title
           a,b/1,"open/2,x => unclosed quote
           a,b/1,café => nor UTF-8
           """)

@@ -9,6 +9,7 @@ import java.util.regex.Pattern;
 final class CsvColumn {
   static final String NOT_AVAILABLE = "NA";
 
+  private static final Pattern PADDING = Pattern.compile("^ +| +$");
   private static final Pattern NUMBER = Pattern.compile("-?(0|[1-9]\\d*)(?:\\.(\\d+))?");
   private static final Pattern DATE = Pattern.compile("[1-9]\\d{3}-\\d\\d-\\d\\d");
 
@@ -19,8 +20,12 @@ final class CsvColumn {
   private int wholeDigits;
   private int fractionDigits;
 
-  void see(String value) {
-    if (text || value.isEmpty()) {
+  void see(String field) {
+    if (text) {
+      return;
+    }
+    String value = PADDING.matcher(field).replaceAll("");
+    if (value.isEmpty()) {
       return;
     }
     Matcher number = NUMBER.matcher(value);
