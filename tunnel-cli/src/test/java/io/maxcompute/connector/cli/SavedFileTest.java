@@ -52,7 +52,7 @@ class SavedFileTest extends CommandTest {
       1,a~1.5,b                 => -s true  => not a whole number
       1,a~9223372036854775808,b => -s true  => range
       1,a~2,b, c                => -s true  => Quote a value
-      id, v~1, a~2, "b,c"       => -h true  => -fd ', '
+      id, v~1, a~2, "b,c"       => -h true  => --skip-spaces true
       "1","a"~"2",""            => -s true  => --quoted-null true
       "1","NA"                  => -ni NA   => 'NA' in column v may be NULL
       "-9","東"                 => -ni -9   => '-9' in column id may be NULL
@@ -80,13 +80,18 @@ class SavedFileTest extends CommandTest {
   }
 
   @Test
-  void spaceAfterEverySeparatorIsDroppedOrKeptAsTheDelimiterSays() throws IOException {
-    write("a", "id, v\n1, a\n2, \"b, c\"\n");
-    succeeds("upload a t -h true -fd", ", ");
-    assertThat(rows("t")).containsExactly("[1, a]", "[2, b, c]");
-    assertThat(succeeds("upload a t -h true -ow true -fd ,").err()).doesNotContain("space");
-    assertThat(rows("t")).containsExactly("[1,  a]", "[2, b, c]");
-    assertThat(succeeds("upload a t --skip-lines 1").err()).contains("-fd ', ' to drop");
+  void spaceAfterEverySeparatorIsDroppedOrKeptAsTheFlagSays() throws IOException {
+    write("a", "id; v\n1; a\n2;\" b\"\n3; NA\n");
+    String upload = "upload a t -fd ; -ni NA -ow true ";
+    assertThat(fails(upload + "-h true")).contains("line 1: a space follows");
+    succeeds(upload + "-h true --skip-spaces true");
+    assertThat(rows("t")).containsExactly("[1, a]", "[2,  b]", "[3, null]");
+    succeeds(upload + "-h true --skip-spaces false");
+    assertThat(rows("t")).containsExactly("[1,  a]", "[2,  b]", "[3,  NA]");
+
+    write("headless", "1, a\n2, b\n");
+    assertThat(succeeds("upload headless t -ow true").err()).contains("--skip-spaces true");
+    assertThat(rows("t")).containsExactly("[1,  a]", "[2,  b]");
 
     emulator.sql("CREATE TABLE n (a INT, b INT)");
     write("numbers", "a, b\n1, 2\n");
@@ -109,6 +114,15 @@ class SavedFileTest extends CommandTest {
   void rowTakenForAHeaderIsShown() throws IOException {
     write("a", "1,a\n2,b\n");
     assertThat(succeeds("upload a t -h true").err()).contains("The header '1,a'", "-h false");
+  }
+
+  @Test
+  void totalsThatFitTheTableAreAnnounced() throws IOException {
+    emulator.sql("CREATE TABLE s (shop STRING, sold INT)");
+    write("a", "x,1\ny,2\nTotal,3\r\n\r\n");
+    assertThat(succeeds("upload a s").err())
+        .containsOnlyOnce("line 3: 'Total,3' looks like a row of totals");
+    assertThat(emulator.count("s")).isEqualTo(3);
   }
 
   @Test

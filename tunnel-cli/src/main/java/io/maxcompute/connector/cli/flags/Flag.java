@@ -109,6 +109,12 @@ public enum Flag {
       Flag.SWITCH,
       Scope.LOADS,
       "Pass over lines of nothing but separators, as spreadsheets leave them (false)"),
+  SKIP_SPACES(
+      "",
+      "skip-spaces",
+      Flag.SWITCH,
+      Scope.LOADS,
+      "Drop the spaces that an unquoted field starts with (false)"),
   QUOTED_NULL(
       "",
       "quoted-null",

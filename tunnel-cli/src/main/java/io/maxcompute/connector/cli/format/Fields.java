@@ -73,19 +73,30 @@ final class Fields {
     return true;
   }
 
-  /** Whether a space stands before every value that follows a separator, and there is one. */
+  /** Whether every unquoted value after a separator starts with a space, and there is one. */
   boolean areSpaced() {
     boolean found = false;
     for (int field = 1; field < Math.min(count, MOST); field++) {
       int start = bounds[2 * field];
-      if (start < bounds[2 * field + 1]) {
-        if (buffer[isQuoted(field) ? start - 2 : start] != ' ') {
+      if (!isQuoted(field) && start < bounds[2 * field + 1]) {
+        if (buffer[start] != ' ') {
           return false;
         }
         found = true;
       }
     }
     return found;
+  }
+
+  /** Removes the spaces at the start of each unquoted field. */
+  void dropLeadingSpaces() {
+    for (int field = 0; field < Math.min(count, MOST); field++) {
+      while (!isQuoted(field)
+          && bounds[2 * field] < bounds[2 * field + 1]
+          && buffer[bounds[2 * field]] == ' ') {
+        bounds[2 * field]++;
+      }
+    }
   }
 
   /** Whether every field is quoted, and one of them without need. No download is written so. */

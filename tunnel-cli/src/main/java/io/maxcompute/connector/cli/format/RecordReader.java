@@ -133,8 +133,12 @@ public final class RecordReader {
     }
   }
 
+  String place() {
+    return name + ", line " + line;
+  }
+
   BadInputException bad(String problem) {
-    return new BadInputException(name + ", line " + line + ": " + problem);
+    return new BadInputException(place() + ": " + problem);
   }
 
   /** Makes the record at {@link #position} the current one. False if that takes more input. */

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Turns records into rows. One thread uses it. */
@@ -25,6 +26,8 @@ public final class RowParser {
 
   private static final Pattern NULL_WORD =
       Pattern.compile("(?i)\\s*(null|none|nil|n/?a|#n/a|nan|nat|\\\\N|-+|\\?)\\s*");
+  private static final Pattern TOTALS =
+      Pattern.compile("(?i)\\s*((grand |sub)?totals?|sum|合计|总计):?\\s*");
 
   private final List<Column> columns;
   private final List<Column> keys;
@@ -63,6 +66,9 @@ public final class RowParser {
       return Outcome.BLANK;
     }
     record.checkQuotes();
+    if (rules.skipsSpaces()) {
+      found.dropLeadingSpaces();
+    }
     boolean empty = found.areEmpty();
     if (empty && rules.skipsEmpty()) {
       return Outcome.BLANK;
@@ -101,6 +107,17 @@ public final class RowParser {
                   : ""));
     }
     return empty ? Outcome.EMPTY_ROW : Outcome.ROW;
+  }
+
+  /** A notice for a record that fits the table but starts as a spreadsheet's totals do. */
+  public static Optional<String> totalsNotice(RecordReader record) {
+    return TOTALS.matcher(record.fields().text(0)).matches()
+        ? Optional.of(
+            record.place()
+                + ": "
+                + record.show()
+                + " looks like a row of totals, and counts as a row. Remove it from the file if it is not data.")
+        : Optional.empty();
   }
 
   private boolean meansNull(RecordReader record, int field, int column, BatchBuilder row) {
@@ -200,8 +217,7 @@ public final class RowParser {
     if (NULL_WORD.matcher(text).matches()) {
       return " If it stands for NULL, give -ni '" + text.strip() + "'.";
     }
-    if (record.fields().texts().stream()
-        .anyMatch(each -> each.matches("(?i)\\s*((grand |sub)?totals?|sum|合计|总计):?\\s*"))) {
+    if (record.fields().texts().stream().anyMatch(TOTALS.asMatchPredicate())) {
       return " The line looks like a row of totals: remove it, or discard it with -dbr true.";
     }
     if (record.line() == 1) {

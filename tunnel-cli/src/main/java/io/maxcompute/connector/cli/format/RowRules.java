@@ -5,5 +5,7 @@ package io.maxcompute.connector.cli.format;
  *
  * @param strict whether a record needs exactly the header's fields
  * @param skipsEmpty whether a record without any value is passed over
+ * @param skipsSpaces whether the spaces that an unquoted field starts with are dropped
  */
-public record RowRules(boolean strict, boolean skipsEmpty, QuotedMarker quotedMarker) {}
+public record RowRules(
+    boolean strict, boolean skipsEmpty, boolean skipsSpaces, QuotedMarker quotedMarker) {}

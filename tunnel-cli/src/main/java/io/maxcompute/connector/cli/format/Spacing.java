@@ -7,7 +7,8 @@ import java.util.function.Consumer;
 
 /** Notices files typed with a space after each separator, which would become part of their text. */
 public final class Spacing {
-  private static final int RECORDS_SEARCHED = 20;
+  /** The first records, which must all show the habit. */
+  private static final int EVIDENCE = 2;
 
   private Spacing() {}
 
@@ -24,31 +25,28 @@ public final class Spacing {
       return;
     }
     int spaced = 0;
+    String first = "";
     try {
-      while (spaced < RECORDS_SEARCHED && ahead.next()) {
+      while (spaced < EVIDENCE && ahead.next()) {
         if (!ahead.fields().isBlank()) {
           if (!ahead.fields().areSpaced()) {
             return;
           }
+          first = spaced == 0 ? ahead.place() : first;
           spaced++;
         }
       }
     } catch (BadInputException cutShort) {
-      // The records before it are evidence enough, and the real reading reports a bad one.
-    }
-    if (spaced < 2) {
       return;
     }
-    String separator = ahead.dialect().delimiter()[0] == '\t' ? "\\t" : ",";
-    String advice =
-        "a space follows every separator, and text keeps its spaces. Give -fd '"
-            + separator
-            + " ' to drop that one, or -fd '"
-            + separator
-            + "' to keep it.";
-    if (hasHeader) {
-      throw ahead.bad(advice);
+    if (spaced < EVIDENCE) {
+      return;
     }
-    notices.accept("In the first lines " + advice);
+    String advice =
+        "a space follows every separator, and text keeps its spaces. Give --skip-spaces true to drop them, or --skip-spaces false to keep them.";
+    if (hasHeader) {
+      throw new BadInputException(first + ": " + advice);
+    }
+    notices.accept(first + ": " + advice);
   }
 }

@@ -17,7 +17,7 @@ import java.util.function.Predicate;
  * The checked flags of an upload or upsert.
  *
  * @param deniesHeader whether the user said that there is none
- * @param namesDelimiter whether the user gave the field delimiter
+ * @param decidesSpaces whether the user said what to do with spaces after separators
  * @param blockBytes zero to choose by the input's size
  * @param mostBad negative unless bad records are discarded
  * @param chosen which of a folder's files are loaded, by name
@@ -29,7 +29,7 @@ record LoadOptions(
     boolean deniesHeader,
     long skipLines,
     RowRules rules,
-    boolean namesDelimiter,
+    boolean decidesSpaces,
     long blockBytes,
     long mostBad,
     boolean createsPartitions,
@@ -62,8 +62,11 @@ record LoadOptions(
         flags.isOff(Flag.HEADER),
         flags.number(Flag.SKIP_LINES, 0, Long.MAX_VALUE, 0),
         new RowRules(
-            !flags.isOff(Flag.STRICT_SCHEMA), flags.isOn(Flag.SKIP_EMPTY), quotedMarker(flags)),
-        flags.has(Flag.FIELD_DELIMITER),
+            !flags.isOff(Flag.STRICT_SCHEMA),
+            flags.isOn(Flag.SKIP_EMPTY),
+            flags.isOn(Flag.SKIP_SPACES),
+            quotedMarker(flags)),
+        flags.has(Flag.SKIP_SPACES),
         flags.has(Flag.BLOCK_SIZE) ? Math.min(1L << 50, flags.size(Flag.BLOCK_SIZE, "MiB")) : 0,
         flags.isOn(Flag.DISCARD_BAD) ? mostBad : -1,
         flags.isOn(Flag.CREATE_PARTITION),

@@ -19,6 +19,9 @@ import java.util.concurrent.atomic.AtomicLong;
 final class Pass {
   private static final int RECORDS_PER_REPORT = 4096;
 
+  /** Totals end a file, but for a few blank lines. */
+  private static final int TRAILING_BYTES = 8;
+
   private final Load load;
   private final Progress progress;
   private final AtomicLong rows = new AtomicLong();
@@ -52,7 +55,7 @@ final class Pass {
         discarded +=
             parse(
                 new RecordReader(text, piece.dialect(), piece.name(), piece.firstLine()),
-                piece.layout(),
+                piece,
                 parser,
                 sink,
                 badFile);
@@ -98,17 +101,21 @@ final class Pass {
   }
 
   private long parse(
-      RecordReader records, int[] layout, RowParser parser, RowSink sink, Path badFile)
+      RecordReader records, Block.Piece piece, RowParser parser, RowSink sink, Path badFile)
       throws IOException {
     long discarded = 0;
     long parsed = 0;
     long reported = 0;
+    int[] layout = piece.layout();
+    long nearEnd = piece.end() - piece.start() - TRAILING_BYTES;
     for (int count = 1; records.next(); count++) {
       try {
         RowParser.Outcome outcome = parser.parse(records, layout, sink);
         parsed += outcome == RowParser.Outcome.BLANK ? 0 : 1;
         if (outcome == RowParser.Outcome.EMPTY_ROW) {
           emptyRows.incrementAndGet();
+        } else if (records.offset() >= nearEnd) {
+          RowParser.totalsNotice(records).ifPresent(load::noticeOnce);
         }
       } catch (BadInputException e) {
         discard(records, e, badFile);

@@ -109,7 +109,7 @@ final class Splitter {
     } else if (!options.deniesHeader()) {
       load.header().refuseUnannounced(belowTitle(head.get()));
     }
-    if (!options.namesDelimiter()) {
+    if (!options.decidesSpaces()) {
       Spacing.check(belowTitle(head.get()), load.columns(), options.hasHeader(), load::noticeOnce);
     }
     return layout;
