@@ -19,7 +19,7 @@ import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs the snippets of docs/spark.md in their order. */
+/** Runs the snippets of docs/spark.md, in their order, and the README's. */
 class ManualTest extends StreamFixture {
   @Test
   void everySnippetRuns(@TempDir Path classes) throws Exception {
@@ -46,6 +46,22 @@ class ManualTest extends StreamFixture {
     assertThat(stored("sales")).contains("1,9.50,20260103");
     assertThat(stored("customers")).containsExactly("1,Ada");
     assertThat(stored("archive")).containsExactly("1,9.50,20260101", "2,25.00,20260102");
+  }
+
+  @Test
+  void theReadmeSnippetRuns(@TempDir Path classes) throws Exception {
+    emulator.sql("CREATE TABLE orders (shop STRING) PARTITIONED BY (ds STRING)");
+    emulator.sql(
+        "CREATE TABLE orders_per_shop (shop STRING, `count` BIGINT) PARTITIONED BY (ds STRING)");
+    emulator.insert("orders", "ds=20260101", List.of(row("north"), row("north")));
+    emulator.insert("orders", "ds=20260102", List.of(row("south")));
+    spark = spark.newSession();
+    SparkSession.setActiveSession(spark);
+    emulator.options().forEach((key, value) -> spark.conf().set("spark.maxcompute." + key, value));
+
+    runJava(blocks(Files.readString(Path.of("../../README.md")), "java"), classes);
+
+    assertThat(stored("orders_per_shop")).containsExactly("north,2,20260101");
   }
 
   private static String blocks(String page, String language) {

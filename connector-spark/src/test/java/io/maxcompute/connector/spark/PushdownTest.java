@@ -98,6 +98,45 @@ class PushdownTest extends SparkFixture {
         .containsExactly("(0,1)");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+      count(*), min(ds), max(ds) FROM mc.demo.p                  | 6,20260101,20260203
+      count(*), max(ds) FROM mc.demo.p WHERE ds > '3'            | 0,null
+      ds, count(*) FROM mc.demo.p WHERE ds > '3' GROUP BY ds     | ""
+      count(*) + 1, count(1) FROM mc.demo.t                      | 1,0
+      DISTINCT ds FROM mc.demo.p ORDER BY ds LIMIT 2             | 20260101 20260102
+      max(ds), ds, count(*) FROM mc.demo.p GROUP BY ds HAVING ds LIKE '%3' | 20260203,20260203,2
+      """)
+  void partitionValuesAndCountsAnswerAnAggregation(String query, String expected) {
+    emulator.addPartitions("p", List.of("ds=20251231", "ds=20269999"));
+
+    assertThat(sql("EXPLAIN SELECT " + query).get(0)).contains("FromRecordCounts");
+    assertThat(openedPartitions()).isEmpty();
+    assertThat(String.join(" ", sql("SELECT " + query))).isEqualTo(expected);
+    assertThat(emulator.requests(Operation.READ)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+      count(*) FROM mc.demo.p WHERE id > 1                         | 5
+      count(*) FROM (SELECT * FROM mc.demo.p LIMIT 3)              | 3
+      count(*) FILTER (WHERE ds = '20260101') FROM mc.demo.p       | 2
+      count(DISTINCT ds) FROM mc.demo.p                            | 3
+      count(*), max(id) FROM mc.demo.p                             | 6,6
+      max(ds), count(*) FROM mc.demo.p GROUP BY left(ds, 6) ORDER BY 2 | 20260203,2 20260102,4
+      """)
+  void otherAggregationsSeeEveryRow(String query, String expected) {
+    assertThat(String.join(" ", sql("SELECT " + query))).isEqualTo(expected);
+  }
+
   @Test
   void countsDownloadNothing() {
     assertThat(sql("SELECT count(*) FROM mc.demo.p WHERE ds < '20260201'")).containsExactly("4");

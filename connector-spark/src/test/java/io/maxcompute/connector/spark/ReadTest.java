@@ -110,7 +110,7 @@ class ReadTest extends SparkFixture {
 
   @Test
   void countsBeyondTwoToThe31WithoutDownloading() {
-    long rows = (1L << 31) + 5;
+    long rows = (1L << 40) + 5;
     emulator.generate("t", "", rows, id -> row(id, "v"));
 
     assertThat(reader().load("t").count()).isEqualTo(rows);
@@ -157,7 +157,12 @@ class ReadTest extends SparkFixture {
       append(values("id, v, ds", "(1, 'x', 'a')")).options(tunnel).save("p");
 
       assertThat(ids(reader().options(tunnel).load("t"))).isEqualTo(sequence(1, 4));
-      assertThat(ids(reader().options(tunnel).option("query", "SELECT id FROM p").load()))
+      assertThat(
+              ids(
+                  reader()
+                      .options(tunnel)
+                      .option("query", "SELECT id FROM p WHERE ds = 'a'")
+                      .load()))
           .containsExactly(1L);
       assertThat(advertised.requests()).isEmpty();
     }

@@ -2,6 +2,7 @@ package io.maxcompute.connector.spark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.trino.tpch.TpchColumn;
 import io.trino.tpch.TpchEntity;
@@ -26,7 +27,7 @@ class TpchTest extends SparkFixture {
 
   @Test
   void everyQueryGivesTheSameResultAsOnParquet(@TempDir Path files) throws IOException {
-    org.junit.jupiter.api.Assumptions.assumeTrue(isSpark4(), "one line of Spark is enough");
+    assumeTrue(isSpark4(), "one line of Spark is enough");
     emulator.limits().noRateLimits();
     emulator.behaviour().initiatingPolls(0);
     spark.conf().set("spark.sql.adaptive.enabled", false);

@@ -50,7 +50,7 @@ public final class PartitionRows {
     }
   }
 
-  private static Object toValue(PartitionSpec partition, Column key, DataType type) {
+  public static Object toValue(PartitionSpec partition, Column key, DataType type) {
     String text = partition.value(key.name());
     if (type instanceof StringType) {
       return UTF8String.fromString(text);

@@ -130,10 +130,13 @@ final class MaxComputeScan
   }
 
   @Override
-  public synchronized InputPartition[] planInputPartitions() {
+  public InputPartition[] planInputPartitions() {
+    return ReadTask.of(planner.pack(splits(), parallelism));
+  }
+
+  synchronized List<ReadSplit> splits() {
     List<PartitionSpec> partitions = afterRuntimeFilters == null ? selected() : afterRuntimeFilters;
-    List<ReadSplit> splits = client.cancellably(() -> planner.plan(partitions, limit, parallelism));
-    return ReadTask.of(planner.pack(splits, parallelism));
+    return client.cancellably(() -> planner.plan(partitions, limit, parallelism));
   }
 
   @Override

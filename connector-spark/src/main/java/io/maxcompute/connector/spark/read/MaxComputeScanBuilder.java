@@ -12,21 +12,24 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
 import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.SupportsPushDownAggregates;
 import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Takes columns, partition filters and a limit from the optimiser. */
+/** Takes columns, partition filters, counts and a limit from the optimiser. */
 public final class MaxComputeScanBuilder extends CatalystScanBuilder
-    implements SupportsPushDownLimit {
+    implements SupportsPushDownAggregates, SupportsPushDownLimit {
   private final DriverClient client;
   private final Relation relation;
   private final StructType tableSchema;
   private final List<String> pruning = new ArrayList<>();
   private StructType readSchema;
   private @Nullable List<PartitionSpec> partitions;
+  private @Nullable Tally tally;
   private long limit = ScanPlanner.NO_LIMIT;
 
   public MaxComputeScanBuilder(Settings settings, Relation relation, StructType schema) {
@@ -75,6 +78,12 @@ public final class MaxComputeScanBuilder extends CatalystScanBuilder
   }
 
   @Override
+  public boolean pushAggregation(Aggregation aggregation) {
+    tally = Tally.of(aggregation, relation, tableSchema).orElse(null);
+    return tally != null;
+  }
+
+  @Override
   public boolean pushLimit(int rows) {
     limit = rows;
     return true;
@@ -82,7 +91,10 @@ public final class MaxComputeScanBuilder extends CatalystScanBuilder
 
   @Override
   public Scan build() {
-    return new MaxComputeScan(
-        client, relation, readSchema, partitions, List.copyOf(pruning), limit);
+    return tally == null ? scan(readSchema) : new TallyScan(scan(new StructType()), tally);
+  }
+
+  private MaxComputeScan scan(StructType columns) {
+    return new MaxComputeScan(client, relation, columns, partitions, List.copyOf(pruning), limit);
   }
 }

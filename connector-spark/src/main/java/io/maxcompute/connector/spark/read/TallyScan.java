@@ -1,0 +1,80 @@
+package io.maxcompute.connector.spark.read;
+
+import io.maxcompute.connector.common.read.ReadSplit;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.read.Batch;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.PartitionReader;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Answers a {@link Tally} from the sessions' record counts, in a time that does not grow with the
+ * rows. It is no {@code LocalScan}, because that would open the sessions under EXPLAIN.
+ *
+ * @param source a scan of no columns
+ */
+record TallyScan(MaxComputeScan source, Tally tally) implements Scan, Batch {
+  private record Answer(List<InternalRow> rows) implements InputPartition {}
+
+  @Override
+  public StructType readSchema() {
+    return tally.schema();
+  }
+
+  @Override
+  public String description() {
+    return source.description() + " FromRecordCounts: " + List.of(readSchema().fieldNames());
+  }
+
+  @Override
+  public ColumnarSupportMode columnarSupportMode() {
+    return ColumnarSupportMode.UNSUPPORTED;
+  }
+
+  @Override
+  public Batch toBatch() {
+    return this;
+  }
+
+  @Override
+  public InputPartition[] planInputPartitions() {
+    Map<PartitionSpec, Long> counts = new LinkedHashMap<>();
+    for (ReadSplit split : source.splits()) {
+      counts.merge(split.partition(), split.rows(), Long::sum);
+    }
+    return new InputPartition[] {new Answer(tally.rows(counts))};
+  }
+
+  @Override
+  public PartitionReaderFactory createReaderFactory() {
+    return task -> new AnswerReader(((Answer) task).rows());
+  }
+
+  private static final class AnswerReader implements PartitionReader<InternalRow> {
+    private final List<InternalRow> rows;
+    private int current = -1;
+
+    AnswerReader(List<InternalRow> rows) {
+      this.rows = rows;
+    }
+
+    @Override
+    public boolean next() {
+      return ++current < rows.size();
+    }
+
+    @Override
+    public InternalRow get() {
+      return rows.get(current);
+    }
+
+    @Override
+    public void close() {}
+  }
+}

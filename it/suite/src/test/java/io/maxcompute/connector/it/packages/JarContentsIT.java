@@ -1,0 +1,82 @@
+package io.maxcompute.connector.it.packages;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.maxcompute.connector.examples.launcher.Engine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What the released jars hold. */
+class JarContentsIT {
+  private static final String OURS = "io/maxcompute/connector/";
+  private static final String SHADED = OURS + "shaded/";
+  private static final String METADATA =
+      "META-INF/(MANIFEST.MF|LICENSE.*|NOTICE.*|maxcompute/.*|maven/io.maxcompute.*)";
+
+  @ParameterizedTest
+  @EnumSource
+  void aConnectorAddsNothingOutsideItsOwnPackage(Engine engine) throws IOException {
+    String service =
+        engine.isSpark()
+            ? "org.apache.spark.sql.sources.DataSourceRegister"
+            : "org.apache.flink.table.factories.Factory";
+
+    assertThat(files(engine.connector()))
+        .filteredOn(name -> !name.startsWith(OURS) && !name.matches(METADATA))
+        .containsExactly("META-INF/services/" + service);
+    assertThat(files(engine.connector()))
+        .noneMatch(name -> name.startsWith(OURS + (engine.isSpark() ? "flink" : "spark")))
+        .noneMatch(name -> name.startsWith(OURS + "emulator"));
+    assertThat(Files.size(engine.connector())).isLessThan(25_000_000);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aConnectorCreditsEverythingThatItBundles(Engine engine) throws IOException {
+    List<String> credited =
+        text(engine.connector(), "META-INF/maxcompute/THIRD-PARTY.txt")
+            .lines()
+            .map(line -> line.split(" ")[0])
+            .filter(word -> word.matches("[a-z][a-z0-9.]+"))
+            .map(name -> SHADED + name.replace('.', '/') + "/")
+            .toList();
+
+    assertThat(files(engine.connector()))
+        .filteredOn(name -> name.startsWith(SHADED))
+        .isNotEmpty()
+        .filteredOn(name -> credited.stream().noneMatch(name::startsWith))
+        .isEmpty();
+    assertThat(text(engine.connector(), "META-INF/LICENSE")).contains("Apache License");
+    assertThat(text(engine.connector(), "META-INF/NOTICE"))
+        .contains("Apache HttpComponents Core", "Arrow");
+  }
+
+  @Test
+  void theCommandLeavesOnlyNativeCodecsAndLoggingWhereTheyWere() throws IOException {
+    assertThat(files(Engine.built("target/dist/maxcompute-tunnel.jar")))
+        .filteredOn(name -> name.endsWith(".class") && !name.startsWith(OURS))
+        .isNotEmpty()
+        .allMatch(name -> name.matches("(net/jpountz|org/xerial/snappy|org/slf4j)/.*"));
+  }
+
+  private static List<String> files(Path jar) throws IOException {
+    try (JarFile opened = new JarFile(jar.toFile())) {
+      return opened.stream().filter(entry -> !entry.isDirectory()).map(JarEntry::getName).toList();
+    }
+  }
+
+  private static String text(Path jar, String name) throws IOException {
+    try (JarFile opened = new JarFile(jar.toFile())) {
+      assertThat(opened.getEntry(name)).as(name).isNotNull();
+      return new String(opened.getInputStream(opened.getEntry(name)).readAllBytes(), UTF_8);
+    }
+  }
+}
