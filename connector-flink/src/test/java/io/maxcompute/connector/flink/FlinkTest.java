@@ -81,7 +81,7 @@ public abstract class FlinkTest {
     return cluster().environment(most, with(settings, "execution.runtime-mode", "batch"));
   }
 
-  /** Checkpoints are on and are kept, but happen only when the test asks. */
+  /** Checkpoints are on and are kept, but without an interval happen only when the test asks. */
   protected StreamExecutionEnvironment checkpointed(int parallelism, String... settings) {
     return cluster()
         .environment(
@@ -90,6 +90,9 @@ public abstract class FlinkTest {
                 settings,
                 "execution.checkpointing.interval",
                 "3650 d",
+                // Flink 2 starts with a checkpoint after this pause, whatever the interval.
+                "execution.checkpointing.min-pause",
+                List.of(settings).contains("execution.checkpointing.interval") ? "0s" : "300 d",
                 "execution.checkpointing.dir",
                 directory.toUri().toString(),
                 "execution.checkpointing.externalized-checkpoint-retention",

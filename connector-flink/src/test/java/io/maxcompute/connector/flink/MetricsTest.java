@@ -1,6 +1,5 @@
 package io.maxcompute.connector.flink;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.maxcompute.connector.emulator.fault.Fault;

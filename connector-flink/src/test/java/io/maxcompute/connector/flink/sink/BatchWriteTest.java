@@ -14,7 +14,6 @@ import io.maxcompute.connector.flink.Feed;
 import io.maxcompute.connector.flink.FlinkTest;
 import io.maxcompute.connector.flink.Job;
 import java.util.Map;
-import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.runtime.jobgraph.JobVertex;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -57,29 +56,6 @@ class BatchWriteTest extends FlinkTest {
     assertThat(emulator.requests(Operation.WRITE_BLOCK))
         .extracting(Request::blockId)
         .containsExactlyInAnyOrder(0L, 1L, 1L);
-  }
-
-  @Test
-  void anAbandonedUploadThatLandsBeforeTheCommitPublishesNothing() {
-    Gate zombie = new Gate();
-    emulator.faults().on(Operation.WRITE_BLOCK).once().inject(Fault.hold(zombie).afterBody());
-    // The retry reads the block list once, and then the committer does.
-    emulator.faults().on(Operation.GET_UPLOAD).nth(3).inject(Fault.run(zombie::releaseAndWait));
-    StreamExecutionEnvironment env = batch(1, RESTARTS);
-    Numbers.upTo(env, 4)
-        .map(
-            new RichMapFunction<Long, Long>() {
-              private static final long serialVersionUID = 1L;
-
-              @Override
-              public Long map(Long id) {
-                return getRuntimeContext().getTaskInfo().getAttemptNumber() == 0 ? -id : id;
-              }
-            })
-        .sinkTo(sink("t", "tunnel.timeout", "2s", "retry.timeout", "0s").build(Numbers::plain));
-
-    assertThat(start(env).awaitFailure()).contains("of another upload", "Nothing was published");
-    assertThat(ids("t")).isEmpty();
   }
 
   @Test

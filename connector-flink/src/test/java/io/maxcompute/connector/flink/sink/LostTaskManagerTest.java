@@ -8,9 +8,11 @@ import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.flink.Cluster;
 import io.maxcompute.connector.flink.FlinkTest;
 import io.maxcompute.connector.flink.Job;
+import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -68,5 +70,54 @@ class LostTaskManagerTest extends FlinkTest {
                     && task.getCurrentExecutionAttempt().getAttemptNumber() > 0);
     assertThat(ids(table)).isEqualTo(range(1, 10));
     assertThat(emulator.tables()).containsExactly("p", "t");
+  }
+
+  @Test
+  void anAbandonedUploadThatLandsBeforeTheCommitPublishesNothing() {
+    Gate zombie = new Gate();
+    emulator.faults().on(Operation.WRITE_BLOCK).once().inject(Fault.hold(zombie).afterBody());
+    // The retry reads the block list once, and then the committer does.
+    emulator.faults().on(Operation.GET_UPLOAD).nth(3).inject(Fault.run(zombie::releaseAndWait));
+    StreamExecutionEnvironment env = batch(1, "restart-strategy.type", "fixed-delay");
+    Numbers.upTo(env, 4)
+        .map(
+            new RichMapFunction<Long, Long>() {
+              private static final long serialVersionUID = 1L;
+
+              @Override
+              public Long map(Long id) {
+                return getRuntimeContext().getTaskInfo().getAttemptNumber() == 0 ? -id : id;
+              }
+            })
+        .sinkTo(sink("t").build(Numbers::plain));
+    Job job = start(env);
+
+    zombie.awaitArrival();
+    own.replaceTaskManager();
+
+    assertThat(job.awaitFailure()).contains("of another upload", "Nothing was published");
+    assertThat(ids("t")).isEmpty();
+  }
+
+  @Test
+  void aBatchOfUpsertsThatRunsAgainEndsTheSame() {
+    emulator.sql(
+        "CREATE TABLE d (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) PARTITIONED BY (ds STRING) TBLPROPERTIES ('transactional'='true')");
+    Gate applied = new Gate();
+    emulator
+        .faults()
+        .on(Operation.COMMIT_UPSERT)
+        .once()
+        .inject(Fault.hold(applied).afterApplying());
+    StreamExecutionEnvironment env = batch(2, "restart-strategy.type", "fixed-delay");
+    Numbers.upTo(env, 10).sinkTo(sink("d").build(Numbers::partitioned));
+    Job job = start(env);
+
+    applied.awaitArrival();
+    own.replaceTaskManager();
+    applied.release();
+    job.awaitEnd();
+
+    assertThat(ids("d")).isEqualTo(range(1, 10));
   }
 }

@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.types.RowKind;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -107,6 +108,33 @@ class StreamWriteTest extends FlinkTest {
   }
 
   @Test
+  void aJobThatRestartsByItselfKeepsEveryRowOnceInManyPartitions() {
+    emulator.faults().on(Operation.COMMIT_UPLOAD).nth(7).inject(Fault.error(403, "NoPermission"));
+    Rule refused =
+        emulator.faults().on(Operation.WRITE_BLOCK).nth(7).inject(Fault.error(403, "NoPermission"));
+    write(
+        checkpointed(
+            2,
+            "restart-strategy.type",
+            "fixed-delay",
+            "execution.checkpointing.interval",
+            "200ms",
+            "execution.checkpointing.unaligned.enabled",
+            "true"),
+        "p",
+        "sink.buffer-size",
+        "256KB");
+
+    feed.send(
+        range(1, 200).stream()
+            .map(id -> Feed.of(RowKind.INSERT, id, "x".repeat(4000), "d" + id % 9))
+            .toList());
+
+    awaitIds("p", range(1, 200));
+    assertThat(refused.hits()).isOne();
+  }
+
+  @Test
   void theRowsOfAnAbortedCheckpointAreCommittedWithTheNext() {
     Gate upload = new Gate();
     emulator.faults().on(Operation.WRITE_BLOCK).once().inject(Fault.hold(upload));
@@ -120,7 +148,11 @@ class StreamWriteTest extends FlinkTest {
                 "100"),
             "t");
     feed(1, 2);
-    assertThat(failure(job::checkpoint)).contains("expired");
+    Cluster.await(
+        "a checkpoint to expire during the upload",
+        () ->
+            failure(job::checkpoint).contains("expired")
+                && !emulator.requests(Operation.WRITE_BLOCK).isEmpty());
     upload.release();
     feed(3, 4);
     assertThat(ids("t")).isEmpty();

@@ -119,6 +119,30 @@ class UpsertTest extends FlinkTest {
   }
 
   @Test
+  void someColumnsAreRefusedWhereTheTableDoesNotAllowIt() {
+    emulator.sql(
+        "CREATE TABLE d (id BIGINT NOT NULL, v STRING, n BIGINT, PRIMARY KEY (id)) TBLPROPERTIES ('transactional'='true')");
+    emulator.insert("d", List.of(row(1, "kept", 1)));
+
+    assertThat(failure(() -> run(sql(), "INSERT INTO d (id, n) VALUES (1, 2)")))
+        .contains("acid.partial.fields.update.enable");
+    assertThat(emulator.rows("d")).containsExactly(row(1L, "kept", 1L));
+  }
+
+  @Test
+  void anUpdateThatChangesTheKeyDeletesTheOldRow() {
+    emulator.sql("CREATE TABLE d (n BIGINT NOT NULL, v STRING, PRIMARY KEY (n))" + DELTA);
+    emulator.insert("t", List.of(row(1, "a"), row(2, "a"), row(5, "b"), row(7, "b")));
+    TableEnvironment tables = sql(checkpointed(1));
+    tables.executeSql(
+        "CREATE TEMPORARY TABLE keyless (n BIGINT, v STRING)" + connector("table", "d"));
+
+    run(tables, "INSERT INTO keyless SELECT SUM(id), v FROM t GROUP BY v");
+
+    assertThat(emulator.rows("d")).containsExactlyInAnyOrder(row(3L, "a"), row(12L, "b"));
+  }
+
+  @Test
   void aDeclaredKeyThatIsNotTheTablesIsRefused() {
     emulator.sql("CREATE TABLE d (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id))" + DELTA);
     TableEnvironment tables = sql(checkpointed(1));

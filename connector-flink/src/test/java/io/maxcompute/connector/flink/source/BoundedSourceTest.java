@@ -119,6 +119,19 @@ class BoundedSourceTest extends FlinkTest {
   }
 
   @Test
+  void aReaderReopensItsRequestAtTheNextRow() {
+    emulator.generate("t", "", 50_000, id -> row(id, "v"));
+    StreamExecutionEnvironment env = cluster().environment(1);
+    seen.read(env, source("t", "scan.reopen-interval", "1ms", "scan.streams", "1"));
+
+    start(env).awaitEnd();
+
+    assertThat(seen.ids()).isEqualTo(range(0, 49_999));
+    assertThat(emulator.requests(Operation.READ)).hasSizeGreaterThan(1);
+    assertThat(downloaded("t")).hasSize(1);
+  }
+
+  @Test
   void batchModeInfersAReaderForEachShareOfTheData() {
     emulator.generate("t", "", 30_000, id -> row(id, "v"));
     emulator.insert("p", "ds=a", rows(1, 1));

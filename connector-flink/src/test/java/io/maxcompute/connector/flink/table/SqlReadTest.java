@@ -49,8 +49,9 @@ class SqlReadTest extends FlinkTest {
   @Test
   void prunesATableThatWasDeclaredWithoutItsPartitioning() {
     TableEnvironment tables = sql();
-    tables.executeSql("CREATE TEMPORARY TABLE x (id BIGINT, ds STRING)" + connector("table", "p"));
-    assertThat(query(tables, "SELECT id FROM x WHERE ds > 'b' AND id <> 8"))
+    tables.useCatalog("default_catalog");
+    tables.executeSql("CREATE TABLE p (id BIGINT, ds STRING)" + connector());
+    assertThat(query(tables, "SELECT id FROM p WHERE ds > 'b' AND id <> 8"))
         .containsExactly("7", "9");
     assertThat(downloaded("p")).containsExactly("ds=c");
   }
