@@ -13,7 +13,6 @@
 
   <properties>
     <shaded>io.maxcompute.connector.emulator.shaded</shaded>
-    <dist.sql.engine>org.duckdb:duckdb_jdbc</dist.sql.engine>
     <!-- For the SDK's Arrow vectors, in the tests only. -->
     <argLine>${test.jvm.flags} --add-opens=java.base/java.nio=ALL-UNNAMED</argLine>
   </properties>
@@ -168,7 +167,7 @@
                   <include>at.yawk.lz4:lz4-java</include>
                   <include>com.github.luben:zstd-jni</include>
                   <include>org.xerial.snappy:snappy-java</include>
-                  <include>${dist.sql.engine}</include>
+                  <include>org.duckdb:duckdb_jdbc</include>
                 </includes>
               </artifactSet>
               <filters>
@@ -246,20 +245,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <!-- Packing DuckDB takes most of the build's time; without it the runnable jar runs only plain queries. -->
-    <profile>
-      <id>quick</id>
-      <activation>
-        <property>
-          <name>quick</name>
-        </property>
-      </activation>
-      <properties>
-        <dist.sql.engine>none:none</dist.sql.engine>
-        <skipITs>true</skipITs>
-      </properties>
-    </profile>
-  </profiles>
 </project>

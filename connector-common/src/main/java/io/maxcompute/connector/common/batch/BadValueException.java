@@ -47,6 +47,9 @@ public final class BadValueException extends MaxComputeException {
         .limit(SHOWN_CHARACTERS)
         .map(c -> Character.isISOControl(c) ? 0xFFFD : c)
         .forEach(shown::appendCodePoint);
-    return shown.length() < value.length() ? shown + "..." : shown.toString();
+    if (shown.length() < value.length()) {
+      shown.append(value.startsWith("'") ? "...'" : "...");
+    }
+    return shown.toString();
   }
 }

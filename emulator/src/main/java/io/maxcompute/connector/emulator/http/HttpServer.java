@@ -105,8 +105,14 @@ public final class HttpServer implements AutoCloseable {
 
   @Override
   public void close() {
-    loop.shutdownGracefully(0, 5, TimeUnit.SECONDS).awaitUninterruptibly();
+    // Workers first: one that is cut off still needs the event loop to close its connection.
     workers.shutdownNow();
+    try {
+      workers.awaitTermination(5, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    loop.shutdownGracefully(0, 5, TimeUnit.SECONDS).awaitUninterruptibly();
   }
 
   private final class Connection extends SimpleChannelInboundHandler<HttpObject> {
