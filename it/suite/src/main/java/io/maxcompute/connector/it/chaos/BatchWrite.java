@@ -45,6 +45,7 @@ final class BatchWrite {
   /** Spark's default mode also empties the partitions that get no rows. Flink never does. */
   private final boolean emptiesOthers;
 
+  private final boolean usesSave;
   private final int tasks;
   private final Contents before = new Contents();
   private final Contents input = new Contents();
@@ -58,6 +59,7 @@ final class BatchWrite {
     overwrites = run.random.nextBoolean();
     emptiesOthers = run.random.nextBoolean() && run.engine.isSpark();
     tasks = run.random.nextInt(1, 4);
+    usesSave = run.random.nextBoolean() && run.engine.isSpark();
     run.option(
         "sink.mode",
         kind == Kind.STANDARD ? run.pick("auto", "direct", "direct", "staged") : "auto");
@@ -82,7 +84,10 @@ final class BatchWrite {
       if (run.hadOutage()) {
         return verdict.judge();
       }
-      return verdict.judgeLostInsert().orElseThrow(() -> failure);
+      return verdict
+          .judgeLostInsert()
+          .filter(outcome -> anInsertWasLost())
+          .orElseThrow(() -> failure);
     }
     run.settle();
     Contents.read(run.emulator, "t").require(expected(), "the job succeeded.");
@@ -90,6 +95,12 @@ final class BatchWrite {
       throw new AssertionError("A temporary table is left among " + run.emulator.tables());
     }
     return Outcome.EXACT;
+  }
+
+  private boolean anInsertWasLost() {
+    return run.emulator.requests(Operation.SUBMIT_SQL).stream()
+        .filter(request -> request.sql().startsWith("INSERT"))
+        .anyMatch(request -> request.status() == 0 || request.status() >= 500);
   }
 
   private Operation[] outageStarts() {
@@ -152,7 +163,11 @@ final class BatchWrite {
   private Contents expected() {
     Contents after = new Contents();
     after.addAll(before);
-    if (overwrites && (emptiesOthers || !target.isDynamic())) {
+    // In dynamic mode Spark's SQL turns a PARTITION clause into columns, and tells no source of it.
+    boolean namesItsTarget =
+        target == Target.TABLE
+            || (target == Target.ONE_PARTITION && (usesSave || !run.engine.isSpark()));
+    if (overwrites && (emptiesOthers || namesItsTarget)) {
       after.removePartitions(partition -> partition.startsWith(target.fixed));
     } else if (overwrites) {
       after.removePartitions(input.partitions()::contains);
@@ -168,7 +183,7 @@ final class BatchWrite {
   private void submit() {
     String hint = run.engine.isSpark() ? "/*+ REPARTITION(" + tasks + ") */ " : "";
     String select = "SELECT " + hint + target.columns + " FROM src";
-    if (run.driver instanceof SparkDriver spark && run.random.nextBoolean()) {
+    if (usesSave && run.driver instanceof SparkDriver spark) {
       run.note("through save()");
       Map<String, String> options = new HashMap<>(run.options);
       options.put("table", "t");

@@ -20,7 +20,7 @@ public enum Job {
     return switch (Math.floorMod(seed, CYCLE) / Engine.values().length) {
       case 0 -> engine.isSpark() ? SPARK_READ : FLINK_READ;
       case 3 -> engine.isSpark() ? SPARK_STREAM : FLINK_CHANGELOG;
-      case 6 -> engine.isSpark() ? SPARK_WRITE : FLINK_APPEND_STREAM;
+      case 6 -> engine.isSpark() ? SPARK_STREAM : FLINK_APPEND_STREAM;
       default -> engine.isSpark() ? SPARK_WRITE : FLINK_WRITE;
     };
   }

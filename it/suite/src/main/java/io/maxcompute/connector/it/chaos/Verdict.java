@@ -12,6 +12,10 @@ record Verdict(Contents before, Contents expected, Contents found, String error)
   private static final Pattern NOT_EMPTIED =
       Pattern.compile("are published, but .*? may still hold old rows: \\[(.*?)]");
 
+  /** As the first attempt says it, or as the one after a restart does. */
+  private static final Pattern NO_SUCH_JOB =
+      Pattern.compile("outcome unknown.*(its submission got no answer|No such job is listed)");
+
   Outcome judge() {
     String claim = "the job failed with: " + error;
     Optional<Matcher> among = find(AMONG_COMMITS);
@@ -50,7 +54,7 @@ record Verdict(Contents before, Contents expected, Contents found, String error)
    */
   Optional<Outcome> judgeLostInsert() {
     judge();
-    if (!error.contains("submission got no answer")) {
+    if (!NO_SUCH_JOB.matcher(error).find()) {
       return Optional.empty();
     }
     List<String> published =

@@ -65,8 +65,8 @@ public final class SparkMain implements SparkDriver {
     try {
       DataStreamWriter<Row> writer =
           rows.writeStream().format("maxcompute").trigger(Trigger.AvailableNow());
-      // Spark 4 changed the signature of options(Map).
-      sink.forEach(writer::option);
+      // Its return type changed in Spark 4, and this class runs on both lines.
+      DataStreamWriter.class.getMethod("options", Map.class).invoke(writer, sink);
       StreamingQuery query;
       // A cancellation that comes while the query starts waits for it.
       synchronized (streams) {
@@ -74,7 +74,7 @@ public final class SparkMain implements SparkDriver {
         streams.put(settings.id(), query);
       }
       query.awaitTermination();
-    } catch (TimeoutException | StreamingQueryException e) {
+    } catch (TimeoutException | StreamingQueryException | ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     } finally {
       streams.remove(settings.id());

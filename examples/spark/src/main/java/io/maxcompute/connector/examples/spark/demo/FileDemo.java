@@ -60,7 +60,7 @@ public final class FileDemo {
     RoundTrip trip = new RoundTrip(source, TABLE);
     trip.createTable();
     System.out.println(
-        "Created " + TABLE + " (" + source.schema().toDDL().replaceAll(",(?!\\d)", ", ") + ").");
+        "Created " + TABLE + " (" + source.schema().toDDL().replaceAll(",(?![\\d ])", ", ") + ").");
     try {
       trip.write();
     } catch (Exception refusal) {
