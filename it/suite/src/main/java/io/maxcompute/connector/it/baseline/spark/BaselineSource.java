@@ -1,5 +1,7 @@
 package io.maxcompute.connector.it.baseline.spark;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.Serializable;
 import java.util.Map;
 import java.util.Set;
@@ -46,7 +48,8 @@ public final class BaselineSource implements TableProvider {
   @Override
   public Table getTable(StructType schema, Transform[] partitioning, Map<String, String> given) {
     CaseInsensitiveStringMap options = new CaseInsensitiveStringMap(given);
-    return new BaselineTable(new Task(options.get("via"), options.get("table"), schema));
+    return new BaselineTable(
+        new Task(requireNonNull(options.get("via")), requireNonNull(options.get("table")), schema));
   }
 
   private record BaselineTable(Task task) implements SupportsRead, SupportsWrite {
