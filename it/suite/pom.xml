@@ -110,6 +110,7 @@
         </executions>
         <configuration>
           <skipTests>${skipTests}</skipTests>
+          <forkedProcessTimeoutInSeconds>3600</forkedProcessTimeoutInSeconds>
           <excludedGroups>${skipped.tags}</excludedGroups>
           <systemPropertyVariables>
             <project.root>${maven.multiModuleProjectDirectory}</project.root>

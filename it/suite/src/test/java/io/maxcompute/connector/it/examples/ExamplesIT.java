@@ -19,11 +19,8 @@ import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Each example, submitted with {@code spark-submit} or {@code flink run}. The lines take turns. */
-@Execution(ExecutionMode.CONCURRENT)
 class ExamplesIT {
   private final Emulator emulator = Emulator.start();
   private Launcher launcher;

@@ -1,5 +1,6 @@
 package io.maxcompute.connector.examples.spark.demo;
 
+import static java.util.Objects.requireNonNull;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.trim;
@@ -59,7 +60,8 @@ final class CsvFile {
     } catch (UncheckedIOException e) {
       throw e.getCause() instanceof CharacterCodingException
           ? notUtf8()
-          : new IOException("it has a stray or unclosed quote: " + e.getCause().getMessage());
+          : new IOException(
+              "it has a stray or unclosed quote: " + requireNonNull(e.getCause()).getMessage());
     }
     if (names.isEmpty()) {
       throw new IOException("it is empty.");

@@ -75,13 +75,15 @@ final class RoundTrip {
             .agg(sum("side").as("surplus"))
             .where("surplus <> 0")
             .count();
-    System.out.printf(
-        Locale.ROOT,
-        different == 0
-            ? "Check passed: all %,d rows equal the source.%n"
-            : "Check FAILED: the source has %,d rows, and %,d rows are on one side only.%n",
-        rows,
-        different);
+    if (different == 0) {
+      System.out.printf(Locale.ROOT, "Check passed: all %,d rows equal the source.%n", rows);
+    } else {
+      System.out.printf(
+          Locale.ROOT,
+          "Check FAILED: the source has %,d rows, and %,d rows are on one side only.%n",
+          rows,
+          different);
+    }
     return different == 0;
   }
 
