@@ -13,8 +13,11 @@ import java.util.function.Function;
 
 /** The connector's threads. All are daemons and have names that start with "maxcompute-". */
 public final class Threads {
-  /** Enough to hide latency, and half the commits that a table takes at once. */
+  /** Half the commits that a table takes at once. */
   private static final int CALLS_AT_ONCE = 16;
+
+  /** Planning only waits for short replies, and should not take a quota's every slot. */
+  private static final int LOOKUPS_AT_ONCE = 48;
 
   private Threads() {}
 
@@ -26,11 +29,19 @@ public final class Threads {
 
   /** Makes a call for each input, several at once. The first failure cancels the others. */
   public static <T, R> List<R> callEach(List<T> inputs, Function<T, R> call) {
+    return each(inputs, call, CALLS_AT_ONCE);
+  }
+
+  /** Like {@link #callEach} with more at once, for calls that move no rows and publish nothing. */
+  public static <T, R> List<R> lookUpEach(List<T> inputs, Function<T, R> call) {
+    return each(inputs, call, LOOKUPS_AT_ONCE);
+  }
+
+  private static <T, R> List<R> each(List<T> inputs, Function<T, R> call, int atOnce) {
     if (inputs.size() <= 1) {
       return inputs.stream().map(call).toList();
     }
-    ExecutorService pool =
-        Executors.newFixedThreadPool(CALLS_AT_ONCE, task -> daemon("call", task));
+    ExecutorService pool = Executors.newFixedThreadPool(atOnce, task -> daemon("call", task));
     try {
       CompletionService<R> calls = new ExecutorCompletionService<>(pool);
       List<Future<R>> futures = new ArrayList<>();

@@ -58,7 +58,7 @@ public record ScanEstimate(long rows, long bytes) {
         IntStream.range(0, count)
             .mapToObj(i -> partitions.get(i * partitions.size() / count))
             .toList();
-    return Threads.callEach(
+    return Threads.lookUpEach(
         sampled,
         spec ->
             service

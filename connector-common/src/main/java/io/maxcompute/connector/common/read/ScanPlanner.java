@@ -129,7 +129,7 @@ public final class ScanPlanner {
           List.copyOf(partitions.subList(from, Math.min(partitions.size(), from + step)));
       List<Opened> more =
           download
-              ? Threads.callEach(some, partition -> session(table, partition))
+              ? Threads.lookUpEach(some, partition -> session(table, partition))
               : List.of(result(table, new Select(some, limit)));
       opened.addAll(more);
       rows += more.stream().mapToLong(each -> each.session().rows()).sum();
