@@ -135,6 +135,69 @@
           </executions>
         </plugin>
         <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <executions>
+            <execution>
+              <!-- For LinkageTest. -->
+              <phase>process-test-resources</phase>
+              <goals>
+                <goal>copy</goal>
+              </goals>
+              <configuration>
+                <skip>${skipTests}</skip>
+                <outputDirectory>${project.build.directory}/other-flink/${flink.oldest}</outputDirectory>
+                <artifactItems>
+                  <artifactItem>
+                    <groupId>org.apache.flink</groupId>
+                    <artifactId>flink-core</artifactId>
+                    <version>${flink.oldest}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.flink</groupId>
+                    <artifactId>flink-core-api</artifactId>
+                    <version>${flink.oldest}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.flink</groupId>
+                    <artifactId>flink-metrics-core</artifactId>
+                    <version>${flink.oldest}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.flink</groupId>
+                    <artifactId>flink-runtime</artifactId>
+                    <version>${flink.oldest}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.flink</groupId>
+                    <artifactId>flink-streaming-java</artifactId>
+                    <version>${flink.oldest}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.flink</groupId>
+                    <artifactId>flink-connector-base</artifactId>
+                    <version>${flink.oldest}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.flink</groupId>
+                    <artifactId>flink-table-common</artifactId>
+                    <version>${flink.oldest}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.flink</groupId>
+                    <artifactId>flink-table-api-java</artifactId>
+                    <version>${flink.oldest}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.flink</groupId>
+                    <artifactId>flink-table-runtime</artifactId>
+                    <version>${flink.oldest}</version>
+                  </artifactItem>
+                </artifactItems>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <executions>
             <execution>

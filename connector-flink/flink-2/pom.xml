@@ -13,6 +13,7 @@
 
   <properties>
     <flink.version>${flink2.version}</flink.version>
+    <flink.oldest>2.0.0</flink.oldest>
     <flink.shim>flink-2</flink.shim>
   </properties>
 
@@ -21,6 +22,9 @@
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>build-helper-maven-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>

@@ -35,7 +35,7 @@ class ArchitectureTest {
           ".*\\.SuppressRestartsException",
           // The only implementations of public interfaces.
           "catalog\\..*",
-          ".*\\.(Catalog\\w+Impl|UserDefinedFunctionHelper)",
+          ".*\\.(AbstractCatalog|Catalog\\w+Impl|UserDefinedFunctionHelper)",
           "source\\.MaxComputeSource",
           ".*\\.InternalTypeInfo");
 

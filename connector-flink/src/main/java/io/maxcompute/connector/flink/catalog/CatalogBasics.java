@@ -1,6 +1,6 @@
 package io.maxcompute.connector.flink.catalog;
 
-import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.table.catalog.AbstractCatalog;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogDatabase;
 import org.apache.flink.table.catalog.CatalogFunction;
@@ -12,7 +12,12 @@ import org.apache.flink.table.catalog.stats.CatalogColumnStatistics;
 import org.apache.flink.table.catalog.stats.CatalogTableStatistics;
 
 /** The part of Flink's catalog that MaxCompute has no counterpart for. */
-abstract class CatalogBasics implements Catalog {
+abstract class CatalogBasics extends AbstractCatalog {
+  /** Flink 2.0 casts every catalog to this base. The real default database takes a request. */
+  CatalogBasics(String name) {
+    super(name, "default");
+  }
+
   @Override
   public void open() {}
 

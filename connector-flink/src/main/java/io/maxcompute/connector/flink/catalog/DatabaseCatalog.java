@@ -26,12 +26,11 @@ import org.slf4j.LoggerFactory;
 abstract class DatabaseCatalog extends CatalogBasics {
   private static final Logger LOG = LoggerFactory.getLogger(DatabaseCatalog.class);
 
-  final String catalogName;
   final MaxCompute service;
   final Namespaces namespaces;
 
-  DatabaseCatalog(String catalogName, Settings settings) {
-    this.catalogName = catalogName;
+  DatabaseCatalog(String name, Settings settings) {
+    super(name);
     service = MaxCompute.connect(settings);
     namespaces = service.namespaces();
   }
@@ -58,7 +57,7 @@ abstract class DatabaseCatalog extends CatalogBasics {
       if (!e.isDenied() || namespaces.areSchemas() || name.equalsIgnoreCase(getDefaultDatabase())) {
         throw e;
       }
-      LOG.info("Catalog {} leaves out project {}. {}", catalogName, name, e.getMessage());
+      LOG.info("Catalog {} leaves out project {}. {}", getName(), name, e.getMessage());
       return false;
     }
   }
@@ -79,7 +78,7 @@ abstract class DatabaseCatalog extends CatalogBasics {
     if (!databaseExists(name)) {
       namespaces.create(name, database.getComment());
     } else if (!ignoreIfExists) {
-      throw new DatabaseAlreadyExistException(catalogName, name);
+      throw new DatabaseAlreadyExistException(getName(), name);
     }
   }
 
@@ -94,7 +93,7 @@ abstract class DatabaseCatalog extends CatalogBasics {
       return;
     }
     if (!listTables(name).isEmpty()) {
-      throw new DatabaseNotEmptyException(catalogName, name);
+      throw new DatabaseNotEmptyException(getName(), name);
     }
     namespaces.drop(name);
   }
@@ -114,7 +113,7 @@ abstract class DatabaseCatalog extends CatalogBasics {
 
   final Namespace existing(String database) throws DatabaseNotExistException {
     if (!databaseExists(database)) {
-      throw new DatabaseNotExistException(catalogName, database);
+      throw new DatabaseNotExistException(getName(), database);
     }
     return namespaces.resolve(database);
   }
@@ -131,6 +130,6 @@ abstract class DatabaseCatalog extends CatalogBasics {
   }
 
   final TableInfo describe(ObjectPath path) throws TableNotExistException {
-    return find(path).orElseThrow(() -> new TableNotExistException(catalogName, path));
+    return find(path).orElseThrow(() -> new TableNotExistException(getName(), path));
   }
 }

@@ -71,7 +71,7 @@ public final class MaxComputeCatalog extends PartitionCatalog {
     if (!tableExists(path)) {
       service.ddl().create(id, definition, ignoreIfExists);
     } else if (!ignoreIfExists) {
-      throw new TableAlreadyExistException(catalogName, path);
+      throw new TableAlreadyExistException(getName(), path);
     }
   }
 
@@ -87,7 +87,7 @@ public final class MaxComputeCatalog extends PartitionCatalog {
     if (tableExists(path)) {
       service.ddl().dropIfExists(id(path));
     } else if (!ignoreIfNotExists) {
-      throw new TableNotExistException(catalogName, path);
+      throw new TableNotExistException(getName(), path);
     }
   }
 
@@ -100,7 +100,7 @@ public final class MaxComputeCatalog extends PartitionCatalog {
     TableId from = describe(path).id();
     ObjectPath to = new ObjectPath(path.getDatabaseName(), newName);
     if (tableExists(to)) {
-      throw new TableAlreadyExistException(catalogName, to);
+      throw new TableAlreadyExistException(getName(), to);
     }
     service.ddl().rename(from, id(to));
   }
@@ -142,7 +142,7 @@ public final class MaxComputeCatalog extends PartitionCatalog {
   @Override
   public CatalogFunction getFunction(ObjectPath path) throws FunctionNotExistException {
     if (!functionExists(path)) {
-      throw new FunctionNotExistException(catalogName, path);
+      throw new FunctionNotExistException(getName(), path);
     }
     return new FunctionIn(path.getDatabaseName());
   }

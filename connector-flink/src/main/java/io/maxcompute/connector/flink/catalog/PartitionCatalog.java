@@ -24,8 +24,8 @@ import org.apache.flink.table.expressions.Expression;
 
 /** Lists, adds and drops partitions. */
 abstract class PartitionCatalog extends DatabaseCatalog {
-  PartitionCatalog(String catalogName, Settings settings) {
-    super(catalogName, settings);
+  PartitionCatalog(String name, Settings settings) {
+    super(name, settings);
   }
 
   @Override
@@ -70,7 +70,7 @@ abstract class PartitionCatalog extends DatabaseCatalog {
   public CatalogPartition getPartition(ObjectPath path, CatalogPartitionSpec spec)
       throws PartitionNotExistException {
     if (!partitionExists(path, spec)) {
-      throw new PartitionNotExistException(catalogName, path, spec);
+      throw new PartitionNotExistException(getName(), path, spec);
     }
     return new CatalogPartitionImpl(new HashMap<>(), null);
   }
@@ -94,7 +94,7 @@ abstract class PartitionCatalog extends DatabaseCatalog {
     PartitionSpec values = table.writablePartition(PartitionSpec.of(spec.getPartitionSpec()));
     if (values.size() < table.partitionColumns().size()) {
       throw new PartitionSpecInvalidException(
-          catalogName, Columns.names(table.partitionColumns()), path, spec);
+          getName(), Columns.names(table.partitionColumns()), path, spec);
     }
     if (!partition.getProperties().isEmpty()) {
       throw new CatalogException(
@@ -105,7 +105,7 @@ abstract class PartitionCatalog extends DatabaseCatalog {
               + ": a partition takes no properties.");
     }
     if (!ignoreIfExists && service.partitions().exists(new TablePartition(table.id(), values))) {
-      throw new PartitionAlreadyExistsException(catalogName, path, spec);
+      throw new PartitionAlreadyExistsException(getName(), path, spec);
     }
     service.ddl().addPartitions(table.id(), List.of(values));
   }
@@ -117,7 +117,7 @@ abstract class PartitionCatalog extends DatabaseCatalog {
     if (found.isPresent()) {
       service.ddl().dropPartitions(id(path), List.of(found.get()));
     } else if (!ignoreIfNotExists) {
-      throw new PartitionNotExistException(catalogName, path, spec);
+      throw new PartitionNotExistException(getName(), path, spec);
     }
   }
 
@@ -135,7 +135,7 @@ abstract class PartitionCatalog extends DatabaseCatalog {
       throws TableNotExistException, TableNotPartitionedException {
     TableInfo table = describe(path);
     if (!table.isPartitioned()) {
-      throw new TableNotPartitionedException(catalogName, path);
+      throw new TableNotPartitionedException(getName(), path);
     }
     return table;
   }

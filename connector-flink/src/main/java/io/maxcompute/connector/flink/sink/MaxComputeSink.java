@@ -10,6 +10,7 @@ import io.maxcompute.connector.common.write.WriteMode;
 import io.maxcompute.connector.common.write.WriteSpec;
 import io.maxcompute.connector.flink.ConnectorBuilder;
 import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.api.connector.sink2.SinkWriter;
@@ -17,7 +18,6 @@ import org.apache.flink.api.connector.sink2.SupportsCommitter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
-import org.apache.flink.streaming.api.connector.sink2.CommittableMessageTypeInfo;
 import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
 import org.apache.flink.streaming.api.connector.sink2.SupportsPreWriteTopology;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -90,7 +90,7 @@ public final class MaxComputeSink<T> extends SinkBase<T>
     return (DataStream<T>)
         rows.transform(
             "Upload",
-            CommittableMessageTypeInfo.of(this::getCommittableSerializer),
+            PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO,
             new UploadOperatorFactory<>(target, converter));
   }
 

@@ -5,7 +5,6 @@ import java.util.Collection;
 import java.util.List;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.SinkWriter;
-import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
 
 /** The sink's writer in a batch write, where {@link UploadOperator} has done the writing. */
 final class PartForwarder<T> implements CommittingSinkWriter<T, Committable> {
@@ -13,7 +12,8 @@ final class PartForwarder<T> implements CommittingSinkWriter<T, Committable> {
 
   @Override
   public void write(T element, SinkWriter.Context context) {
-    parts.add((Committable) ((CommittableWithLineage<?>) element).getCommittable());
+    parts.add(
+        Committable.SERIALIZER.deserialize(Committable.SERIALIZER.getVersion(), (byte[]) element));
   }
 
   @Override

@@ -10,8 +10,6 @@ import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.api.common.TaskInfo;
-import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
-import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -29,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  * would push every row through a shuffle. This operator is chained to the one that produces the
  * rows.
  */
-final class UploadOperator<T> extends AbstractStreamOperator<CommittableMessage<Committable>>
-    implements OneInputStreamOperator<T, CommittableMessage<Committable>>, BoundedOneInput {
+final class UploadOperator<T> extends AbstractStreamOperator<byte[]>
+    implements OneInputStreamOperator<T, byte[]>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
   private static final long LONGEST_PAUSE_MILLIS = 500;
 
@@ -47,7 +45,7 @@ final class UploadOperator<T> extends AbstractStreamOperator<CommittableMessage<
   UploadOperator(
       Target target,
       SerializableFunction<T, RowData> converter,
-      StreamOperatorParameters<CommittableMessage<Committable>> parameters) {
+      StreamOperatorParameters<byte[]> parameters) {
     this.target = target;
     this.converter = converter;
     processingTimeService = parameters.getProcessingTimeService();
@@ -97,7 +95,7 @@ final class UploadOperator<T> extends AbstractStreamOperator<CommittableMessage<
     TaskResult settled = ask(own).settled();
     TaskResult result = Objects.requireNonNull(settled == null ? own : settled);
     Committable part = new Committable.Part(Objects.requireNonNull(handle), result);
-    output.collect(new StreamRecord<>(new CommittableWithLineage<>(part, 0L, result.task())));
+    output.collect(new StreamRecord<>(Committable.SERIALIZER.serialize(part)));
   }
 
   @Override

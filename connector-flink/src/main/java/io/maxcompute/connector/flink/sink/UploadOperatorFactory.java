@@ -2,7 +2,6 @@ package io.maxcompute.connector.flink.sink;
 
 import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.runtime.operators.coordination.OperatorCoordinator;
-import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
 import org.apache.flink.streaming.api.operators.ChainingStrategy;
 import org.apache.flink.streaming.api.operators.CoordinatedOperatorFactory;
@@ -13,10 +12,8 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.function.SerializableFunction;
 
 /** Gives {@link UploadOperator} its coordinator. */
-final class UploadOperatorFactory<T>
-    extends AbstractStreamOperatorFactory<CommittableMessage<Committable>>
-    implements OneInputStreamOperatorFactory<T, CommittableMessage<Committable>>,
-        CoordinatedOperatorFactory<CommittableMessage<Committable>> {
+final class UploadOperatorFactory<T> extends AbstractStreamOperatorFactory<byte[]>
+    implements OneInputStreamOperatorFactory<T, byte[]>, CoordinatedOperatorFactory<byte[]> {
   private static final long serialVersionUID = 1L;
 
   private record Provider(Target target, OperatorID operator)
@@ -43,8 +40,8 @@ final class UploadOperatorFactory<T>
 
   @Override
   @SuppressWarnings("unchecked")
-  public <O extends StreamOperator<CommittableMessage<Committable>>> O createStreamOperator(
-      StreamOperatorParameters<CommittableMessage<Committable>> parameters) {
+  public <O extends StreamOperator<byte[]>> O createStreamOperator(
+      StreamOperatorParameters<byte[]> parameters) {
     return (O) new UploadOperator<>(target, converter, parameters);
   }
 

@@ -73,6 +73,34 @@ class CatalogTest extends FlinkTest {
   }
 
   @Test
+  void rowsFindTheirColumnsWhenAPartitionKeyIsNotDeclaredLast() {
+    emulator.insert("t", rows(1, 1));
+    TableEnvironment tables = sql(batch(1));
+    run(tables, "CREATE TABLE moved (ds STRING, v STRING) PARTITIONED BY (ds)");
+
+    assertThat(query(tables, "DESCRIBE moved"))
+        .map(line -> line.split(",")[0])
+        .containsExactly("v", "ds");
+    run(tables, "INSERT INTO moved (ds, v) SELECT 'a', v FROM t");
+    assertThat(emulator.rows("moved", "ds=a")).containsExactly(List.of("v1"));
+  }
+
+  @Test
+  void aFailedCreateAsLeavesAnEmptyTableUnlessItIsAtomic() {
+    emulator.insert("t", rows(1, 1));
+    TableEnvironment tables = sql(batch(1));
+    String create = "CREATE TABLE %s AS SELECT CAST(v AS INT) AS id FROM t";
+
+    assertThat(failure(() -> run(tables, create.formatted("plain")))).contains("v1");
+    tables.getConfig().set("table.rtas-ctas.atomicity-enabled", "true");
+    assertThat(failure(() -> run(tables, create.formatted("whole")))).contains("v1");
+
+    Cluster.await("the unfinished table to go", () -> emulator.tables().size() == 3);
+    assertThat(emulator.tables()).containsExactly("p", "plain", "t");
+    assertThat(emulator.count("plain")).isZero();
+  }
+
+  @Test
   void aFailedReplaceLosesNoTable() {
     emulator.insert("t", rows(1, 3));
     TableEnvironment tables = sql(batch(1));

@@ -57,6 +57,19 @@ class LookupTest extends FlinkTest {
   }
 
   @Test
+  void aJoinsConditionOnAPartitionKeyPrunesWhatAStreamLoads() {
+    emulator.insert("t", rows(1, 2));
+    emulator.insert("p", "ds=a", rows(1, 1));
+    emulator.insert("p", "ds=b", rows(2, 2));
+    String join =
+        "SELECT e.id, d.v FROM (SELECT id, PROCTIME() AS now FROM t) e JOIN p FOR SYSTEM_TIME AS OF e.now d ON e.id = d.id AND d.ds > 'a'";
+
+    assertThat(query(sql(cluster().environment(1)), join)).containsExactly("2, v2");
+    assertThat(downloaded("p")).containsExactly("ds=b");
+    assertThat(query(sql(), join)).containsExactly("2, v2");
+  }
+
+  @Test
   void anEmptyTableNeedsNoOptionAndOtherCachesAreRefused() {
     emulator.insert("p", "ds=a", rows(1, 1));
     TableEnvironment tables = sql(cluster().environment(1));

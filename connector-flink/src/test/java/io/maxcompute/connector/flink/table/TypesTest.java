@@ -128,6 +128,26 @@ class TypesTest extends FlinkTest {
   }
 
   @Test
+  void aMapIsSearchedByTheValueOfAKeyOfAnyType() {
+    emulator.sql(
+        "CREATE TABLE a (k BINARY, b MAP<BINARY,INT>, n MAP<DECIMAL(5,2),INT>, s MAP<STRING,INT>)");
+    emulator.insert(
+        "a",
+        List.of(
+            row(
+                new byte[] {1},
+                Map.of(new byte[] {1}, 1),
+                Map.of(new BigDecimal("1.50"), 2),
+                Map.of("k", 3))));
+
+    assertThat(
+            query(
+                sql(cluster().environment(1, "pipeline.object-reuse", "true")),
+                "SELECT b[k], n[CAST(1.5 AS DECIMAL(5, 2))], s['k'] FROM a"))
+        .containsExactly("1, 2, 3");
+  }
+
+  @Test
   void oldTimesAndFractionsSurviveInShanghai() {
     emulator.sql("CREATE TABLE times (a DATETIME, b TIMESTAMP, c TIMESTAMP_NTZ)");
     TableEnvironment tables = sql(batch(1));
