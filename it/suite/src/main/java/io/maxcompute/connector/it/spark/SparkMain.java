@@ -99,7 +99,8 @@ public final class SparkMain implements SparkDriver {
 
   @Override
   public int executors() {
-    return root.sparkContext().getExecutorIds().size();
+    // The driver is listed too.
+    return root.sparkContext().statusTracker().getExecutorInfos().length - 1;
   }
 
   @Override
