@@ -96,8 +96,9 @@ final class TableCommitter implements Committer<Committable> {
     try {
       new BatchWrite(service, target.spec()).commit(parts.get(0).handle(), results);
     } catch (OutcomeUnknownException | PublishedException e) {
-      // A restart commits the same results again, which may settle or complete it.
-      throw e;
+      // A restart commits the same results again. That may mend a failed request, but no wrong
+      // rows.
+      throw isMismatch(e) ? new SuppressRestartsException(e) : e;
     } catch (MaxComputeException e) {
       if (restarted && e.getCause() instanceof ServiceException unanswered) {
         throw new OutcomeUnknownException(
@@ -111,6 +112,14 @@ final class TableCommitter implements Committer<Committable> {
       // Its retries are spent and its staging table is gone; a restart would only hide this error.
       throw new SuppressRestartsException(e);
     }
+  }
+
+  /**
+   * Such a finding stems from no other failure, though a list of what was published may wrap it.
+   */
+  private static boolean isMismatch(Throwable failure) {
+    Throwable cause = failure.getCause();
+    return failure instanceof PublishedException && (cause == null || isMismatch(cause));
   }
 
   private static <C extends Committable> Stream<C> ofKind(List<Committable> all, Class<C> kind) {

@@ -8,6 +8,7 @@ import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.flink.Cluster;
 import io.maxcompute.connector.flink.FlinkTest;
 import io.maxcompute.connector.flink.Job;
+import java.util.List;
 import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.AfterAll;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Losing the TaskManager loses the writers' finished output too, so the whole job runs again. */
 @Execution(ExecutionMode.SAME_THREAD)
@@ -72,12 +74,17 @@ class LostTaskManagerTest extends FlinkTest {
     assertThat(emulator.tables()).containsExactly("p", "t");
   }
 
-  @Test
-  void anAbandonedUploadThatLandsBeforeTheCommitPublishesNothing() {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anAbandonedUploadThatLandsFailsTheJobAtOnce(boolean duringTheCommit) {
     Gate zombie = new Gate();
     emulator.faults().on(Operation.WRITE_BLOCK).once().inject(Fault.hold(zombie).afterBody());
     // The retry reads the block list once, and then the committer does.
-    emulator.faults().on(Operation.GET_UPLOAD).nth(3).inject(Fault.run(zombie::releaseAndWait));
+    emulator
+        .faults()
+        .on(duringTheCommit ? Operation.COMMIT_UPLOAD : Operation.GET_UPLOAD)
+        .nth(duringTheCommit ? 1 : 3)
+        .inject(Fault.run(zombie::releaseAndWait));
     StreamExecutionEnvironment env = batch(1, "restart-strategy.type", "fixed-delay");
     Numbers.upTo(env, 4)
         .map(
@@ -95,8 +102,12 @@ class LostTaskManagerTest extends FlinkTest {
     zombie.awaitArrival();
     own.replaceTaskManager();
 
-    assertThat(job.awaitFailure()).contains("of another upload", "Nothing was published");
-    assertThat(ids("t")).isEmpty();
+    assertThat(job.awaitFailure())
+        .contains(
+            "SuppressRestartsException",
+            "of another upload",
+            duringTheCommit ? "The rows are visible" : "Nothing was published");
+    assertThat(ids("t")).isEqualTo(duringTheCommit ? range(-4, -1) : List.of());
   }
 
   @Test
