@@ -192,11 +192,6 @@ public final class ColumnWriter {
     storage.appendInt((int) epochDay);
   }
 
-  /** Like {@link #writeTimestamp}, from milliseconds since 1970. */
-  public void writeMillis(long millis) {
-    writeTimestamp(Math.floorDiv(millis, 1000), Math.floorMod(millis, 1000) * 1_000_000);
-  }
-
   /** Like {@link #writeTimestamp}, from microseconds since 1970. */
   public void writeMicros(long micros) {
     writeTimestamp(Math.floorDiv(micros, 1_000_000), Math.floorMod(micros, 1_000_000) * 1000);

@@ -15,8 +15,10 @@ final class Copies {
       case BIT -> into.appendBit(from.getBoolean(row));
       case INT8 -> into.appendByte(from.getByte(row));
       case INT16 -> into.appendShort(from.getShort(row));
-      case INT32, FLOAT32 -> into.appendInt(from.getInt(row));
-      case INT64, FLOAT64 -> into.appendLong(from.getLong(row));
+      case INT32 -> into.appendInt(from.getInt(row));
+      case FLOAT32 -> into.appendInt(Float.floatToRawIntBits(from.getFloat(row)));
+      case INT64 -> into.appendLong(from.getLong(row));
+      case FLOAT64 -> into.appendLong(Double.doubleToRawLongBits(from.getDouble(row)));
       case DECIMAL128 -> into.appendDecimal(from.getUnscaledHigh(row), from.getUnscaledLong(row));
       case TIMESTAMP -> into.appendTimestamp(from.getSeconds(row), from.getNanos(row));
       case BYTES -> {

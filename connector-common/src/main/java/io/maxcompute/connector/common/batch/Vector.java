@@ -63,27 +63,36 @@ public final class Vector {
     return storage.slots[storage.slotsAt + row];
   }
 
-  /** A SMALLINT. */
+  /** A SMALLINT or a TINYINT. */
   public short getShort(int row) {
-    return Bytes.getShort(storage.slots, storage.slotsAt + (row << 1));
+    return storage.layout == Layout.INT16
+        ? Bytes.getShort(storage.slots, storage.slotsAt + (row << 1))
+        : getByte(row);
   }
 
-  /** An INT, or a DATE as days since 1970. */
+  /** An INT or a narrower integer, or a DATE as days since 1970. */
   public int getInt(int row) {
-    return Bytes.getInt(storage.slots, storage.slotsAt + (row << 2));
+    return storage.layout == Layout.INT32
+        ? Bytes.getInt(storage.slots, storage.slotsAt + (row << 2))
+        : getShort(row);
   }
 
-  /** A BIGINT, or a DATETIME as milliseconds since 1970. */
+  /** Any integer, or a DATETIME as milliseconds since 1970. */
   public long getLong(int row) {
-    return Bytes.getLong(storage.slots, storage.slotsAt + (row << 3));
+    return storage.layout == Layout.INT64
+        ? Bytes.getLong(storage.slots, storage.slotsAt + (row << 3))
+        : getInt(row);
   }
 
   public float getFloat(int row) {
-    return Float.intBitsToFloat(getInt(row));
+    return Float.intBitsToFloat(Bytes.getInt(storage.slots, storage.slotsAt + (row << 2)));
   }
 
+  /** A DOUBLE or a FLOAT. */
   public double getDouble(int row) {
-    return Double.longBitsToDouble(getLong(row));
+    return storage.layout == Layout.FLOAT64
+        ? Double.longBitsToDouble(Bytes.getLong(storage.slots, storage.slotsAt + (row << 3)))
+        : getFloat(row);
   }
 
   /** A TIMESTAMP's seconds since 1970; for TIMESTAMP_NTZ, as if it were in UTC. */

@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.Set;
 
 /** Tells a query from a statement that changes something. Reads may run twice, so they must not. */
-public final class QueryText {
+final class QueryText {
   private static final Set<String> OPENERS = Set.of("SELECT", "WITH", "FROM", "VALUES", "(");
   private static final Set<String> AFTER_COMMON_TABLES = Set.of("SELECT", "FROM", "VALUES", "(");
 

@@ -51,17 +51,16 @@ final class RecordEncoder implements FormatEncoder {
         checksum.addByte(value);
         out.writeByte(value);
       }
-      case INT8 -> writeInteger(vector.getByte(row));
-      case INT16 -> writeInteger(vector.getShort(row));
-      case INT32 -> writeInteger(vector.getInt(row));
-      case INT64 -> writeInteger(vector.getLong(row));
+      case INT8, INT16, INT32, INT64 -> writeInteger(vector.getLong(row));
       case FLOAT32 -> {
-        checksum.addInt(vector.getInt(row));
-        out.writeInt(vector.getInt(row));
+        int bits = Float.floatToRawIntBits(vector.getFloat(row));
+        checksum.addInt(bits);
+        out.writeInt(bits);
       }
       case FLOAT64 -> {
-        checksum.addLong(vector.getLong(row));
-        out.writeLong(vector.getLong(row));
+        long bits = Double.doubleToRawLongBits(vector.getDouble(row));
+        checksum.addLong(bits);
+        out.writeLong(bits);
       }
       case DECIMAL128 -> writeDecimal(vector, row);
       case TIMESTAMP -> {

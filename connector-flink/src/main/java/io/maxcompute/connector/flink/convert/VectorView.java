@@ -83,17 +83,17 @@ final class VectorView
 
   @Override
   public short getShort(int row) {
-    return kind == McType.Kind.SMALLINT ? vector.getShort(row) : getByte(row);
+    return vector.getShort(row);
   }
 
   @Override
   public int getInt(int row) {
-    return kind == McType.Kind.INT || kind == McType.Kind.DATE ? vector.getInt(row) : getShort(row);
+    return vector.getInt(row);
   }
 
   @Override
   public long getLong(int row) {
-    return kind == McType.Kind.BIGINT ? vector.getLong(row) : getInt(row);
+    return vector.getLong(row);
   }
 
   @Override
@@ -103,7 +103,7 @@ final class VectorView
 
   @Override
   public double getDouble(int row) {
-    return kind == McType.Kind.DOUBLE ? vector.getDouble(row) : getFloat(row);
+    return vector.getDouble(row);
   }
 
   @Override

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class BatchVector extends ColumnVector {
   private final McType.Kind kind;
   private final BatchVector[] children;
+  private final boolean time;
   private final boolean sameDecimalType;
   private final Vector vector;
 
@@ -30,6 +31,10 @@ public final class BatchVector extends ColumnVector {
     McType source = vector.type();
     this.vector = vector;
     this.kind = source.kind();
+    this.time =
+        kind == McType.Kind.DATETIME
+            || kind == McType.Kind.TIMESTAMP
+            || kind == McType.Kind.TIMESTAMP_NTZ;
     this.sameDecimalType =
         kind == McType.Kind.DECIMAL
             && !source.isWideDecimal()
@@ -84,28 +89,22 @@ public final class BatchVector extends ColumnVector {
 
   @Override
   public short getShort(int row) {
-    return kind == McType.Kind.SMALLINT ? vector.getShort(row) : getByte(row);
+    return vector.getShort(row);
   }
 
   @Override
   public int getInt(int row) {
-    return kind == McType.Kind.INT || kind == McType.Kind.DATE ? vector.getInt(row) : getShort(row);
+    return vector.getInt(row);
   }
 
   @Override
   public long getLong(int row) {
-    if (kind == McType.Kind.BIGINT) {
-      return vector.getLong(row);
-    }
-    boolean time =
-        kind == McType.Kind.DATETIME
-            || kind == McType.Kind.TIMESTAMP
-            || kind == McType.Kind.TIMESTAMP_NTZ;
+
     if (time) {
       // Spark copies whole arrays without looking at NULLs, whose slots can hold anything.
       return vector.isNull(row) ? 0 : vector.getMicros(row);
     }
-    return getInt(row);
+    return vector.getLong(row);
   }
 
   @Override
@@ -115,7 +114,7 @@ public final class BatchVector extends ColumnVector {
 
   @Override
   public double getDouble(int row) {
-    return kind == McType.Kind.DOUBLE ? vector.getDouble(row) : getFloat(row);
+    return vector.getDouble(row);
   }
 
   @Override
