@@ -177,6 +177,9 @@ public final class Launcher {
       all.put(key, LOOPBACK);
     }
     all.putIfAbsent("rest.bind-port", "0");
+    // After this time, 5 minutes by default, a stream that finds no free slot fails at once and
+    // does not wait.
+    all.putIfAbsent("resourcemanager.standalone.start-up-time", "1 d");
     Files.write(
         conf().resolve("config.yaml"),
         all.entrySet().stream().map(each -> each.getKey() + ": " + each.getValue()).toList());
