@@ -132,6 +132,7 @@
                     <include>ok*/**/*.class</include>
                     <include>kotlin/**/*.class</include>
                     <include>io/maxcompute/**</include>
+                    <include>version.properties</include>
                     <include>META-INF/maxcompute/**</include>
                     <include>META-INF/NOTICE*</include>
                   </includes>
@@ -150,6 +151,12 @@
                 </transformer>
               </transformers>
               <relocations>
+                <!-- The credentials library's HTTP client cannot start without this file. -->
+                <relocation>
+                  <pattern>^version\.properties$</pattern>
+                  <shadedPattern>io/maxcompute/connector/shaded/version.properties</shadedPattern>
+                  <rawString>true</rawString>
+                </relocation>
                 <relocation>
                   <pattern>com.aliyun.</pattern>
                   <shadedPattern>${shaded}.com.aliyun.</shadedPattern>

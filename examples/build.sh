@@ -26,7 +26,7 @@ build() {
   touch "$stamp.new"
   # -Dquick skips the checks. Alone, it would also leave the SQL engine out of the emulator's jar.
   if ! (cd "$root" && mvn --batch-mode --no-transfer-progress -Dmaven.test.skip \
-    -Dquick -Ddist.sql.engine=org.duckdb:duckdb_jdbc --projects "$2" --also-make package) > "$log" 2>&1; then
+    -Dquick --projects "$2" --also-make package) > "$log" 2>&1; then
     tail -n 30 "$log" >&2
     fail "The build failed. Its log is $log."
   fi

@@ -13,13 +13,8 @@ record ErrorBody(String code, String message) {
   private static final int LONGEST_MESSAGE = 2000;
   private static final int LONGEST_EXCERPT = 200;
 
-  static ErrorBody read(Reply reply, Credentials credentials) {
-    String text;
-    try {
-      text = reply.text().strip();
-    } catch (IOException e) {
-      return new ErrorBody("", "the error reply was cut off (" + e + ")");
-    }
+  static ErrorBody read(Reply reply, Credentials credentials) throws IOException {
+    String text = reply.text().strip();
     String token = credentials.securityToken();
     // A refusal may quote the token it refuses.
     text = token == null || token.isEmpty() ? text : text.replace(token, "***");

@@ -168,7 +168,18 @@ public final class ServiceClient {
   }
 
   private ServiceException refusal(Call call, URI endpoint, Reply reply, Credentials key) {
-    ErrorBody error = ErrorBody.read(reply, key);
+    ErrorBody error;
+    try {
+      error = ErrorBody.read(reply, key);
+    } catch (IOException e) {
+      checkCancelled(call.action);
+      // Only the code tells an absent object or a passing refusal from a final one, so ask again.
+      Failure kind = Failure.of(reply.status(), "");
+      return reply.failure(
+          kind == Failure.PERMANENT ? Failure.GARBLED : kind,
+          "the error reply was cut off: " + e,
+          e);
+    }
     Failure kind = Failure.of(reply.status(), error.code());
     boolean unauthorized = reply.status() == 401 || error.code().equals("Unauthorized");
     if (unauthorized && settings.isSet(Options.CREDENTIALS_PROVIDER)) {

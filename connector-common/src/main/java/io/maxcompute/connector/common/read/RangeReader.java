@@ -38,9 +38,6 @@ public final class RangeReader implements AutoCloseable {
   /** Shared by all requests in flight. */
   private static final long PREFETCH_BYTES = 48 << 20;
 
-  /** The part of its buffer that a slice aims to fill, since the next rows may be wider. */
-  private static final double SLICE_FILL = 0.85;
-
   private static final int ROWS_WITHOUT_COLUMNS = 1 << 20;
   private static final int LONGEST_COLUMN_LIST = 4000;
 
@@ -49,6 +46,7 @@ public final class RangeReader implements AutoCloseable {
   private final List<Column> columns;
   private final int streams;
   private final long reopenNanos;
+  private final SliceSizes sizes;
   private final Backoff backoff;
   private final DecodeBuffers buffers = new DecodeBuffers();
   private final Queue<byte[]> freePages = new ConcurrentLinkedQueue<>();
@@ -60,7 +58,6 @@ public final class RangeReader implements AutoCloseable {
 
   private @Nullable ReadSplit split;
   private long nextRow;
-  private double wireBytesPerRow;
 
   /** {@code columns} is {@link Projection#download}. */
   public RangeReader(MaxCompute service, List<Column> columns) {
@@ -68,6 +65,7 @@ public final class RangeReader implements AutoCloseable {
     settings = service.settings();
     this.columns = columns;
     streams = settings.get(Options.STREAMS);
+    sizes = new SliceSizes(streams, PREFETCH_BYTES / streams);
     reopenNanos = settings.get(Options.REOPEN_INTERVAL).toNanos();
     backoff = http.backoff();
     format = FormatChoice.of(settings, columns);
@@ -78,7 +76,7 @@ public final class RangeReader implements AutoCloseable {
     closeSlices();
     split = next;
     nextRow = next.start();
-    wireBytesPerRow = next.rowBytes();
+    sizes.restart(next.rowBytes());
     if (next.source() instanceof DownloadSource.Result) {
       format = WireFormat.RECORD;
     }
@@ -123,7 +121,7 @@ public final class RangeReader implements AutoCloseable {
 
   private boolean advance(ReadSplit range, Batch into) {
     if (slices.isEmpty() || slices.getFirst().start > nextRow) {
-      long end = slices.isEmpty() ? sliceEnd(range, nextRow) : slices.getFirst().start;
+      long end = slices.isEmpty() ? sizes.end(nextRow, range.end()) : slices.getFirst().start;
       slices.addFirst(slice(range, nextRow, end, false));
     }
     // Not before the first batch is out: a LIMIT often wants no more.
@@ -131,7 +129,7 @@ public final class RangeReader implements AutoCloseable {
         && slices.size() < allowedStreams()
         && slices.getLast().end < range.end()) {
       long start = slices.getLast().end;
-      slices.addLast(slice(range, start, sliceEnd(range, start), true));
+      slices.addLast(slice(range, start, sizes.end(start, range.end()), true));
     }
     Slice head = slices.getFirst();
     if (!head.isDueForReopen() && head.next(into, buffers)) {
@@ -140,7 +138,7 @@ public final class RangeReader implements AutoCloseable {
     if (nextRow < head.end) {
       http.stats().addReopen();
     } else {
-      wireBytesPerRow = head.wireBytesPerRow();
+      sizes.measured(head.wireBytesPerRow());
     }
     slices.removeFirst().close();
     return false;
@@ -172,19 +170,6 @@ public final class RangeReader implements AutoCloseable {
 
   private int allowedStreams() {
     return System.nanoTime() - singleStreamUntil < 0 ? 1 : streams;
-  }
-
-  private long sliceEnd(ReadSplit range, long start) {
-    long left = range.end() - start;
-    long fitting =
-        Math.max(
-            1, (long) (SLICE_FILL * PREFETCH_BYTES / streams / Math.max(wireBytesPerRow, 0.01)));
-    if (streams == 1 || left <= fitting) {
-      return range.end();
-    }
-    // Three significant bits keep the slices of a split the same size while the estimate wavers.
-    long step = Math.max(1, Long.highestOneBit(fitting) / 4);
-    return start + fitting / step * step;
   }
 
   private Slice slice(ReadSplit range, long start, long end, boolean ahead) {

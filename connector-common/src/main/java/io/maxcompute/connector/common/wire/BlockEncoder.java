@@ -27,7 +27,7 @@ public final class BlockEncoder {
     encoder = FormatEncoder.of(format, columns, blocks, buffers);
   }
 
-  /** All of the batch's bytes have reached the output when this returns. */
+  /** The batch can be reused when this returns. Its bytes reach the output by {@link #finish}. */
   public void write(Batch batch) throws IOException {
     encoder.write(batch);
     blocks.flush();

@@ -2,9 +2,10 @@ package io.maxcompute.connector.common.wire;
 
 import io.maxcompute.connector.common.batch.Bytes;
 
-/** Scratch memory, about half a megabyte once used, for any number of encoders on one thread. */
+/** Scratch memory, a little over 2 MB once used, for any number of encoders on one thread. */
 public final class EncodeBuffers {
+  final Lz4Queue compressing = new Lz4Queue();
   byte[] block = Bytes.EMPTY;
-  byte[] compressed = Bytes.EMPTY;
+
   byte[] checksummed = Bytes.EMPTY;
 }

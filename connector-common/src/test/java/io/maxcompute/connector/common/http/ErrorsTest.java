@@ -37,6 +37,14 @@ class ErrorsTest extends OnEmulator {
   }
 
   @Test
+  void aRefusalThatIsCutOffIsAskedForAgain() {
+    on(Operation.GET_TABLE).once().inject(Fault.drop().afterResponseBytes(20));
+
+    assertThat(connect().tables().find(TableId.parse("absent", settings()))).isEmpty();
+    assertThat(EMULATOR.requests(Operation.GET_TABLE)).hasSize(2);
+  }
+
+  @Test
   void serverFaultsAreRetriedUntilTheDeadline() {
     Rule rule = on(Operation.CREATE_DOWNLOAD).inject(Fault.response(502, ""));
     assertThatThrownBy(() -> Jobs.read(connect("retry.timeout", "200ms"), "t"))

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.types.ArrayType;
@@ -83,6 +84,13 @@ final class ValueWriters {
   }
 
   private static void writeText(SpecializedGetters from, int index, ColumnWriter to) {
+    if (from instanceof UnsafeRow row && row.getBaseObject() instanceof byte[] bytes) {
+      // The field is an offset and a length. A UTF8String costs more to make than to copy.
+      long field = row.getLong(index);
+      long start = row.getBaseOffset() - Platform.BYTE_ARRAY_OFFSET + (field >> 32);
+      to.writeBytes(bytes, (int) start, (int) field);
+      return;
+    }
     UTF8String text = from.getUTF8String(index);
     if (text.getBaseObject() instanceof byte[] bytes) {
       to.writeBytes(

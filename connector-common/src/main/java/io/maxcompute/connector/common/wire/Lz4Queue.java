@@ -1,0 +1,87 @@
+package io.maxcompute.connector.common.wire;
+
+import io.maxcompute.connector.common.batch.Bytes;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.FutureTask;
+import net.jpountz.lz4.LZ4Compressor;
+import net.jpountz.lz4.LZ4Factory;
+
+/**
+ * Compresses a few LZ4 blocks on an idle core while the caller makes the next ones. With no core
+ * idle, the caller compresses them itself. Only the caller writes to the outputs, in order.
+ */
+final class Lz4Queue {
+  private static final LZ4Compressor LZ4 = LZ4Factory.fastestInstance().fastCompressor();
+  private static final int MOST_BLOCKS = 4;
+
+  /** Below this, waking a thread costs as much as compressing. */
+  private static final int SMALLEST_SHARED_BLOCK = 16 << 10;
+
+  private static final class Space {
+    byte[] plain = Bytes.EMPTY;
+    byte[] framed = Bytes.EMPTY;
+  }
+
+  private record Block(Space space, FutureTask<Integer> framedLength, OutputStream out) {}
+
+  private final Deque<Block> waiting = new ArrayDeque<>();
+  private final Deque<Space> free = new ArrayDeque<>();
+
+  void add(byte[] bytes, int offset, int length, OutputStream out) throws IOException {
+    if (waiting.size() == MOST_BLOCKS) {
+      writeOldest();
+    }
+    Space space = free.isEmpty() ? new Space() : free.pop();
+    space.plain = Bytes.ensure(space.plain, length);
+    space.framed = Bytes.ensure(space.framed, 4L + LZ4.maxCompressedLength(length));
+    System.arraycopy(bytes, offset, space.plain, 0, length);
+    FutureTask<Integer> work = new FutureTask<>(() -> frame(space.plain, length, space.framed));
+    waiting.add(new Block(space, work, out));
+    if (length >= SMALLEST_SHARED_BLOCK) {
+      ForkJoinPool.commonPool().execute(work);
+    }
+  }
+
+  /** Writes every block that was added. */
+  void flush() throws IOException {
+    while (!waiting.isEmpty()) {
+      writeOldest();
+    }
+  }
+
+  private void writeOldest() throws IOException {
+    Block oldest = waiting.element();
+    for (Block block : waiting) {
+      if (!oldest.framedLength().isDone()) {
+        // Does nothing if another thread has the block.
+        block.framedLength().run();
+      }
+    }
+    try {
+      oldest.out().write(oldest.space().framed, 0, oldest.framedLength().get());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("cancelled");
+    } catch (ExecutionException e) {
+      throw new IllegalStateException("Cannot compress a block", e.getCause());
+    }
+    free.push(waiting.remove().space());
+  }
+
+  private static int frame(byte[] plain, int length, byte[] framed) {
+    int size = LZ4.compress(plain, 0, length, framed, 4, framed.length - 4);
+    if (size < length) {
+      Bytes.putInt(framed, 0, size);
+      return 4 + size;
+    }
+    Bytes.putInt(framed, 0, length | Lz4Input.STORED_BLOCK);
+    System.arraycopy(plain, 0, framed, 4, length);
+    return 4 + length;
+  }
+}
