@@ -23,13 +23,13 @@ final class NumberWriters {
 
   static @Nullable ValueWriter toInteger(DataType source) {
     if (source instanceof LongType) {
-      return (from, i, to) -> to.writeLong(from.getLong(i));
+      return PlainWriter.LONG;
     } else if (source instanceof IntegerType) {
-      return (from, i, to) -> to.writeLong(from.getInt(i));
+      return PlainWriter.INT;
     } else if (source instanceof ShortType) {
-      return (from, i, to) -> to.writeLong(from.getShort(i));
+      return PlainWriter.SHORT;
     } else if (source instanceof ByteType) {
-      return (from, i, to) -> to.writeLong(from.getByte(i));
+      return PlainWriter.BYTE;
     }
     return converting(
         source,
@@ -44,9 +44,9 @@ final class NumberWriters {
 
   static @Nullable ValueWriter toFloatingPoint(DataType source, McType target) {
     if (source instanceof DoubleType) {
-      return (from, i, to) -> to.writeDouble(from.getDouble(i));
+      return PlainWriter.DOUBLE;
     } else if (source instanceof FloatType) {
-      return (from, i, to) -> to.writeFloat(from.getFloat(i));
+      return PlainWriter.FLOAT;
     }
     boolean single = target.kind() == McType.Kind.FLOAT;
     return converting(

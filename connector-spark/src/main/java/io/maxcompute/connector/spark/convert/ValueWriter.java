@@ -10,6 +10,8 @@ interface ValueWriter {
   static void write(ValueWriter writer, SpecializedGetters from, int index, ColumnWriter to) {
     if (from.isNullAt(index)) {
       to.writeNull();
+    } else if (writer instanceof PlainWriter plain) {
+      plain.writeNonNull(from, index, to);
     } else {
       writer.writeNonNull(from, index, to);
     }

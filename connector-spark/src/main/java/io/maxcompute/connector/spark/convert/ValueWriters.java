@@ -9,8 +9,6 @@ import io.maxcompute.connector.common.type.McType;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.types.ArrayType;
@@ -22,8 +20,6 @@ import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.VarcharType;
-import org.apache.spark.unsafe.Platform;
-import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses how values of a Spark type reach a column. None of the ways changes a value. */
@@ -57,14 +53,13 @@ final class ValueWriters {
   private @Nullable ValueWriter find(DataType source, McType target, String path) {
     boolean natural = source.equals(SparkTypes.toSpark(target));
     return switch (target.kind()) {
-      case BOOLEAN -> natural ? (from, i, to) -> to.writeBoolean(from.getBoolean(i)) : null;
+      case BOOLEAN -> natural ? PlainWriter.BOOLEAN : null;
       case TINYINT, SMALLINT, INT, BIGINT -> NumberWriters.toInteger(source);
       case FLOAT, DOUBLE -> NumberWriters.toFloatingPoint(source, target);
-      case DECIMAL -> isText(source) ? ValueWriters::writeText : NumberWriters.toDecimal(source);
+      case DECIMAL -> isText(source) ? PlainWriter.TEXT : NumberWriters.toDecimal(source);
       case STRING, VARCHAR, CHAR, JSON, BINARY -> toBytes(source);
-      case DATE -> natural ? (from, i, to) -> to.writeDate(from.getInt(i)) : null;
-      case DATETIME, TIMESTAMP, TIMESTAMP_NTZ ->
-          natural ? (from, i, to) -> to.writeMicros(from.getLong(i)) : null;
+      case DATE -> natural ? PlainWriter.DATE : null;
+      case DATETIME, TIMESTAMP, TIMESTAMP_NTZ -> natural ? PlainWriter.MICROS : null;
       case ARRAY -> source instanceof ArrayType array ? toArray(array, target, path) : null;
       case MAP -> source instanceof MapType map ? toMap(map, target, path) : null;
       case STRUCT -> source instanceof StructType struct ? toStruct(struct, target, path) : null;
@@ -78,26 +73,9 @@ final class ValueWriters {
 
   private static @Nullable ValueWriter toBytes(DataType source) {
     if (isText(source)) {
-      return ValueWriters::writeText;
+      return PlainWriter.TEXT;
     }
-    return source instanceof BinaryType ? (from, i, to) -> to.writeBytes(from.getBinary(i)) : null;
-  }
-
-  private static void writeText(SpecializedGetters from, int index, ColumnWriter to) {
-    if (from instanceof UnsafeRow row && row.getBaseObject() instanceof byte[] bytes) {
-      // The field is an offset and a length. A UTF8String costs more to make than to copy.
-      long field = row.getLong(index);
-      long start = row.getBaseOffset() - Platform.BYTE_ARRAY_OFFSET + (field >> 32);
-      to.writeBytes(bytes, (int) start, (int) field);
-      return;
-    }
-    UTF8String text = from.getUTF8String(index);
-    if (text.getBaseObject() instanceof byte[] bytes) {
-      to.writeBytes(
-          bytes, (int) (text.getBaseOffset() - Platform.BYTE_ARRAY_OFFSET), text.numBytes());
-    } else {
-      to.writeBytes(text.getBytes());
-    }
+    return source instanceof BinaryType ? PlainWriter.BINARY : null;
   }
 
   private ValueWriter toArray(ArrayType source, McType target, String path) {

@@ -1,87 +1,119 @@
 package io.maxcompute.connector.spark.read;
 
-import io.maxcompute.connector.common.batch.Batch;
-import io.maxcompute.connector.common.http.TransferStats;
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.RangeReader;
 import io.maxcompute.connector.common.read.ReadSplit;
 import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.spark.convert.BatchVector;
-import io.maxcompute.connector.spark.convert.PartitionRows;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.spark.runtime.Tasks;
 import io.maxcompute.connector.spark.runtime.TransferMetrics;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.read.PartitionReader;
-import org.apache.spark.sql.execution.vectorized.ConstantColumnVector;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
 
-/** Reads a task's splits into one batch, which Spark sees through the same vectors throughout. */
+/**
+ * Reads a task's splits into two batches in turn: one is decoded while Spark works on the other.
+ */
 final class BatchReader implements PartitionReader<ColumnarBatch> {
-  private final TransferStats stats;
-  private final Projection projection;
+  private final MaxCompute service;
+  private final boolean downloads;
+  private final ExecutorService decoder =
+      Executors.newSingleThreadExecutor(task -> Threads.daemon("decode", task));
+  private ShownBatch current;
+  private ShownBatch spare;
+  private @Nullable Future<Boolean> spareFilled;
+  private long rows;
+  private volatile boolean closed;
+
+  // Used by whichever thread is filling a batch.
   private final Iterator<ReadSplit> splits;
   private final RangeReader reader;
-  private final Batch decoded;
-  private final ColumnarBatch shown;
-  private long rows;
+  private PartitionSpec partition = PartitionSpec.NONE;
 
-  BatchReader(
-      MaxCompute service, StructType schema, Projection projection, List<ReadSplit> splits) {
-    this.stats = service.stats();
-    this.projection = projection;
+  BatchReader(Settings settings, StructType schema, Projection projection, List<ReadSplit> splits) {
     this.splits = splits.iterator();
+    service = Tasks.connect(settings, () -> closed);
+    downloads = !projection.download().isEmpty();
     reader = new RangeReader(service, projection.download());
-    decoded = new Batch(projection.download());
-    ColumnVector[] vectors = new ColumnVector[schema.size()];
-    for (int i = 0; i < vectors.length; i++) {
-      DataType type = schema.fields()[i].dataType();
-      int source = projection.batchIndex(i);
-      vectors[i] =
-          source < 0
-              ? new ConstantColumnVector(0, type)
-              : new BatchVector(type, decoded.column(source));
-    }
-    shown = new ColumnarBatch(vectors);
+    current = new ShownBatch(schema, projection);
+    spare = new ShownBatch(schema, projection);
   }
 
   @Override
   public boolean next() {
-    while (!reader.next(decoded)) {
-      if (!splits.hasNext()) {
-        return false;
-      }
-      open(splits.next());
+    ShownBatch used = current;
+    if (!(spareFilled == null ? fill(spare) : await(spareFilled))) {
+      return false;
     }
-    rows += decoded.rowCount();
-    shown.setNumRows(decoded.rowCount());
+    current = spare;
+    spare = used;
+    // Not after the first batch: a LIMIT often wants no more, and a small table has no more.
+    if (rows > 0 && downloads) {
+      spareFilled = decoder.submit(() -> fill(used));
+    }
+    rows += current.columns().numRows();
     return true;
-  }
-
-  private void open(ReadSplit split) {
-    reader.open(split);
-    for (int i = 0; i < shown.numCols(); i++) {
-      if (shown.column(i) instanceof ConstantColumnVector vector) {
-        PartitionRows.fill(vector, split.partition(), projection.output().get(i));
-      }
-    }
   }
 
   @Override
   public ColumnarBatch get() {
-    return shown;
+    return current.columns();
   }
 
   @Override
   public CustomTaskMetric[] currentMetricsValues() {
-    return TransferMetrics.values(projection.download().isEmpty() ? 0 : rows, stats);
+    return TransferMetrics.values(downloads ? rows : 0, service.stats());
   }
 
   @Override
   public void close() {
-    reader.close();
+    if (closed) {
+      return;
+    }
+    closed = true;
+    if (spareFilled == null) {
+      reader.close();
+    } else {
+      // After the batch under way, whose wait for the service now ends.
+      decoder.execute(reader::close);
+    }
+    decoder.shutdown();
+  }
+
+  private boolean fill(ShownBatch batch) {
+    while (!batch.refill(reader, partition)) {
+      if (!splits.hasNext()) {
+        return false;
+      }
+      ReadSplit split = splits.next();
+      reader.open(split);
+      partition = split.partition();
+    }
+    return true;
+  }
+
+  private static boolean await(Future<Boolean> filled) {
+    try {
+      return filled.get();
+    } catch (InterruptedException e) {
+      throw MaxComputeException.interrupted("read");
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof Error fatal) {
+        throw fatal;
+      }
+      throw (RuntimeException) Objects.requireNonNull(e.getCause());
+    }
   }
 }

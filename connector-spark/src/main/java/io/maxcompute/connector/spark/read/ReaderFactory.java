@@ -2,7 +2,6 @@ package io.maxcompute.connector.spark.read;
 
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.read.Projection;
-import io.maxcompute.connector.spark.runtime.Tasks;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
@@ -20,7 +19,7 @@ record ReaderFactory(Settings settings, StructType schema, Projection projection
 
   @Override
   public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition task) {
-    return new BatchReader(Tasks.connect(settings), schema, projection, ((ReadTask) task).splits());
+    return new BatchReader(settings, schema, projection, ((ReadTask) task).splits());
   }
 
   @Override

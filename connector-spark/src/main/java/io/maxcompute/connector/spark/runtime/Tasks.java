@@ -4,6 +4,7 @@ import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.service.MaxCompute;
 import java.io.File;
 import java.nio.file.Path;
+import java.util.function.BooleanSupplier;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 
@@ -13,8 +14,14 @@ public final class Tasks {
 
   /** A client that gives up when the task is killed, which by default interrupts no thread. */
   public static MaxCompute connect(Settings settings) {
+    return connect(settings, () -> false);
+  }
+
+  /** A client that also gives up once its user is closed. */
+  public static MaxCompute connect(Settings settings, BooleanSupplier closed) {
     TaskContext task = TaskContext.get();
-    return MaxCompute.connect(settings, task == null ? () -> false : task::isInterrupted);
+    return MaxCompute.connect(
+        settings, () -> closed.getAsBoolean() || (task != null && task.isInterrupted()));
   }
 
   /** Zero only for the very first attempt: Spark counts from zero again when it reruns a stage. */

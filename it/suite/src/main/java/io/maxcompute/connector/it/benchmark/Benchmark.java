@@ -24,7 +24,7 @@ public final class Benchmark {
       Cases: spark-read spark-write record-read record-write capped-read planning
              flink-read flink-write decode scale tunnel (all)
         --scale F      the size of the data, as a TPC-H scale factor (1)
-        --runs N       timed runs of each side (2 to 7, by their length)
+        --runs N       timed runs of each side (1 to 7, by their length)
         --spark LINE   3.5 or 4 (4)
         --profile      also records the connector's side to target/benchmark/CASE.jfr
         --publish      puts the results into docs/performance.md""";

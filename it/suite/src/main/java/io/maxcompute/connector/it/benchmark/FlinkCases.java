@@ -24,7 +24,7 @@ final class FlinkCases implements AutoCloseable {
     data = bench.load(Dataset.LINEITEM);
     flink =
         Drivers.embeddedFlink(
-            bench.launcher("flink", "-Xmx4g"),
+            bench.launcher("flink", "-Xms4g", "-Xmx4g", "-XX:+AlwaysPreTouch"),
             Engine.FLINK_2,
             List.of(Bench.sdkJars()),
             Map.of(

@@ -27,8 +27,8 @@ final class Report {
               side.cpu,
               rows == 0 ? "" : format("%.2f", rows / side.wall.median() / 1e6),
               first ? "" : format("**%.2f×**", ratio),
-              first ? "" : target));
-      if (!first) {
+              side.target == 0 ? "" : target));
+      if (side.target > 0) {
         bars.add(new Chart.Bar(title.replace("`", ""), side.label, ratio, side.target));
       }
     }

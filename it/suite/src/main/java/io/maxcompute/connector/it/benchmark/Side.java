@@ -6,7 +6,7 @@ import java.util.function.LongSupplier;
 final class Side {
   final String label;
 
-  /** How many times as fast as this side the connector should be; 0 for the connector itself. */
+  /** How many times as fast as this side the connector should be; 0 for no target. */
   final double target;
 
   final Samples wall = new Samples();
@@ -37,8 +37,8 @@ final class Side {
 
   /** Short runs are noisier and cheaper to repeat than long ones. */
   boolean wantsMore() {
-    return wall.count() < 2
-        || (wall.count() < 3 && wall.total() < 14)
-        || (wall.count() < 7 && wall.total() < 7);
+    return (wall.count() < 2 && wall.total() < 60)
+        || (wall.count() < 3 && wall.total() < 30)
+        || (wall.count() < 7 && wall.total() < 15);
   }
 }

@@ -22,6 +22,8 @@ final class SparkCases implements AutoCloseable {
 
   private static final Way CONNECTOR = new Way("maxcompute", "Connector", 0);
 
+  private static final Way MEMORY = new Way("memory", "Memory", 0);
+
   private final Bench bench;
   private final Emulator emulator;
   private final Launcher launcher;
@@ -30,13 +32,14 @@ final class SparkCases implements AutoCloseable {
   SparkCases(Bench bench) throws IOException {
     this.bench = bench;
     emulator = bench.emulator();
-    launcher = bench.launcher("spark");
+    // Otherwise the side that first touches a page of the heap pays for it.
+    launcher = bench.launcher("spark", "-Xms4g", "-XX:+AlwaysPreTouch");
     spark =
         Drivers.spark(
             launcher,
             bench.spark(),
             "local[1]",
-            "spark.driver.memory=5g",
+            "spark.driver.memory=4g",
             "spark.sql.legacy.allowHashOnMapType=true",
             // Spark's own libraries come first, or the SDK's would break it.
             "spark.driver.extraClassPath="
@@ -83,23 +86,18 @@ final class SparkCases implements AutoCloseable {
     write("record-write", "Spark write, record format", bench.load(Dataset.EVENTS), records);
   }
 
-  /** On the small table, which already takes the baseline ten seconds. */
   void cappedRead() {
     Dataset data = bench.load(Dataset.LINEITEM);
     List<Side> sides = new ArrayList<>();
-    Object expected = checksum("maxcompute", data, data.smallTable);
+    Object expected = checksum("maxcompute", data, data.table);
     for (Way way : List.of(CONNECTOR, new Way("arrow", "One SDK Arrow request", 8))) {
-      Bench.requireSame(way.label, expected, checksum(way.via, data, data.smallTable));
+      Bench.requireSame(way.label, expected, checksum(way.via, data, data.table));
       drain(way, data, data.smallTable);
-      sides.add(new Side(way.label, way.target, () -> drain(way, data, data.smallTable)));
+      sides.add(new Side(way.label, way.target, () -> drain(way, data, data.table)));
     }
     emulator.limits().streamRate(10 << 20);
     bench.compare(
-        "capped-read",
-        "Spark read at 10 MB/s a request",
-        emulator.count(data.smallTable),
-        spark,
-        sides);
+        "capped-read", "Spark read at 10 MB/s a request", emulator.count(data.table), spark, sides);
     emulator.limits().streamRate(0);
   }
 
@@ -167,6 +165,7 @@ final class SparkCases implements AutoCloseable {
       upload(way, data, data.smallTable);
       sides.add(new Side(way.label, way.target, () -> upload(way, data, data.table)));
     }
+    sides.add(new Side("Spark alone, writing to `noop`", 0, () -> drain(MEMORY, data, data.table)));
     bench.compare(name, title, emulator.count(data.table), spark, sides);
     Object expected = checksum("memory", data, data.table);
     for (Way way : withConnector(baselines)) {
