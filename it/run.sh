@@ -5,8 +5,7 @@ source "$root/examples/build.sh"
 # run JVM_FLAGS... MAIN_CLASS ARGUMENTS...: builds what has changed, then starts the harness.
 run() {
   require_jdk
-  build it "$(echo {connector-spark,examples/engines}/spark-{3.5,4} \
-    {connector-flink,examples/engines}/flink-{1.20,2} tunnel-cli it/sdk it/suite | tr ' ' ,)"
+  build it it/suite
   local jars=(
     it/suite/target/maxcompute-it-suite.jar
     examples/launcher/target/maxcompute-examples-launcher.jar
