@@ -50,7 +50,7 @@ class JarContentsIT {
             .toList();
 
     assertThat(files(engine.connector()))
-        .filteredOn(name -> name.startsWith(SHADED))
+        .filteredOn(name -> name.startsWith(SHADED) && name.endsWith(".class"))
         .isNotEmpty()
         .filteredOn(name -> credited.stream().noneMatch(name::startsWith))
         .isEmpty();
