@@ -7,6 +7,7 @@ import io.maxcompute.connector.examples.launcher.Engine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class JarContentsIT {
   private static final String OURS = "io/maxcompute/connector/";
   private static final String SHADED = OURS + "shaded/";
+  private static final String CREDITS = "META-INF/maxcompute/THIRD-PARTY.txt";
   private static final String METADATA =
       "META-INF/(MANIFEST.MF|LICENSE.*|NOTICE.*|maxcompute/.*|maven/io.maxcompute.*)";
 
@@ -41,19 +43,7 @@ class JarContentsIT {
   @ParameterizedTest
   @EnumSource
   void aConnectorCreditsEverythingThatItBundles(Engine engine) throws IOException {
-    List<String> credited =
-        text(engine.connector(), "META-INF/maxcompute/THIRD-PARTY.txt")
-            .lines()
-            .map(line -> line.split(" ")[0])
-            .filter(word -> word.matches("[a-z][a-z0-9.]+"))
-            .map(name -> SHADED + name.replace('.', '/') + "/")
-            .toList();
-
-    assertThat(files(engine.connector()))
-        .filteredOn(name -> name.startsWith(SHADED) && name.endsWith(".class"))
-        .isNotEmpty()
-        .filteredOn(name -> credited.stream().noneMatch(name::startsWith))
-        .isEmpty();
+    assertCredited(engine.connector(), CREDITS);
     assertThat(text(engine.connector(), "META-INF/LICENSE")).contains("Apache License");
     assertThat(text(engine.connector(), "META-INF/NOTICE"))
         .contains("Apache HttpComponents Core", "Arrow");
@@ -65,6 +55,40 @@ class JarContentsIT {
         .filteredOn(name -> name.endsWith(".class") && !name.startsWith(OURS))
         .isNotEmpty()
         .allMatch(name -> name.matches("(net/jpountz|org/xerial/snappy|org/slf4j)/.*"));
+  }
+
+  @Test
+  void theCommandCreditsEverythingThatItBundles() throws IOException {
+    Path command = Engine.built("target/dist/maxcompute-tunnel.jar");
+
+    assertCredited(command, CREDITS, "META-INF/maxcompute/THIRD-PARTY-tunnel.txt");
+    assertThat(text(command, "META-INF/LICENSE")).contains("Apache License", "MIT License");
+    assertThat(text(command, "META-INF/NOTICE")).contains("Arrow", "FastDoubleParser");
+  }
+
+  @Test
+  void theEmulatorCarriesItsLicenceAndNotices() throws IOException {
+    Path emulator = Engine.built("target/dist/maxcompute-emulator.jar");
+
+    assertThat(text(emulator, "META-INF/LICENSE")).contains("Apache License");
+    assertThat(text(emulator, "META-INF/NOTICE")).contains("Netty", "DuckDB");
+  }
+
+  /** A line of the lists that starts with a package's name credits the classes under it. */
+  private static void assertCredited(Path jar, String... lists) throws IOException {
+    List<String> credited = new ArrayList<>();
+    for (String list : lists) {
+      text(jar, list)
+          .lines()
+          .map(line -> line.split(" ")[0])
+          .filter(word -> word.matches("[a-z][a-z0-9.]+"))
+          .forEach(name -> credited.add(name.replace('.', '/') + "/"));
+    }
+    assertThat(files(jar).stream().map(name -> name.replace(SHADED, "")))
+        .filteredOn(name -> !name.startsWith(OURS) && name.endsWith(".class"))
+        .isNotEmpty()
+        .filteredOn(name -> credited.stream().noneMatch(name::startsWith))
+        .isEmpty();
   }
 
   private static List<String> files(Path jar) throws IOException {
