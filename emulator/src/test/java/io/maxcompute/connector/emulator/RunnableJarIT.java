@@ -37,7 +37,7 @@ class RunnableJarIT {
           .allMatch(
               name ->
                   name.matches(
-                      "io/maxcompute/connector/emulator/.*|META-INF/(MANIFEST.MF|NOTICE|maven/io.maxcompute.*)"));
+                      "io/maxcompute/connector/emulator/.*|META-INF/(MANIFEST.MF|LICENSE|NOTICE|maven/io.maxcompute.*)"));
     }
   }
 
