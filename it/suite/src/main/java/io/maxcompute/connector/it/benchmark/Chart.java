@@ -6,8 +6,8 @@ import java.util.List;
 final class Chart {
   record Bar(String title, String baseline, double ratio, double target) {}
 
-  private static final int WIDTH = 940;
-  private static final int LEFT = 470;
+  private static final int WIDTH = 1000;
+  private static final int LEFT = 520;
   private static final int PLOT = 410;
   private static final int TOP = 64;
   private static final int ROW = 26;
