@@ -10,6 +10,7 @@ import io.maxcompute.connector.emulator.fault.Request;
 import io.maxcompute.connector.emulator.http.HttpServer;
 import io.maxcompute.connector.emulator.service.Service;
 import io.maxcompute.connector.emulator.service.SqlRun;
+import io.maxcompute.connector.emulator.sql.Generators;
 import io.maxcompute.connector.emulator.sql.Relation;
 import io.maxcompute.connector.emulator.sql.Session;
 import io.maxcompute.connector.emulator.sql.Sql;
@@ -155,6 +156,16 @@ public class Emulator implements AutoCloseable {
       found.addPartitions(
           partitions.stream().map(spec -> PartitionSpecs.leaf(found, spec)).toList(),
           clock().now());
+    }
+  }
+
+  /**
+   * Makes a column or a partition column a generated one. The expression is {@code function(column,
+   * 'constant', ...)}, and may name a function that no client knows.
+   */
+  public void setGenerateExpression(String table, String column, String expression) {
+    synchronized (catalog()) {
+      Generators.set(table(table).definition, column, expression);
     }
   }
 

@@ -149,7 +149,10 @@ class MetadataTest {
   void refusesASkewedClock() {
     emulator.behaviour().clockSkew(Duration.ofMinutes(16));
 
-    assertThatThrownBy(() -> sdk.odps.projects().get().reload()).hasMessageContaining("15 minutes");
+    assertThatThrownBy(() -> sdk.odps.projects().get().reload())
+        .hasMessageContaining("15 minutes")
+        .extracting("status", "errorCode")
+        .containsExactly(400, "RequestTimeTooSkewd");
   }
 
   @Test
@@ -164,7 +167,8 @@ class MetadataTest {
         .hasMessageContaining("NO privilege");
     assertThatThrownBy(() -> tokenless.projects().exists("demo")).hasMessageContaining("token");
     emulator.accounts().revoke("A");
-    assertThatThrownBy(() -> temporary.projects().exists("demo")).hasMessageContaining("expired");
+    assertThatThrownBy(() -> temporary.projects().exists("demo"))
+        .hasFieldOrPropertyWithValue("errorCode", "AuthenticationRequestExpired");
   }
 
   @Test

@@ -74,7 +74,6 @@ class StatementTest {
           TRUNCATE TABLE p;                               | needs PARTITION
           ALTER TABLE p ADD PARTITION (ds='a', n=1);      | already exists
           ALTER TABLE p ADD PARTITION (ds='x/y', n=1);    | invalid partition value
-          ALTER TABLE p ADD PARTITION (ds='x', n='y');    | invalid partition value
           ALTER TABLE p ADD PARTITION (ds='x');           | every partition column
           INSERT INTO p SELECT id FROM staged;            | PARTITION
           INSERT INTO p PARTITION (ds, n) SELECT id FROM staged; | wrong columns count

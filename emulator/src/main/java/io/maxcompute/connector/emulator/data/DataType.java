@@ -69,6 +69,13 @@ public record DataType(Kind kind, int size, int scale, List<Field> children) {
     return kind == Kind.TINYINT || kind == Kind.SMALLINT || kind == Kind.INT || kind == Kind.BIGINT;
   }
 
+  public boolean isTime() {
+    return kind == Kind.DATE
+        || kind == Kind.DATETIME
+        || kind == Kind.TIMESTAMP
+        || kind == Kind.TIMESTAMP_NTZ;
+  }
+
   public boolean isText() {
     return kind == Kind.STRING || kind == Kind.VARCHAR || kind == Kind.CHAR || kind == Kind.JSON;
   }

@@ -12,6 +12,7 @@ import java.util.List;
 
 /** Refuses the values that the service cannot store, or is not known to. */
 public record ValueRules(long maxFieldBytes) {
+  private static final int MAX_JSON_DEPTH = 20;
   private static final long FIRST_DAY = LocalDate.of(0, 1, 1).toEpochDay();
   private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
 
@@ -111,10 +112,42 @@ public record ValueRules(long maxFieldBytes) {
 
   private static boolean isJson(byte[] text) {
     try (JsonReader reader = new JsonReader(new StringReader(new String(text, UTF_8)))) {
-      reader.skipValue();
+      int depth = 0;
+      do {
+        switch (reader.peek()) {
+          case BEGIN_ARRAY -> {
+            reader.beginArray();
+            depth++;
+          }
+          case BEGIN_OBJECT -> {
+            reader.beginObject();
+            depth++;
+          }
+          case END_ARRAY -> {
+            reader.endArray();
+            depth--;
+          }
+          case END_OBJECT -> {
+            reader.endObject();
+            depth--;
+          }
+          case NAME -> refuseNul(reader.nextName());
+          case STRING -> refuseNul(reader.nextString());
+          default -> reader.skipValue();
+        }
+        if (depth > MAX_JSON_DEPTH) {
+          throw new BadValue("JSON nests at most " + MAX_JSON_DEPTH + " levels deep");
+        }
+      } while (depth > 0);
       return reader.peek() == JsonToken.END_DOCUMENT;
     } catch (IOException e) {
       return false;
+    }
+  }
+
+  private static void refuseNul(String text) {
+    if (text.indexOf(0) >= 0) {
+      throw new BadValue("JSON cannot hold U+0000");
     }
   }
 }

@@ -4,6 +4,7 @@ import io.maxcompute.connector.emulator.http.Reply;
 import io.maxcompute.connector.emulator.http.ServiceError;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Map;
 
 /**
  * Something that goes wrong, and when. A factory method says what; it happens as the request
@@ -58,6 +59,16 @@ public final class Fault {
         status + " " + code,
         injection -> {
           throw new ServiceError(status, code, message);
+        });
+  }
+
+  /** Answers a submission with 409 and {@code Retry-After}, in whole seconds. */
+  public static Fault busy(Duration retryAfter) {
+    Map<String, String> headers = Map.of("Retry-After", Long.toString(retryAfter.toSeconds()));
+    return of(
+        "busy",
+        injection -> {
+          throw new ServiceError(409, "Conflict", "Too many jobs; submit again later", headers);
         });
   }
 

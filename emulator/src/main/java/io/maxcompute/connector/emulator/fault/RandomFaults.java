@@ -52,6 +52,8 @@ final class RandomFaults {
       choices.add(stall.afterResponseBytes(offset));
       choices.add(Fault.shortStream(offset));
       choices.add(Fault.endResponse().afterResponseBytes(offset));
+    } else if (request.operation() == Operation.SUBMIT_SQL) {
+      choices.add(Fault.busy(Duration.ofSeconds(1)));
     }
     return choices.get(random.nextInt(choices.size()));
   }

@@ -64,6 +64,11 @@ public final class Request {
     return id.matches("\\d{1,18}") ? Long.parseLong(id) : -1;
   }
 
+  /** Whether the client says that it copes with columns that change during a session. */
+  public boolean supportsSchemaEvolution() {
+    return Boolean.parseBoolean(headers.get("odps-tunnel-sdk-support-schema-evolution"));
+  }
+
   /** The statement of a {@link Operation#SUBMIT_SQL} request, otherwise empty. */
   public String sql() {
     return sql;

@@ -1,12 +1,20 @@
 package io.maxcompute.connector.emulator.http;
 
+import java.util.Map;
+
 /** A refusal, with the HTTP status and the error code that the client gets. */
 public final class ServiceError extends RuntimeException {
   private final int status;
   private final String code;
+  private final transient Map<String, String> headers;
 
   public ServiceError(int status, String code, String message) {
+    this(status, code, message, Map.of());
+  }
+
+  public ServiceError(int status, String code, String message, Map<String, String> headers) {
     super(message);
+    this.headers = headers;
     this.status = status;
     this.code = code;
   }
@@ -17,6 +25,19 @@ public final class ServiceError extends RuntimeException {
 
   public static ServiceError unsupported(String what) {
     return new ServiceError(400, "NotImplemented", "The emulator does not implement " + what);
+  }
+
+  /** The refusal of a privilege on a project, or on {@code project/tables/name}. */
+  public static ServiceError denied(String privilege, String object) {
+    return new ServiceError(
+        403,
+        "NoPermission",
+        "ODPS-0130013:Authorization exception - Authorization Failed [4002], You have NO privilege 'odps:%s' on {acs:odps:*:projects/%s}"
+            .formatted(privilege, object));
+  }
+
+  public Map<String, String> headers() {
+    return headers;
   }
 
   public int status() {

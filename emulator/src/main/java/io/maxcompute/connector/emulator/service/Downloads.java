@@ -169,7 +169,9 @@ final class Downloads {
   }
 
   private Download ofTable(Call call) {
-    Target target = Target.of(catalog, call, table -> !table.isTransactional());
+    boolean refuse = catalog.behaviour.refuseTransactionalDownloads();
+    Target target =
+        Target.of(catalog, call, table -> refuse ? !table.isTransactional() : !table.isDelta());
     throttle.count(Rate.DOWNLOAD_SESSIONS, target.name());
     Partition partition = target.partition();
     Source source =

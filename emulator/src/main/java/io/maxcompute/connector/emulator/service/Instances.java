@@ -11,11 +11,13 @@ import io.maxcompute.connector.emulator.service.SqlInstance.Status;
 import io.maxcompute.connector.emulator.sql.Outcome;
 import io.maxcompute.connector.emulator.sql.Session;
 import io.maxcompute.connector.emulator.store.Catalog;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Base64;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,6 +42,7 @@ final class Instances {
 
   private final Catalog catalog;
   private final Map<String, SqlInstance> instances = new LinkedHashMap<>();
+  private final Map<List<String>, SqlInstance> byGuid = new HashMap<>();
 
   Instances(Catalog catalog) {
     this.catalog = catalog;
@@ -71,6 +74,10 @@ final class Instances {
             new Session(catalog, project, call.user(), settings(task), false));
     synchronized (catalog) {
       catalog.project(project);
+      SqlInstance first = firstWith(Xml.text(job, "Job", "Guid"), instance);
+      if (first != instance) {
+        return created(call, first);
+      }
       instances.put(instance.id, instance);
     }
     Injection faults = call.faults().forInstance();
@@ -81,6 +88,24 @@ final class Instances {
       thread.setDaemon(true);
       thread.start();
     }
+    return created(call, instance);
+  }
+
+  /** The instance that this Guid still leads to; otherwise the new one, which it then does. */
+  private SqlInstance firstWith(String guid, SqlInstance instance) {
+    Duration memory = catalog.behaviour.guidMemory();
+    return guid.isEmpty()
+        ? instance
+        : byGuid.merge(
+            List.of(instance.session.project(), instance.session.user(), guid),
+            instance,
+            (first, next) ->
+                !memory.isZero() && first.started.plus(memory).isAfter(next.started)
+                    ? first
+                    : next);
+  }
+
+  private static Reply created(Call call, SqlInstance instance) {
     String location = "http://" + call.authority() + call.exchange().path() + "/" + instance.id;
     return Reply.empty(201).with("Location", location);
   }

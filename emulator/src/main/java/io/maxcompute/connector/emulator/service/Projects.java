@@ -3,6 +3,7 @@ package io.maxcompute.connector.emulator.service;
 import com.google.gson.JsonObject;
 import io.maxcompute.connector.emulator.http.Reply;
 import io.maxcompute.connector.emulator.http.ServiceError;
+import io.maxcompute.connector.emulator.sql.Session;
 import io.maxcompute.connector.emulator.store.Catalog;
 import io.maxcompute.connector.emulator.store.Project;
 import java.time.Instant;
@@ -34,7 +35,10 @@ final class Projects {
     JsonObject tenant = new JsonObject();
     tenant.addProperty("Name", "emulator");
     tenant.addProperty("TenantId", "1");
-    tenant.add("Parameters", new JsonObject());
+    JsonObject parameters = new JsonObject();
+    parameters.addProperty(
+        Session.SCHEMA_SYNTAX, String.valueOf(catalog.behaviour.schemaSyntaxByDefault()));
+    tenant.add("Parameters", parameters);
     JsonObject json = new JsonObject();
     json.add("Tenant", tenant);
     return Reply.json(200, json);

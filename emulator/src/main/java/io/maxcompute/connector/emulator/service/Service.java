@@ -14,9 +14,11 @@ import io.maxcompute.connector.emulator.store.Catalog;
 import io.maxcompute.connector.emulator.store.Limits;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 
 /** Serves each request: logs it, sets off its faults, checks it and hands it to its operation. */
@@ -194,6 +196,9 @@ public final class Service {
         return e.reply();
       } catch (ServiceError e) {
         reply = error(e);
+        for (Map.Entry<String, String> header : e.headers().entrySet()) {
+          reply = reply.with(header.getKey(), header.getValue());
+        }
       } catch (BadValue e) {
         reply = error(new ServiceError(500, "DataStoreError", String.valueOf(e.getMessage())));
       } catch (RuntimeException | LinkageError e) {
@@ -201,16 +206,15 @@ public final class Service {
             .log(System.Logger.Level.ERROR, "Cannot serve " + request, e);
         reply = error(new ServiceError(500, "InternalServerError", "The emulator failed: " + e));
       }
-      return reply.with("x-odps-request-id", requestId).with("Date", Xml.date(catalog.clock.now()));
+      Instant now = catalog.clock.now().plus(catalog.behaviour.clockSkew());
+      return reply.with("x-odps-request-id", requestId).with("Date", Xml.date(now));
     }
 
     private Call admit(byte[] body) {
       String user = Signatures.verify(catalog, exchange, route);
       Call call = new Call(exchange, route, body, user, injection);
-      if (!route.project().isEmpty() && !catalog.accounts.mayUse(user, route.project())) {
-        throw new ServiceError(
-            403, "NoPermission", "You have NO privilege on the project " + route.project());
-      } else if (call.has("quotaName") && !catalog.behaviour.hasQuotas()) {
+      Access.check(catalog, call);
+      if (call.has("quotaName") && !catalog.behaviour.hasQuotas()) {
         throw ServiceError.invalid("This deployment has no quotas: " + call.param("quotaName"));
       }
       if (!route.operation().uploadsRows()) {

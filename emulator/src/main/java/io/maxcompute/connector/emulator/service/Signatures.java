@@ -4,17 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.maxcompute.connector.emulator.http.Exchange;
 import io.maxcompute.connector.emulator.http.ServiceError;
+import io.maxcompute.connector.emulator.store.Behaviour;
 import io.maxcompute.connector.emulator.store.Catalog;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
@@ -28,6 +31,10 @@ final class Signatures {
   private static final Pattern AUTHORIZATION =
       Pattern.compile("ODPS ([^/:]+)(?:/(\\d{8}/[^/]+/odps/aliyun_v4_request))?:(\\S+)");
 
+  private static final DateTimeFormatter MILLIS =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS'Z'", Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
+
   private Signatures() {}
 
   /** Returns the access key id. */
@@ -36,6 +43,9 @@ final class Signatures {
     Matcher authorization = AUTHORIZATION.matcher(headers.getOrDefault("authorization", ""));
     if (!authorization.matches()) {
       throw unauthorized("ODPS-0410031:Authentication request is missing or malformed");
+    }
+    if (authorization.group(2) != null) {
+      checkV4(catalog.behaviour.v4Signatures());
     }
     String keyId = authorization.group(1);
     String secret = catalog.accounts.secret(keyId, headers.get("authorization-sts-token"));
@@ -53,7 +63,7 @@ final class Signatures {
           route.isApi() ? "SignatureNotMatch" : "Unauthorized",
           "ODPS-0410042:Invalid signature value - User signature does not match");
     }
-    checkDate(headers.getOrDefault("date", ""), catalog.behaviour.clockSkew());
+    checkDate(headers.getOrDefault("date", ""), catalog.behaviour.clockSkew(), route.isApi());
     return keyId;
   }
 
@@ -89,17 +99,36 @@ final class Signatures {
     return lines.add(route.resource() + query).toString();
   }
 
-  private static void checkDate(String date, Duration skew) {
+  private static void checkV4(Behaviour.V4 answer) {
+    String internal = "ODPS-0010000:System internal error - cannot get the access key: ";
+    switch (answer) {
+      case ACCEPTED -> {}
+      case INVALID_CREDENTIALS ->
+          throw new ServiceError(400, "InvalidParameter", "ODPS-0410051:Invalid credentials");
+      case KEY_TOO_OLD ->
+          throw new ServiceError(
+              500, "InternalServerError", internal + "AliyunV4 request need ak v3 support");
+      case ACL_DENIED ->
+          throw new ServiceError(500, "InternalServerError", internal + "AccessKey ACL denied");
+      case UNKNOWN_HEADER ->
+          throw unauthorized("The request authorization header is invalid or missing.");
+    }
+  }
+
+  private static void checkDate(String date, Duration skew, boolean isApi) {
     Instant sent;
     try {
       sent = ZonedDateTime.parse(date, DateTimeFormatter.RFC_1123_DATE_TIME).toInstant();
     } catch (DateTimeParseException e) {
       throw unauthorized("The Date header is missing or malformed");
     }
-    if (Duration.between(sent, Instant.now().plus(skew)).abs().compareTo(MAX_SKEW) > 0) {
-      throw unauthorized(
-          "ODPS-0410031:Authentication request expired - the request time differs from the"
-              + " server's clock by more than 15 minutes");
+    Instant now = Instant.now().plus(skew);
+    if (Duration.between(sent, now).abs().compareTo(MAX_SKEW) > 0) {
+      // PyODPS reads the last three values.
+      String message =
+          "ODPS-0410031:Authentication request expired - the clocks differ by more than 15 minutes, max_interval_date:%s,expire_date:%s,now_date:%s"
+              .formatted(MAX_SKEW.toMillis(), MILLIS.format(sent), MILLIS.format(now));
+      throw isApi ? new ServiceError(400, "RequestTimeTooSkewd", message) : unauthorized(message);
     }
   }
 

@@ -4,14 +4,20 @@ import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import io.maxcompute.connector.emulator.data.Field;
 import io.maxcompute.connector.emulator.store.Definition;
+import io.maxcompute.connector.emulator.store.Generator;
+import io.maxcompute.connector.emulator.store.Partition;
 import io.maxcompute.connector.emulator.store.Table;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** The JSON documents that describe a table. */
 final class TableJson {
+  private static final String RETAIN_HOURS = "acid.data.retain.hours";
+
   private TableJson() {}
 
-  static JsonObject basic(Table table) {
+  static JsonObject basic(Table table, Partition.Size size) {
     Definition definition = table.definition;
     JsonObject json = new JsonObject();
     json.addProperty("tableName", table.name().table());
@@ -27,15 +33,14 @@ final class TableJson {
     if (definition.isView()) {
       json.addProperty("viewText", definition.viewText);
     }
-    json.addProperty("size", table.partitions().stream().mapToLong(p -> p.rows().bytes()).sum());
-    json.addProperty(
-        "recordNum", table.partitions().stream().mapToLong(p -> p.rows().count()).sum());
-    json.add("columns", columns(definition.columns, "isNullable"));
-    json.add("partitionKeys", columns(definition.partitionColumns, "isNullable"));
+    json.addProperty("size", size.bytes());
+    json.addProperty("recordNum", size.records());
+    json.add("columns", described(definition.columns, definition));
+    json.add("partitionKeys", described(definition.partitionColumns, definition));
     return json;
   }
 
-  static JsonObject extended(Table table) {
+  static JsonObject extended(Table table, Partition.Size size) {
     Definition definition = table.definition;
     JsonObject reserved = new JsonObject();
     reserved.addProperty("Transactional", String.valueOf(definition.isTransactional()));
@@ -47,7 +52,9 @@ final class TableJson {
           "ClusterCols",
           strings(definition.isDelta() ? definition.primaryKey : definition.clusterColumns));
       JsonArray sorted = new JsonArray();
-      definition.sortColumns.forEach(
+      Map<String, String> orders = new LinkedHashMap<>(definition.sortColumns);
+      definition.primaryKey.forEach(name -> orders.put(name, "asc"));
+      orders.forEach(
           (name, order) -> {
             JsonObject column = new JsonObject();
             column.addProperty("col", name);
@@ -58,13 +65,24 @@ final class TableJson {
     }
     if (definition.isDelta()) {
       reserved.add("PrimaryKey", strings(definition.primaryKey));
+      // The only one of the acid.* properties that any client of the vendor looks for here.
+      reserved.addProperty(RETAIN_HOURS, definition.properties.getOrDefault(RETAIN_HOURS, "24"));
     }
-    JsonObject json = basic(table);
+    JsonObject json = basic(table, size);
+    addStorage(size, json);
     json.addProperty("Reserved", reserved.toString());
     if (!definition.location.isEmpty()) {
       json.addProperty("location", definition.location);
     }
     return json;
+  }
+
+  /** What the extended description of a table or a partition says of its files. */
+  static void addStorage(Partition.Size size, JsonObject json) {
+    json.addProperty("IsArchived", false);
+    // The service keeps three copies.
+    json.addProperty("PhysicalSize", size.bytes() < 0 ? -1 : 3 * size.bytes());
+    json.addProperty("FileNum", Long.signum(size.bytes()));
   }
 
   /** The schema of a Tunnel session. */
@@ -88,6 +106,46 @@ final class TableJson {
     JsonArray array = new JsonArray();
     values.forEach(array::add);
     return array;
+  }
+
+  private static JsonArray described(List<Field> fields, Definition table) {
+    JsonArray columns = columns(fields, "isNullable");
+    for (int i = 0; i < fields.size(); i++) {
+      Generator generator = table.generators.get(fields.get(i).name());
+      if (generator != null) {
+        JsonObject column = columns.get(i).getAsJsonObject();
+        column.addProperty("hasGenerateExpression", true);
+        column.addProperty(
+            "generateExpression", expression(generator, fields.get(i), table).toString());
+      }
+    }
+    return columns;
+  }
+
+  /** The nodes of an expression in post-order: the arguments, then their function. */
+  private static JsonArray expression(Generator generator, Field result, Definition table) {
+    JsonArray nodes = new JsonArray();
+    Field source = table.columns.get(Field.indexOf(table.columns, generator.column()));
+    JsonObject reference = new JsonObject();
+    reference.addProperty("name", source.name());
+    node(nodes, "leafExprDesc", source.type().toString()).add("reference", reference);
+    generator
+        .constants()
+        .forEach(text -> node(nodes, "leafExprDesc", "string").addProperty("constant", text));
+    JsonObject call = node(nodes, "functionCall", result.type().toString());
+    call.addProperty("name", generator.function());
+    call.addProperty("parameterCount", 1 + generator.constants().size());
+    return nodes;
+  }
+
+  /** Adds a node, and returns its content. */
+  private static JsonObject node(JsonArray nodes, String kind, String type) {
+    JsonObject content = new JsonObject();
+    content.addProperty("type", type);
+    JsonObject node = new JsonObject();
+    node.add(kind, content);
+    nodes.add(node);
+    return content;
   }
 
   private static JsonArray columns(List<Field> fields, String nullableKey) {

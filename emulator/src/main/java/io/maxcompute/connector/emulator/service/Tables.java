@@ -67,7 +67,8 @@ final class Tables {
     String last = "";
     for (long left = pageSize(call); left > 0 && tables.hasNext(); left--) {
       Table table = tables.next();
-      summarize(table, xml.open("Table")).close();
+      xml.open("Table");
+      (call.has("extended") ? summarize(table, xml) : identify(table, xml)).close();
       last = table.name().table();
     }
     return xml.add("Marker", tables.hasNext() ? last : "").reply(200);
@@ -115,8 +116,12 @@ final class Tables {
     json.addProperty("createTime", partition.created.getEpochSecond());
     json.addProperty("lastDDLTime", partition.created.getEpochSecond());
     json.addProperty("lastModifiedTime", partition.modified().getEpochSecond());
-    json.addProperty("partitionSize", partition.rows().bytes());
-    json.addProperty("partitionRecordNum", partition.rows().count());
+    Partition.Size size = partition.size(catalog.behaviour.statistics());
+    json.addProperty("partitionSize", size.bytes());
+    json.addProperty("partitionRecordNum", size.records());
+    json.addProperty("IsExstore", false);
+    json.addProperty("LifeCycle", table.definition.lifecycleDays);
+    TableJson.addStorage(size, json);
     return new Xml("Partition").add("Schema", json).reply(200);
   }
 
@@ -140,13 +145,17 @@ final class Tables {
     return Math.max(1, Math.min(MAX_PAGE, call.number("maxitems", MAX_PAGE)));
   }
 
-  private Xml summarize(Table table, Xml xml) {
+  /** All that a plain listing says of a table. */
+  private Xml identify(Table table, Xml xml) {
     TableName name = table.name();
-    xml.add("Name", name.table()).add("TableId", table.id).add("Project", name.project());
-    if (catalog.project(name.project()).hasSchemas) {
-      xml.add("SchemaName", name.schema());
-    }
-    return xml.add("Owner", table.owner)
+    xml.add("Name", name.table()).add("Owner", table.owner);
+    return catalog.project(name.project()).hasSchemas ? xml.add("SchemaName", name.schema()) : xml;
+  }
+
+  private Xml summarize(Table table, Xml xml) {
+    return identify(table, xml)
+        .add("TableId", table.id)
+        .add("Project", table.name().project())
         .add("Type", table.definition.type)
         .add("Comment", table.definition.comment)
         .add("CreationTime", table.created)
@@ -154,11 +163,13 @@ final class Tables {
   }
 
   private Xml describe(Table table, boolean extended, Xml xml) {
-    JsonObject json = extended ? TableJson.extended(table) : TableJson.basic(table);
+    Partition.Size size = table.size(catalog.behaviour.statistics());
+    JsonObject json = extended ? TableJson.extended(table, size) : TableJson.basic(table, size);
     return summarize(table, xml).add("Schema", json, "format", "Json");
   }
 
-  private static void describe(Table table, Partition partition, Xml xml) {
+  private void describe(Table table, Partition partition, Xml xml) {
+    Partition.Size size = partition.size(catalog.behaviour.statistics());
     for (int i = 0; i < partition.values.size(); i++) {
       String column = table.definition.partitionColumns.get(i).name();
       xml.open("Column", "Name", column, "Value", partition.values.get(i)).close();
@@ -166,7 +177,7 @@ final class Tables {
     xml.add("CreationTime", partition.created.getEpochSecond())
         .add("LastDDLTime", partition.created.getEpochSecond())
         .add("LastModifiedTime", partition.modified().getEpochSecond())
-        .add("PartitionSize", partition.rows().bytes())
-        .add("PartitionRecordCount", partition.rows().count());
+        .add("PartitionSize", size.bytes())
+        .add("PartitionRecordCount", size.records());
   }
 }

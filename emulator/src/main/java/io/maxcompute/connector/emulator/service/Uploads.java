@@ -126,7 +126,10 @@ final class Uploads {
       // Whether an overwrite without blocks empties its target is not known, so here it does not.
       if (!upload.blocks.isEmpty()) {
         Rows rows = Rows.concat(upload.unpublished.values());
-        target.table().write(target.partition(), rows, upload.overwrite, catalog.clock.now());
+        // PyODPS truncates a transactional table before it overwrites one, so the old rows may
+        // stay.
+        boolean overwrite = upload.overwrite && !target.table().definition.isTransactional();
+        target.table().write(target.partition(), rows, overwrite, catalog.clock.now());
       }
       upload.unpublished.clear();
       upload.status = "closed";

@@ -6,9 +6,12 @@ import io.maxcompute.connector.emulator.data.DataType;
 import io.maxcompute.connector.emulator.data.DataType.Kind;
 import io.maxcompute.connector.emulator.data.Field;
 import io.maxcompute.connector.emulator.data.Rows;
+import io.maxcompute.connector.emulator.http.ServiceError;
 import io.maxcompute.connector.emulator.store.Catalog;
 import io.maxcompute.connector.emulator.store.Definition;
 import io.maxcompute.connector.emulator.store.Definition.Type;
+import io.maxcompute.connector.emulator.store.Generator;
+import io.maxcompute.connector.emulator.store.Privilege;
 import io.maxcompute.connector.emulator.store.Table;
 import io.maxcompute.connector.emulator.store.TableName;
 import java.util.ArrayList;
@@ -36,13 +39,15 @@ final class CreateTable {
     TableName name = session.resolve(in.dottedName());
     Catalog catalog = session.catalog();
     if (!session.trusted() && catalog.behaviour.denyCreateTable()) {
-      throw SqlErrors.denied("CreateTable", name.project());
+      throw ServiceError.denied("CreateTable", name.project());
     }
+    session.require(Privilege.CREATE_TABLE, name.project());
     List<String> viewColumns = definition.isView() && in.peek().is("(") ? in.names() : List.of();
     if (in.accept("like")) {
       Definition model = session.table(in.dottedName()).definition;
       definition.columns = model.columns;
       definition.partitionColumns = model.partitionColumns;
+      definition.generators.putAll(model.generators);
     } else if (in.peek().is("(")) {
       columns();
     }
@@ -94,7 +99,9 @@ final class CreateTable {
   private void clauses() {
     while (!in.atEnd() && !in.peek().is("as")) {
       if (in.accept("comment")) {
-        definition.comment = in.string();
+        definition.comment = Types.comment(in);
+      } else if (in.accept("auto", "partitioned", "by")) {
+        autoPartition();
       } else if (in.accept("partitioned", "by")) {
         definition.partitionColumns = new Types(session, in).columns();
       } else if (in.accept("lifecycle")) {
@@ -111,6 +118,22 @@ final class CreateTable {
         clustering();
       }
     }
+  }
+
+  private void autoPartition() {
+    in.expect("(");
+    Generator generator = Generators.parse(in, definition);
+    String name = in.accept("as") ? Types.columnName(session, in.name()) : "_pt_col_0_";
+    Field source = definition.columns.get(Queries.position(definition.columns, generator.column()));
+    if (!in.accept(")") || !definition.partitionColumns.isEmpty()) {
+      throw SqlErrors.semantic("an auto-partitioned table has exactly one partition column");
+    } else if (!generator.isTruncTime() || !source.type().isTime()) {
+      throw SqlErrors.semantic(
+          "AUTO PARTITIONED BY takes trunc_time of a date or time by year, month, day or hour, not "
+              + generator);
+    }
+    definition.partitionColumns = List.of(new Field(name, DataType.of(Kind.STRING)));
+    definition.generators.put(name, generator);
   }
 
   private void clustering() {
@@ -143,7 +166,9 @@ final class CreateTable {
     List<Field> columns = new ArrayList<>();
     for (Field field : result.fields()) {
       columns.add(
-          new Field(names.isEmpty() ? field.name() : names.get(columns.size()), field.type()));
+          new Field(
+              Types.columnName(session, names.isEmpty() ? field.name() : names.get(columns.size())),
+              field.type()));
     }
     definition.columns = List.copyOf(columns);
     if (definition.isView()) {
@@ -151,7 +176,13 @@ final class CreateTable {
       int end = Lexer.tokens(text).get(query.size()).start();
       definition.viewText = text.substring(0, end).strip();
       definition.viewProject = session.project();
-      definition.viewSettings = session.settings();
+      // A view that a test sets up belongs to neither mode, unless its script names one.
+      definition.viewSettings =
+          session.trusted()
+              ? session.settings()
+              : session
+                  .with(Session.SCHEMA_SYNTAX, String.valueOf(session.isOn(Session.SCHEMA_SYNTAX)))
+                  .settings();
     }
     return result.rows();
   }

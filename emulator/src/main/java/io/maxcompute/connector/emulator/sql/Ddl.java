@@ -6,6 +6,7 @@ import io.maxcompute.connector.emulator.store.Catalog;
 import io.maxcompute.connector.emulator.store.Definition;
 import io.maxcompute.connector.emulator.store.Partition;
 import io.maxcompute.connector.emulator.store.PartitionSpecs;
+import io.maxcompute.connector.emulator.store.Privilege;
 import io.maxcompute.connector.emulator.store.Project;
 import io.maxcompute.connector.emulator.store.Table;
 import io.maxcompute.connector.emulator.store.TableName;
@@ -60,6 +61,9 @@ final class Ddl {
   String show() {
     Project project = catalog.project(session.project());
     Stream<String> lines;
+    if (!in.peek().is("partitions")) {
+      session.require(Privilege.LIST, project.name);
+    }
     if (in.accept("schemas")) {
       project.requireSchemas();
       lines = project.schemas.keySet().stream();
@@ -84,8 +88,9 @@ final class Ddl {
       in.string();
     }
     in.expectEnd();
-    session.require("odps.namespace.schema", "SCHEMA");
+    session.require(Session.SCHEMA_SYNTAX, "SCHEMA");
     String project = parts.size() > 1 ? parts.get(0) : session.project();
+    session.require(Privilege.CREATE_SCHEMA, project);
     action.accept(catalog.project(project), parts.get(parts.size() - 1));
   }
 
@@ -137,7 +142,7 @@ final class Ddl {
     } else if (in.accept("set", "lifecycle")) {
       definition.lifecycleDays = lifecycle(in);
     } else if (in.accept("set", "comment")) {
-      definition.comment = in.string();
+      definition.comment = Types.comment(in);
     } else {
       in.expect("set", "tblproperties");
       properties(in, definition.properties);
@@ -167,6 +172,9 @@ final class Ddl {
         throw SqlErrors.semantic("partition " + text + " does not name every partition column");
       } else if (!ifNotExists && table.find(spec) != null) {
         throw SqlErrors.semantic("partition already exists: " + text);
+      }
+      for (int i = 0; i < spec.size(); i++) {
+        session.checkPartitionValue(table.definition.partitionColumns.get(i), spec.get(i));
       }
     }
     table.addPartitions(specs, session.now());

@@ -55,7 +55,14 @@ final class Grammar {
     lexer.addErrorListener(FAIL);
     OdpsParser parser =
         new OdpsParser(
-            new CommonTokenStream(new ListTokenSource(olderSpelling(lexer.getAllTokens()))));
+            new CommonTokenStream(
+                new ListTokenSource(
+                    olderSpelling(
+                        plainPartitioning(
+                            lexer.getAllTokens().stream()
+                                .filter(
+                                    token -> token.getChannel() == OdpsLexer.DEFAULT_TOKEN_CHANNEL)
+                                .toList())))));
     parser.removeErrorListeners();
     parser.addErrorListener(FAIL);
     parser.getInterpreter().setPredictionMode(mode);
@@ -83,6 +90,29 @@ final class Grammar {
         truncate = null;
       }
       tokens.add(token);
+    }
+    return tokens;
+  }
+
+  /** Puts AUTO PARTITIONED BY, which the grammar predates too, as an ordinary partition column. */
+  private static List<org.antlr.v4.runtime.Token> plainPartitioning(
+      List<? extends org.antlr.v4.runtime.Token> lexed) {
+    List<org.antlr.v4.runtime.Token> tokens = new ArrayList<>();
+    for (int i = 0; i < lexed.size(); i++) {
+      if (lexed.get(i).getText().equalsIgnoreCase("auto")
+          && i + 3 < lexed.size()
+          && lexed.get(i + 1).getType() == OdpsLexer.KW_PARTITIONED
+          && lexed.get(i + 3).getType() == OdpsLexer.LPAREN) {
+        tokens.addAll(lexed.subList(i + 1, i + 4));
+        tokens.addAll(new OdpsLexer(CharStreams.fromString("ds STRING)")).getAllTokens());
+        i += 3;
+        for (int depth = 1; depth > 0 && i + 1 < lexed.size(); ) {
+          int type = lexed.get(++i).getType();
+          depth += type == OdpsLexer.LPAREN ? 1 : type == OdpsLexer.RPAREN ? -1 : 0;
+        }
+      } else {
+        tokens.add(lexed.get(i));
+      }
     }
     return tokens;
   }

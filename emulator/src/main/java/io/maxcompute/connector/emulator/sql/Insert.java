@@ -11,6 +11,7 @@ import io.maxcompute.connector.emulator.data.Rows;
 import io.maxcompute.connector.emulator.data.Values;
 import io.maxcompute.connector.emulator.http.ServiceError;
 import io.maxcompute.connector.emulator.store.Definition;
+import io.maxcompute.connector.emulator.store.Generator;
 import io.maxcompute.connector.emulator.store.Table;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -43,8 +44,14 @@ final class Insert {
     Definition definition = table.definition;
     if (definition.isView()) {
       throw SqlErrors.semantic("cannot insert into the view " + table.name());
+    } else if (!overwrite && !definition.clusterType.isEmpty() && !session.trusted()) {
+      throw SqlErrors.semantic(
+          "INSERT INTO is not supported on the clustered table %s; use INSERT OVERWRITE"
+              .formatted(table.name()));
     }
-    List<Field> dynamic = partitionClause(definition);
+    Generator auto = definition.autoPartition();
+    List<Field> dynamic =
+        auto == null ? partitionClause(definition) : noPartitionClause(definition, auto);
     List<Field> target = Stream.concat(definition.columns.stream(), dynamic.stream()).toList();
     boolean hasColumnList = in.peek().is("(") && !in.peek(1).is("select") && !in.peek(1).is("(");
     List<String> names = hasColumnList ? in.names() : target.stream().map(Field::name).toList();
@@ -55,13 +62,20 @@ final class Insert {
           "wrong columns count %s in data source, requires %s columns (includes dynamic partitions)"
               .formatted(source.fields().size(), names.size()));
     }
-    if (dynamic.isEmpty()) {
+    if (dynamic.isEmpty() && auto == null) {
       batches.put(fixed, new ArrayList<>());
     }
     for (Batch stored : source.rows().read()) {
       Batch batch = arrange(stored, names, target);
       session.catalog().valueRules().check(definition.columns, batch);
-      distribute(batch, definition.columns, dynamic);
+      if (auto == null) {
+        distribute(batch, definition.columns, dynamic);
+      } else {
+        distribute(
+            withDerivedKey(batch, definition, auto),
+            definition.columns,
+            definition.partitionColumns);
+      }
     }
     builders.values().forEach(BatchBuilder::flush);
     Instant now = session.now();
@@ -80,6 +94,9 @@ final class Insert {
             named.add(in.name());
             if (in.accept("=")) {
               fixed.add(in.constant());
+              session.checkPartitionValue(
+                  columns.get(Queries.position(columns, named.get(named.size() - 1))),
+                  fixed.get(fixed.size() - 1));
               if (fixed.size() < named.size()) {
                 throw SqlErrors.semantic("a static partition cannot follow a dynamic one");
               }
@@ -93,6 +110,33 @@ final class Insert {
       throw SqlErrors.semantic("a clustered table does not support dynamic partitions");
     }
     return columns.subList(fixed.size(), columns.size());
+  }
+
+  /** The query gives no key of an auto-partitioned table. */
+  private List<Field> noPartitionClause(Definition definition, Generator auto) {
+    if (in.peek().is("partition")) {
+      throw ServiceError.unsupported(
+          "a PARTITION clause in an INSERT into an auto-partitioned table");
+    } else if (!auto.isTruncTime()) {
+      throw ServiceError.unsupported("the expression " + auto);
+    } else if (Boolean.parseBoolean(definition.properties.get("ingestion_time_partition"))) {
+      throw ServiceError.unsupported("partitions by the time of ingestion");
+    } else if (!definition.clusterType.isEmpty()) {
+      throw SqlErrors.semantic("a clustered table does not support dynamic partitions");
+    }
+    return List.of();
+  }
+
+  private static Batch withDerivedKey(Batch batch, Definition definition, Generator auto) {
+    Column times = batch.columns().get(Field.indexOf(definition.columns, auto.column()));
+    Column keys = Column.ofNulls(definition.partitionColumns.get(0).type(), batch.from());
+    for (int row = batch.from(); row < batch.to(); row++) {
+      Values.add(keys, auto.truncate(Values.get(times, row)));
+    }
+    return new Batch(
+        Stream.concat(batch.columns().stream(), Stream.of(keys)).toList(),
+        batch.from(),
+        batch.to());
   }
 
   private static Batch arrange(Batch source, List<String> names, List<Field> target) {

@@ -7,6 +7,7 @@ import io.maxcompute.connector.emulator.data.BatchBuilder;
 import io.maxcompute.connector.emulator.data.Field;
 import io.maxcompute.connector.emulator.data.Rows;
 import io.maxcompute.connector.emulator.store.Definition;
+import io.maxcompute.connector.emulator.store.Generator;
 import io.maxcompute.connector.emulator.store.Table;
 import io.maxcompute.connector.emulator.store.TableName;
 import java.util.ArrayList;
@@ -100,7 +101,10 @@ final class Queries {
 
   private Relation scan(Table table) {
     List<Field> keys = table.definition.partitionColumns;
+    Generator auto = table.definition.autoPartition();
+    boolean prunedByTime = auto != null && filteredColumns.contains(auto.column());
     if (!fullScans
+        && !prunedByTime
         && !keys.isEmpty()
         && keys.stream().map(Field::name).noneMatch(filteredColumns::contains)) {
       throw SqlErrors.semantic(
@@ -116,6 +120,14 @@ final class Queries {
           "views are nested over " + MAX_VIEW_DEPTH + " deep at " + view.name());
     }
     Definition definition = view.definition;
+    String mode = definition.viewSettings.get(Session.SCHEMA_SYNTAX);
+    if (!session.trusted()
+        && mode != null
+        && Boolean.parseBoolean(mode) != session.isOn(Session.SCHEMA_SYNTAX)) {
+      throw SqlErrors.semantic(
+          "the view %s was created with %s=%s, and can be read only in that mode"
+              .formatted(view.name(), Session.SCHEMA_SYNTAX, mode));
+    }
     Session creator =
         new Session(
             session.catalog(), definition.viewProject, view.owner, definition.viewSettings, true);

@@ -6,6 +6,7 @@ import io.maxcompute.connector.emulator.data.Field;
 import io.maxcompute.connector.emulator.data.Rows;
 import io.maxcompute.connector.emulator.data.Values;
 import io.maxcompute.connector.emulator.store.Partition;
+import io.maxcompute.connector.emulator.store.PartitionSpecs;
 import io.maxcompute.connector.emulator.store.Table;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -16,7 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows that have exactly these columns. */
 public record Relation(List<Field> fields, Rows rows) {
-  /** The rows of some partitions, with the partition columns last. */
+  /**
+   * The rows of some partitions, with the partition columns last: NULL for text in a BIGINT key.
+   */
   public static Relation of(Table table, Collection<Partition> partitions) {
     List<Field> columns = table.definition.columns;
     List<Integer> all = IntStream.range(0, columns.size()).boxed().toList();
@@ -25,7 +28,9 @@ public record Relation(List<Field> fields, Rows rows) {
       Relation part =
           new Relation(columns, partition.rows().map(batch -> batch.select(columns, all)));
       for (int i = 0; i < partition.values.size(); i++) {
-        part = part.withConstant(table.definition.partitionColumns.get(i), partition.values.get(i));
+        Field key = table.definition.partitionColumns.get(i);
+        String value = partition.values.get(i);
+        part = part.withConstant(key, PartitionSpecs.fits(key.type(), value) ? value : null);
       }
       parts.add(part.rows);
     }
@@ -51,7 +56,7 @@ public record Relation(List<Field> fields, Rows rows) {
   }
 
   /** The same rows with one more column, which holds this value. */
-  Relation withConstant(Field field, String value) {
+  Relation withConstant(Field field, @Nullable String value) {
     return new Relation(
         Stream.concat(fields.stream(), Stream.of(field)).toList(),
         rows.map(

@@ -1,9 +1,14 @@
 package io.maxcompute.connector.emulator.sql;
 
+import io.maxcompute.connector.emulator.data.Field;
+import io.maxcompute.connector.emulator.http.ServiceError;
 import io.maxcompute.connector.emulator.store.Catalog;
+import io.maxcompute.connector.emulator.store.PartitionSpecs;
+import io.maxcompute.connector.emulator.store.Privilege;
 import io.maxcompute.connector.emulator.store.Table;
 import io.maxcompute.connector.emulator.store.TableName;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -15,9 +20,11 @@ import java.util.Map;
 public record Session(
     Catalog catalog, String project, String user, Map<String, String> settings, boolean trusted) {
 
+  public static final String SCHEMA_SYNTAX = "odps.namespace.schema";
+
   /** Finds out what a name of one, two or three parts means. */
   public TableName resolve(List<String> parts) {
-    boolean schemas = isOn("odps.namespace.schema");
+    boolean schemas = isOn(SCHEMA_SYNTAX);
     String schema = schemas ? defaultSchema() : TableName.DEFAULT_SCHEMA;
     TableName name;
     if (parts.size() == 1) {
@@ -34,7 +41,13 @@ public record Session(
           "full qualified name '" + String.join(".", parts) + "' needs odps.namespace.schema=true");
     }
     if (!trusted && !catalog.accounts.mayUse(user, name.project())) {
-      throw SqlErrors.denied("Describe", name.project());
+      throw ServiceError.denied("Describe", name.project());
+    }
+    if (!trusted && catalog.accounts.hasOnlyGrants(user)) {
+      Table table = catalog.find(name);
+      if (table != null) {
+        catalog.accounts.require(user, table);
+      }
     }
     return name;
   }
@@ -48,7 +61,29 @@ public record Session(
   }
 
   boolean isOn(String setting) {
+    if (setting.equals(SCHEMA_SYNTAX) && !trusted && !settings.containsKey(setting)) {
+      return catalog.behaviour.schemaSyntaxByDefault();
+    }
     return Boolean.parseBoolean(settings.get(setting));
+  }
+
+  Session with(String setting, String value) {
+    Map<String, String> changed = new HashMap<>(settings);
+    changed.put(setting, value);
+    return new Session(catalog, project, user, changed, trusted);
+  }
+
+  void require(Privilege privilege, String onProject) {
+    if (!trusted) {
+      catalog.accounts.require(user, privilege, onProject);
+    }
+  }
+
+  /** A project of the first type edition takes any text for a BIGINT key; the second does not. */
+  void checkPartitionValue(Field key, String value) {
+    if (!trusted && isOn("odps.sql.type.system.odps2")) {
+      PartitionSpecs.checkNumber(key, value);
+    }
   }
 
   void require(String setting, String what) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.maxcompute.connector.emulator.data.BadValue;
 import io.maxcompute.connector.emulator.http.ServiceError;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** Runs a statement. The caller holds the catalog's lock. */
 public final class Sql {
@@ -31,6 +32,10 @@ public final class Sql {
     }
     Outcome outcome = Outcome.of("");
     for (List<Token> statement : statements) {
+      if (statement.get(0).is("set")) {
+        session = set(session, statement);
+        continue;
+      }
       try {
         outcome = run(session, new Tokens(statement), script);
       } catch (BadValue e) {
@@ -56,5 +61,16 @@ public final class Sql {
       new Ddl(session, in).run();
     }
     return Outcome.of("");
+  }
+
+  private static Session set(Session session, List<Token> statement) {
+    List<String> sides =
+        Tokens.split(statement.subList(1, statement.size()), "=").stream()
+            .map(side -> side.stream().map(Token::text).collect(Collectors.joining()))
+            .toList();
+    if (sides.size() != 2) {
+      throw ServiceError.unsupported("SET other than SET name=value");
+    }
+    return session.with(sides.get(0), sides.get(1));
   }
 }

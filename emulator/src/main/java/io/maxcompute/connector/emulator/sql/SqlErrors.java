@@ -13,16 +13,4 @@ final class SqlErrors {
   static ServiceError semantic(String problem) {
     return ServiceError.invalid("ODPS-0130071:Semantic analysis exception - " + problem);
   }
-
-  static ServiceError denied(String privilege, String object) {
-    return new ServiceError(
-        403,
-        "NoPermission",
-        "ODPS-0130013:Authorization exception - Authorization Failed [4002], You have NO privilege"
-            + " 'odps:"
-            + privilege
-            + "' on {acs:odps:*:projects/"
-            + object
-            + "}");
-  }
 }

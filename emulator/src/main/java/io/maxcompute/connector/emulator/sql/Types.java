@@ -1,5 +1,7 @@
 package io.maxcompute.connector.emulator.sql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.maxcompute.connector.emulator.data.DataType;
 import io.maxcompute.connector.emulator.data.DataType.Kind;
 import io.maxcompute.connector.emulator.data.Field;
@@ -9,6 +11,7 @@ import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Reads types and column definitions, each under the setting that the service wants for it. */
 final class Types {
@@ -25,6 +28,9 @@ final class Types {
           Kind.TIMESTAMP,
           Kind.TIMESTAMP_NTZ);
 
+  private static final Pattern COLUMN_NAME = Pattern.compile("[\\w\\p{IsHan}]+");
+  private static final int MAX_COMMENT_BYTES = 1024;
+
   private final Session session;
   private final Tokens in;
 
@@ -35,7 +41,7 @@ final class Types {
 
   /** Reads {@code name type [NOT NULL] [PRIMARY KEY] [COMMENT '...']}. */
   Field column(List<String> primaryKey) {
-    String name = in.name();
+    String name = columnName(session, in.name());
     DataType type = type();
     boolean nullable = true;
     String comment = "";
@@ -45,11 +51,29 @@ final class Types {
       } else if (in.accept("primary", "key")) {
         primaryKey.add(name);
       } else if (in.accept("comment")) {
-        comment = in.string();
+        comment = comment(in);
       } else if (!in.accept("null")) {
         return new Field(name, type, nullable, comment);
       }
     }
+  }
+
+  /** A test may set up any name, since some projects have such columns. */
+  static String columnName(Session session, String name) {
+    if (!session.trusted() && !COLUMN_NAME.matcher(name).matches()) {
+      throw SqlErrors.semantic(
+          "invalid column name: %s; use letters, digits, underscores and Chinese characters"
+              .formatted(name));
+    }
+    return name;
+  }
+
+  static String comment(Tokens in) {
+    String comment = in.string();
+    if (comment.getBytes(UTF_8).length > MAX_COMMENT_BYTES) {
+      throw SqlErrors.semantic("a comment has at most " + MAX_COMMENT_BYTES + " bytes");
+    }
+    return comment;
   }
 
   List<Field> columns() {
@@ -95,6 +119,9 @@ final class Types {
       throw SqlErrors.semantic("invalid DECIMAL(" + precision + "," + scale + ")");
     } else if (precision > 38) {
       session.require("odps.sql.decimal256.enable", "DECIMAL of over 38 digits");
+    }
+    if (scale > 18) {
+      session.require("odps.sql.decimal2.extended.scale.enable", "DECIMAL with a scale over 18");
     }
     return DataType.sized(Kind.DECIMAL, precision, scale);
   }

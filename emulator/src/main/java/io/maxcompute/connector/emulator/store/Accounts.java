@@ -1,9 +1,12 @@
 package io.maxcompute.connector.emulator.store;
 
 import io.maxcompute.connector.emulator.http.ServiceError;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The access keys that the emulator knows. */
@@ -12,6 +15,8 @@ public final class Accounts {
   private final Map<String, Set<String>> tokens = new ConcurrentHashMap<>();
   private final Map<String, Set<String>> projects = new ConcurrentHashMap<>();
   private final Set<String> revoked = ConcurrentHashMap.newKeySet();
+  private final Map<String, Set<String>> tableGrants = new ConcurrentHashMap<>();
+  private final Map<String, Set<Privilege>> projectGrants = new ConcurrentHashMap<>();
 
   /** Adds a key that may use every project. */
   public Accounts add(String keyId, String secret) {
@@ -37,6 +42,42 @@ public final class Accounts {
     return this;
   }
 
+  /**
+   * Leaves a key only its own tables and these, named {@code project.table} or {@code
+   * project.schema.table}, and no privilege on any project.
+   */
+  public Accounts grantOnlyTables(String keyId, String... tables) {
+    tableGrants.put(
+        keyId,
+        Stream.of(tables)
+            .map(name -> name.toLowerCase(Locale.ROOT).replace(".default.", "."))
+            .collect(Collectors.toSet()));
+    return this;
+  }
+
+  /** Gives a key that has only grants on tables these privileges on its projects. */
+  public Accounts grantOnProject(String keyId, Privilege... privileges) {
+    projectGrants.put(keyId, Set.of(privileges));
+    return this;
+  }
+
+  public boolean hasOnlyGrants(String keyId) {
+    return tableGrants.containsKey(keyId);
+  }
+
+  public void require(String keyId, Privilege privilege, String project) {
+    if (hasOnlyGrants(keyId) && !projectGrants.getOrDefault(keyId, Set.of()).contains(privilege)) {
+      throw ServiceError.denied(privilege.action, project);
+    }
+  }
+
+  public void require(String keyId, Table table) {
+    Set<String> granted = tableGrants.get(keyId);
+    if (granted != null && !table.owner.equals(keyId) && !granted.contains(table.name.toString())) {
+      throw ServiceError.denied("Describe", table.name.project() + "/tables/" + table.name.table());
+    }
+  }
+
   public boolean mayUse(String keyId, String project) {
     Set<String> allowed = projects.get(keyId);
     return allowed == null || allowed.contains(project);
@@ -45,15 +86,16 @@ public final class Accounts {
   /** The secret that a request with this key and token must be signed with. */
   public String secret(String keyId, @Nullable String token) {
     String secret = secrets.get(keyId);
-    if (secret == null || revoked.contains(keyId)) {
+    if (secret == null || (token == null && revoked.contains(keyId))) {
       throw unauthorized("The access key id does not exist, or has expired");
     }
     Set<String> valid = tokens.get(keyId);
     if (token == null ? valid != null : valid == null || !valid.contains(token)) {
       throw unauthorized("The security token is missing or invalid");
     }
-    if (token != null && revoked.contains(token)) {
-      throw unauthorized("The security token has expired");
+    if (token != null && (revoked.contains(token) || revoked.contains(keyId))) {
+      // The status is not known, so it is one that does not give the cause away.
+      throw new ServiceError(403, "AuthenticationRequestExpired", "The security token has expired");
     }
     return secret;
   }

@@ -24,6 +24,28 @@ public final class Behaviour {
     REMEMBERED
   }
 
+  /** What a version 4 signature gets. The refusals are those after which PyODPS tries version 2. */
+  public enum V4 {
+    ACCEPTED,
+    /** 400 {@code InvalidParameter}, with ODPS-0410051. */
+    INVALID_CREDENTIALS,
+    /** 500 {@code InternalServerError}, with "need ak v3 support". */
+    KEY_TOO_OLD,
+    /** 500 {@code InternalServerError}, with "accesskey acl denied". */
+    ACL_DENIED,
+    /** 401 {@code Unauthorized}, with "invalid or missing". */
+    UNKNOWN_HEADER
+  }
+
+  /** The sizes and record counts that the API gives for tables and partitions. */
+  public enum Statistics {
+    CURRENT,
+    /** As they were before each partition's latest write. */
+    LAGGING,
+    /** -1. */
+    UNKNOWN
+  }
+
   private volatile Arrow arrow = Arrow.SUPPORTED;
   private volatile OldSessions oldSessions = OldSessions.EXPIRED;
   private volatile boolean quotas = true;
@@ -39,6 +61,11 @@ public final class Behaviour {
   private volatile boolean denyCreateTable;
   private volatile Duration clockSkew = Duration.ZERO;
   private volatile Duration instanceListingDelay = Duration.ZERO;
+  private volatile boolean schemaSyntaxByDefault;
+  private volatile Duration guidMemory = Duration.ofDays(1);
+  private volatile boolean refuseTransactionalDownloads;
+  private volatile V4 v4Signatures = V4.ACCEPTED;
+  private volatile Statistics statistics = Statistics.CURRENT;
 
   /** Refuses Arrow and any {@code quotaName}. */
   public Behaviour oldPrivateCloud() {
@@ -189,5 +216,53 @@ public final class Behaviour {
 
   public Duration instanceListingDelay() {
     return instanceListingDelay;
+  }
+
+  /** The tenant's default for {@code odps.namespace.schema}, under which a.b is schema.table. */
+  public Behaviour schemaSyntaxByDefault(boolean on) {
+    schemaSyntaxByDefault = on;
+    return this;
+  }
+
+  public boolean schemaSyntaxByDefault() {
+    return schemaSyntaxByDefault;
+  }
+
+  /** How long, on the emulator's clock, a job's {@code Guid} leads to its first instance. */
+  public Behaviour guidMemory(Duration memory) {
+    guidMemory = memory;
+    return this;
+  }
+
+  public Duration guidMemory() {
+    return guidMemory;
+  }
+
+  /** Answers {@code MethodNotAllowed} for a transactional table without a primary key too. */
+  public Behaviour refuseTransactionalDownloads(boolean refuse) {
+    refuseTransactionalDownloads = refuse;
+    return this;
+  }
+
+  public boolean refuseTransactionalDownloads() {
+    return refuseTransactionalDownloads;
+  }
+
+  public Behaviour v4Signatures(V4 answer) {
+    v4Signatures = answer;
+    return this;
+  }
+
+  public V4 v4Signatures() {
+    return v4Signatures;
+  }
+
+  public Behaviour statistics(Statistics answer) {
+    statistics = answer;
+    return this;
+  }
+
+  public Statistics statistics() {
+    return statistics;
   }
 }

@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What DDL says about a table. */
 public final class Definition {
@@ -23,6 +24,10 @@ public final class Definition {
 
   public List<Field> partitionColumns = List.of();
   public List<String> primaryKey = List.of();
+
+  /** The generated columns, by name. */
+  public final Map<String, Generator> generators = new LinkedHashMap<>();
+
   public String comment = "";
   public long lifecycleDays = -1;
   public final Map<String, String> properties = new LinkedHashMap<>();
@@ -55,6 +60,11 @@ public final class Definition {
 
   public boolean isDelta() {
     return !primaryKey.isEmpty();
+  }
+
+  /** What derives the one partition column of an auto-partitioned table; otherwise null. */
+  public @Nullable Generator autoPartition() {
+    return partitionColumns.size() == 1 ? generators.get(partitionColumns.get(0).name()) : null;
   }
 
   public boolean allowsPartialUpdates() {

@@ -6,11 +6,15 @@ import java.util.List;
 
 /** The rows of one partition, or of a table that has no partition columns. */
 public final class Partition {
+  /** The bytes and rows that the API reports. */
+  public record Size(long bytes, long records) {}
+
   public final List<String> values;
   public final Instant created;
   private Instant modified;
   private Rows rows = Rows.EMPTY;
   private long generation;
+  private Size beforeLastWrite = new Size(0, 0);
 
   Partition(List<String> values, Instant now) {
     this.values = values;
@@ -20,6 +24,14 @@ public final class Partition {
 
   public Rows rows() {
     return rows;
+  }
+
+  public Size size(Behaviour.Statistics statistics) {
+    return switch (statistics) {
+      case CURRENT -> new Size(rows.bytes(), rows.count());
+      case LAGGING -> beforeLastWrite;
+      case UNKNOWN -> new Size(-1, -1);
+    };
   }
 
   public Instant modified() {
@@ -32,6 +44,7 @@ public final class Partition {
   }
 
   void write(Rows added, boolean overwrite, Instant now) {
+    beforeLastWrite = size(Behaviour.Statistics.CURRENT);
     if (overwrite) {
       generation++;
     }

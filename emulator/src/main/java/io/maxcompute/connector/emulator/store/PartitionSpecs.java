@@ -53,17 +53,28 @@ public final class PartitionSpecs {
   static void checkValues(Table table, List<String> values) {
     for (int i = 0; i < values.size(); i++) {
       Field column = table.definition.partitionColumns.get(i);
-      if (!VALUE.matcher(values.get(i)).matches() || !fits(column.type(), values.get(i))) {
-        throw ServiceError.invalid(
-            "ODPS-0123031:Partition exception - invalid partition value: "
-                + column.name()
-                + "="
-                + values.get(i));
+      boolean anyText = column.type().kind() == DataType.Kind.BIGINT;
+      if (!VALUE.matcher(values.get(i)).matches()
+          || !(anyText || fits(column.type(), values.get(i)))) {
+        throw invalidValue(column, values.get(i));
       }
     }
   }
 
-  private static boolean fits(DataType type, String value) {
+  /** Refuses text that is not a value of an integer key. */
+  public static void checkNumber(Field key, String value) {
+    if (key.type().isInteger() && !fits(key.type(), value)) {
+      throw invalidValue(key, value);
+    }
+  }
+
+  private static ServiceError invalidValue(Field key, String value) {
+    return ServiceError.invalid(
+        "ODPS-0123031:Partition exception - invalid partition value: %s=%s"
+            .formatted(key.name(), value));
+  }
+
+  public static boolean fits(DataType type, String value) {
     if (!type.isInteger()) {
       return type.size() == 0 || value.length() <= type.size();
     }

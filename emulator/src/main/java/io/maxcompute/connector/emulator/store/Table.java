@@ -49,6 +49,16 @@ public final class Table {
     return version;
   }
 
+  public Partition.Size size(Behaviour.Statistics statistics) {
+    if (statistics == Behaviour.Statistics.UNKNOWN) {
+      return new Partition.Size(-1, -1);
+    }
+    List<Partition.Size> sizes = partitions().stream().map(p -> p.size(statistics)).toList();
+    return new Partition.Size(
+        sizes.stream().mapToLong(Partition.Size::bytes).sum(),
+        sizes.stream().mapToLong(Partition.Size::records).sum());
+  }
+
   public boolean isPartitioned() {
     return !definition.partitionColumns.isEmpty();
   }
