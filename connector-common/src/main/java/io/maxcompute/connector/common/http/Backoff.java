@@ -45,7 +45,13 @@ public final class Backoff {
               + timeout.toMillis()
               + " ms ('retry.timeout').");
     }
-    long millis = nextMillis(LONGEST_MILLIS);
+    long millis = Math.max(nextMillis(LONGEST_MILLIS), failure.retryAfter().toMillis());
+    if (failure.retryAfter().compareTo(timeout) > 0) {
+      throw new ServiceException(
+          failure,
+          "Gave up, since the service asks for a wait of %d ms, longer than 'retry.timeout'."
+              .formatted(millis));
+    }
     client.stats().addRetry();
     if (kind == Failure.THROTTLED) {
       client.stats().addThrottled(millis);

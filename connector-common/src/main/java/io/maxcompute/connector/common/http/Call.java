@@ -37,6 +37,7 @@ public final class Call {
   @Nullable Body body;
   long bodyLength;
   String limit = "";
+  boolean conflictMeansBusy;
 
   private Call(String action, String method, List<String> path, @Nullable String tunnelProject) {
     this.action = action;
@@ -107,7 +108,14 @@ public final class Call {
 
   /** Marks a call that opens, reads or ends a session, as the vendor's clients do. */
   public Call onSession() {
-    return header("odps-tunnel-date-transform", "v1");
+    return header("odps-tunnel-date-transform", "v1")
+        .header("odps-tunnel-sdk-support-schema-evolution", "true");
+  }
+
+  /** Marks a call to which status 409 says "not now", where elsewhere it is final. */
+  public Call retriedOnConflict() {
+    conflictMeansBusy = true;
+    return this;
   }
 
   /** Names the service's limit on this kind of call, for the log and the error when throttled. */

@@ -4,6 +4,8 @@ package io.maxcompute.connector.common.http;
 public enum Failure {
   /** Refused for quota. Retried until {@code retry.timeout}. */
   THROTTLED(Integer.MAX_VALUE),
+  /** Turned away for now, with nothing done. Retried until {@code retry.timeout}. */
+  BUSY(Integer.MAX_VALUE),
   /** A broken connection or a server fault. Retried until {@code retry.timeout}. */
   TRANSIENT(Integer.MAX_VALUE),
   /** Bytes that make no sense. Chance explains that a few times in a row, and no more. */

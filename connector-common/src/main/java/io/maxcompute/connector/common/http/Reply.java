@@ -7,8 +7,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
+import java.util.Objects;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpEntity;
@@ -55,6 +58,19 @@ public final class Reply implements Closeable {
     return date == null
         ? Instant.now()
         : DateTimeFormatter.RFC_1123_DATE_TIME.parse(date, Instant::from);
+  }
+
+  /** How long the server asks to be left alone; zero if it does not say. */
+  Duration retryAfter() {
+    String value = Objects.requireNonNullElse(header("Retry-After"), "0").strip();
+    try {
+      return value.matches("\\d{1,9}")
+          ? Duration.ofSeconds(Long.parseLong(value))
+          : Duration.between(
+              serverTime(), DateTimeFormatter.RFC_1123_DATE_TIME.parse(value, Instant::from));
+    } catch (DateTimeException e) {
+      return Duration.ZERO;
+    }
   }
 
   public InputStream body() {

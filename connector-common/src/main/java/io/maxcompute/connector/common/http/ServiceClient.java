@@ -181,6 +181,9 @@ public final class ServiceClient {
           e);
     }
     Failure kind = Failure.of(reply.status(), error.code());
+    if (reply.status() == 409 && call.conflictMeansBusy && kind == Failure.PERMANENT) {
+      kind = Failure.BUSY;
+    }
     boolean unauthorized = reply.status() == 401 || error.code().equals("Unauthorized");
     if (unauthorized && settings.isSet(Options.CREDENTIALS_PROVIDER)) {
       credentials.refresh(key);

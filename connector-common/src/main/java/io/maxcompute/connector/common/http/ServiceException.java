@@ -2,6 +2,7 @@ package io.maxcompute.connector.common.http;
 
 import io.maxcompute.connector.common.MaxComputeException;
 import java.net.URI;
+import java.time.Duration;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,7 @@ public final class ServiceException extends MaxComputeException {
   private final String code;
   private final Failure kind;
   private final @Nullable String routedServer;
+  private final Duration retryAfter;
   private boolean sent = true;
 
   ServiceException(
@@ -28,6 +30,7 @@ public final class ServiceException extends MaxComputeException {
     this.code = code;
     this.kind = kind;
     this.routedServer = reply == null ? null : reply.header("odps-tunnel-routed-server");
+    this.retryAfter = reply == null ? Duration.ZERO : reply.retryAfter();
   }
 
   /** The same failure, as the last of several. */
@@ -37,6 +40,7 @@ public final class ServiceException extends MaxComputeException {
     code = last.code;
     kind = last.kind;
     routedServer = last.routedServer;
+    retryAfter = last.retryAfter;
     sent = last.sent;
   }
 
@@ -75,6 +79,10 @@ public final class ServiceException extends MaxComputeException {
   /** Whether the service may have carried the request out all the same. */
   public boolean mayHaveTakenEffect() {
     return sent && kind != Failure.THROTTLED && (status < 300 || status >= 500 || status == 408);
+  }
+
+  Duration retryAfter() {
+    return retryAfter;
   }
 
   ServiceException unsent() {

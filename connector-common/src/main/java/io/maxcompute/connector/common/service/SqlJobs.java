@@ -1,42 +1,47 @@
 package io.maxcompute.connector.common.service;
 
-import com.google.gson.Gson;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.http.Backoff;
-import io.maxcompute.connector.common.http.Call;
-import io.maxcompute.connector.common.http.Reply;
 import io.maxcompute.connector.common.http.ServiceClient;
 import io.maxcompute.connector.common.http.ServiceException;
-import io.maxcompute.connector.common.http.Xml;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.Base64;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs SQL in the service, at most once unless the statement says that it is repeatable. */
 public final class SqlJobs {
   private static final Logger LOG = LoggerFactory.getLogger(SqlJobs.class);
-  private static final int MAX_SQL_BYTES = 2 << 20;
+  private static final Duration FIRST_REPORT = Duration.ofSeconds(10);
+  private static final Duration LONGEST_SILENCE = Duration.ofMinutes(5);
 
-  /** How long a submitted job may take to show in the listing. */
-  private static final Duration LISTING_LAG = Duration.ofSeconds(30);
+  /** A job that was queued this shortly before its stop cannot have been compiled and run. */
+  private static final Duration TOO_SHORT_TO_RUN = Duration.ofSeconds(5);
 
-  /** Longer than an upload session lasts, so that a restarted commit still finds its job. */
-  private static final Duration LOOK_BACK = Duration.ofHours(25);
+  /**
+   * How an instance ended.
+   *
+   * @param reason why it did not succeed
+   * @param neverRan whether it is known to have been stopped in the queue
+   */
+  private record Ending(String status, String reason, boolean neverRan) {}
 
   private final MaxCompute service;
   private final ServiceClient http;
+  private final Duration firstReport;
 
   SqlJobs(MaxCompute service) {
+    this(service, FIRST_REPORT);
+  }
+
+  SqlJobs(MaxCompute service, Duration firstReport) {
     this.service = service;
+    this.firstReport = firstReport;
     http = service.http();
   }
 
@@ -45,213 +50,173 @@ public final class SqlJobs {
     Statement statement = new Statement("run the query", QueryText.check(sql)).repeatable();
     http.settings()
         .find(Options.SCHEMA)
-        .ifPresent(schema -> statement.withSchemas().set("odps.default.schema", schema));
-    // In the user's own SQL, the user's settings outrank ours.
-    statement.settings.putAll(http.settings().sqlSettings());
+        .ifPresent(
+            schema ->
+                statement
+                    .set(Statement.SCHEMA_SYNTAX, "true")
+                    .set(Statement.ALLOW_SCHEMA_SYNTAX, "true")
+                    .set("odps.default.schema", schema));
     return run(statement);
   }
 
-  /**
-   * Returns once the statement has succeeded.
-   *
-   * @throws OutcomeUnknownException if it is not repeatable and may have run, or may still run
-   */
+  /** Submits the statement and waits for it, as {@link #await} does. */
   public Instance run(Statement statement) {
-    Instance instance = submit(statement);
-    LOG.info("Running SQL to {}, as {}. {}", statement.action, instance, logviewHint(instance));
-    await(statement, instance);
+    SqlSubmission submission = new SqlSubmission(service, statement);
+    Instance instance = submission.submit();
+    LOG.info("Running SQL to {}, as {}. {}", statement.action, instance, instance.logviewHint());
+    boolean mayRunTwice = submission.wasResubmitted() && !statement.repeatable;
+    try {
+      await(statement, instance);
+    } catch (SqlFailedException e) {
+      if (mayRunTwice) {
+        requireOnlyInstance(statement, instance);
+      }
+      throw e;
+    }
+    if (mayRunTwice) {
+      requireOnlyInstance(statement, instance);
+    }
     return instance;
   }
 
-  /** Waits for a submitted statement, and stops it if the wait ends first. */
+  /**
+   * Returns once the statement has succeeded, and stops it if the wait ends first. When that stop
+   * comes too late for a statement that is not repeatable, this returns although the work was
+   * cancelled: the change is made, and the caller must finish it or say so.
+   *
+   * @throws SqlFailedException if it failed, or was stopped before it ran
+   * @throws OutcomeUnknownException if it is not repeatable and may have run, or may still run
+   */
   public void await(Statement statement, Instance instance) {
-    String status;
+    Instances instances = new Instances(http, statement);
+    Ending ending;
     try {
-      Backoff waits = http.backoff();
-      Call call = call(statement.action, "GET", instance);
-      while (!http.send(call, reply -> required(reply.xml().text("Status"))).equals("Terminated")) {
-        waits.poll(statement.action);
-      }
-      status = tasks(statement.action, instance, "taskstatus").get(0).text("Status");
+      waitForEnd(statement, instances, instance);
+      ending = ending(instances, instance, false);
     } catch (MaxComputeException e) {
-      service.cleanUp("stop " + instance, brief -> brief.sql().stop(instance));
-      throw statement.repeatable ? e : unknown(statement, "it was running as " + instance, e);
+      ending = stop(statement, instance, e);
+      if (ending.neverRan()) {
+        throw SqlFailedException.stoppedInQueue(statement.action, instance, e);
+      }
     }
-    if (!status.equalsIgnoreCase("Success")) {
-      throw new SqlFailedException(
-          statement.action, instance, failureReason(statement, instance, status));
+    if (ending.status().equalsIgnoreCase("Success")) {
+      return;
     }
+    SqlFailedException failure =
+        SqlFailedException.failed(statement.action, instance, ending.reason());
+    // Nothing says that a stop which arrives during a job's commit undoes the commit.
+    throw ending.status().equalsIgnoreCase("Failed") || statement.repeatable
+        ? failure
+        : new OutcomeUnknownException(
+            ("Cannot %s: outcome unknown, because %s was stopped while it ran, perhaps just after"
+                    + " its change. It runs no more. Look at the table before running this again. %s")
+                .formatted(statement.action, instance, instance.logviewHint()),
+            failure);
   }
 
   /** Looks for an earlier submission, for as long as a new one can take to be listed. */
   public Optional<Instance> find(Statement statement) {
-    Duration patience = http.settings().get(Options.RETRY_TIMEOUT);
-    Backoff waits = http.backoff(patience.compareTo(LISTING_LAG) < 0 ? patience : LISTING_LAG);
-    Optional<Instance> found = listed(statement);
-    while (found.isEmpty() && !waits.isOver()) {
+    return new Instances(http, statement).find();
+  }
+
+  /** The failure for a statement that may have run, or may still run. */
+  static MaxComputeException inDoubt(Statement statement, String facts, MaxComputeException cause) {
+    return statement.repeatable
+        ? cause
+        : new OutcomeUnknownException(
+            ("Cannot %s: outcome unknown, because %s. Look for job %s in the project's job list"
+                    + " before running this again. %s")
+                .formatted(statement.action, facts, statement.jobName, cause.getMessage()),
+            cause);
+  }
+
+  private void waitForEnd(Statement statement, Instances instances, Instance instance) {
+    long start = System.nanoTime();
+    Duration nextReport = firstReport;
+    Backoff waits = http.backoff();
+    while (!instances.hasEnded(instance)) {
+      Duration waited = Duration.ofNanos(System.nanoTime() - start);
+      if (waited.compareTo(nextReport) >= 0) {
+        LOG.info(
+            "Still waiting after {} s for SQL to {}: the task of {} is {}. {}",
+            waited.toSeconds(),
+            statement.action,
+            instance,
+            instances.taskStatus(instance),
+            instance.logviewHint());
+        nextReport = waited.plus(waited.compareTo(LONGEST_SILENCE) < 0 ? waited : LONGEST_SILENCE);
+      }
       waits.poll(statement.action);
-      found = listed(statement);
     }
-    return found;
   }
 
-  static String logviewHint(Instance instance) {
-    return "For its Logview, run 'wait " + instance.id() + ";' in odpscmd.";
-  }
-
-  private Instance submit(Statement statement) {
-    if (statement.sql.getBytes(StandardCharsets.UTF_8).length > MAX_SQL_BYTES) {
-      throw new MaxComputeException(
-          "Cannot "
-              + statement.action
-              + ": the SQL is longer than the service's 2 MB. Split the work.");
-    }
-    Call call =
-        Call.api(statement.action, "POST", "projects", project(), "instances").xml(job(statement));
-    Backoff backoff = http.backoff();
-    while (true) {
-      http.checkCancelled(statement.action);
-      try {
-        return http.sendOnce(call, this::submitted);
-      } catch (ServiceException e) {
-        if (e.mayHaveTakenEffect()) {
-          Optional<Instance> accepted = settle(statement, e);
-          if (accepted.isPresent()) {
-            return accepted.get();
+  /** Stops an instance whose wait has ended, and learns how far it got if that matters. */
+  private Ending stop(Statement statement, Instance instance, MaxComputeException why) {
+    AtomicReference<Optional<Ending>> ending = new AtomicReference<>(Optional.empty());
+    service.cleanUp(
+        "stop " + instance,
+        brief -> {
+          if (statement.repeatable) {
+            new Instances(brief.http(), statement).stop(instance);
+          } else {
+            ending.set(brief.sql().stopAndWait(statement, instance));
           }
-        }
-        backoff.pause(e);
-      } catch (MaxComputeException cancelled) {
-        service.cleanUp(
-            "stop job " + statement.jobName,
-            brief -> brief.sql().listed(statement).ifPresent(brief.sql()::stop));
-        throw statement.repeatable
-            ? cancelled
-            : unknown(statement, "it was being submitted", cancelled);
-      }
-    }
-  }
-
-  private Optional<Instance> settle(Statement statement, ServiceException doubt) {
-    if (statement.repeatable) {
-      return listed(statement);
-    }
-    try {
-      Optional<Instance> found = find(statement);
-      if (found.isPresent()) {
-        return found;
-      }
-    } catch (MaxComputeException e) {
-      doubt.addSuppressed(e);
-    }
-    throw unknown(
-        statement, "its submission got no answer, and it could not be found by name", doubt);
-  }
-
-  private Optional<Instance> listed(Statement statement) {
-    Call call =
-        Call.api("look up job " + statement.jobName, "GET", "projects", project(), "instances")
-            .param("jobname", statement.jobName)
-            .param("onlyowner", "yes")
-            .param("daterange", Instant.now().minus(LOOK_BACK).getEpochSecond() + ":");
-    // The task bears the job's name too, so a server that ignores the filter cannot mislead us.
-    return Paging.all(
-            http, call, "Instance", (entry, reply) -> new Instance(project(), entry.text("Name")))
-        .stream()
-        .filter(
-            instance ->
-                tasks(statement.action, instance, "taskstatus")
-                    .get(0)
-                    .text("Name")
-                    .equals(statement.jobName))
-        .findFirst();
-  }
-
-  private String job(Statement statement) {
-    Map<String, String> settings = new TreeMap<>(http.settings().sqlSettings());
-    settings.putAll(statement.settings);
-    return "<Instance><Job>"
-        + Xml.leaf("Name", statement.jobName)
-        + "<Priority>9</Priority><Tasks><SQL>"
-        + Xml.leaf("Name", statement.jobName)
-        + "<Config><Property><Name>settings</Name>"
-        + Xml.leaf("Value", new Gson().toJson(settings))
-        + "</Property><Property><Name>type</Name><Value>sql</Value></Property></Config>"
-        + Xml.leaf("Query", statement.sql + "\n;")
-        + "</SQL></Tasks></Job></Instance>";
-  }
-
-  private Instance submitted(Reply reply) {
-    String location = String.valueOf(reply.header("Location"));
-    if (!location.contains("/")) {
-      throw new IllegalArgumentException("the Location header is missing");
-    }
-    return new Instance(project(), location.substring(location.lastIndexOf('/') + 1));
-  }
-
-  private String failureReason(Statement statement, Instance instance, String status) {
-    try {
-      for (Xml result : tasks(statement.action, instance, "result").get(0).children("Result")) {
-        String text =
-            result.attribute("Transform").equals("Base64")
-                ? new String(Base64.getMimeDecoder().decode(result.text()), StandardCharsets.UTF_8)
-                : result.text();
-        if (!text.isBlank()) {
-          return text;
-        }
-      }
-    } catch (ServiceException e) {
-      LOG.warn("Could not fetch why {} failed. {}", instance, e.getMessage());
-    }
-    return "its status is " + status;
-  }
-
-  private List<Xml> tasks(String action, Instance instance, String view) {
-    return http.send(
-        call(action, "GET", instance).flag(view),
-        reply -> {
-          List<Xml> tasks = reply.xml().children("Tasks", "Task");
-          if (tasks.isEmpty()
-              || (view.equals("taskstatus") && tasks.get(0).text("Status").isEmpty())) {
-            throw new IllegalArgumentException("no task is described");
-          }
-          return tasks;
         });
+    return ending.get().orElseThrow(() -> inDoubt(statement, "it was running as " + instance, why));
   }
 
-  private void stop(Instance instance) {
-    http.send(
-        call("stop " + instance, "PUT", instance)
-            .xml("<Instance><Status>Terminated</Status></Instance>"),
-        reply -> true);
-  }
-
-  private String project() {
-    return http.settings().get(Options.PROJECT);
-  }
-
-  private static Call call(String action, String method, Instance instance) {
-    return Call.api(action, method, "projects", instance.project(), "instances", instance.id());
-  }
-
-  private static String required(String status) {
-    if (status.isEmpty()) {
-      throw new IllegalArgumentException("the status is missing");
+  private Optional<Ending> stopAndWait(Statement statement, Instance instance) {
+    Instances instances = new Instances(http, statement);
+    long start = System.nanoTime();
+    boolean queued = false;
+    try {
+      queued = instances.taskStatus(instance).equalsIgnoreCase("Waiting");
+    } catch (ServiceException e) {
+      LOG.warn("Could not tell whether {} has begun. {}", instance, e.getMessage());
     }
-    return status;
+    try {
+      instances.stop(instance);
+    } catch (ServiceException e) {
+      if (!instances.hasEnded(instance)) {
+        throw e;
+      }
+    }
+    queued &= System.nanoTime() - start < TOO_SHORT_TO_RUN.toNanos();
+    for (Backoff waits = http.backoff(); !instances.hasEnded(instance); ) {
+      if (waits.isOver()) {
+        return Optional.empty();
+      }
+      waits.poll(statement.action);
+    }
+    return Optional.of(ending(instances, instance, queued));
   }
 
-  private static OutcomeUnknownException unknown(
-      Statement statement, String facts, Exception cause) {
-    return new OutcomeUnknownException(
-        "Cannot "
-            + statement.action
-            + ": outcome unknown, because "
-            + facts
-            + ". Look for job "
-            + statement.jobName
-            + " in the project's job list before running this again. "
-            + cause.getMessage(),
-        cause);
+  private static Ending ending(Instances instances, Instance instance, boolean stoppedInQueue) {
+    String status = instances.taskStatus(instance);
+    String reason = "its status is " + status;
+    if (!status.equalsIgnoreCase("Success")) {
+      try {
+        reason = instances.result(instance).orElse(reason);
+      } catch (ServiceException e) {
+        LOG.warn("Could not fetch why {} failed. {}", instance, e.getMessage());
+      }
+    }
+    return new Ending(status, reason, stoppedInQueue && status.equalsIgnoreCase("Cancelled"));
+  }
+
+  /** Catches a server that does not know the Guid, and so ran a repeated submission again. */
+  private void requireOnlyInstance(Statement statement, Instance instance) {
+    List<Instance> others = new ArrayList<>();
+    service.cleanUp(
+        "check that job " + statement.jobName + " ran only once",
+        brief -> others.addAll(new Instances(brief.http(), statement).listed()));
+    others.remove(instance);
+    if (!others.isEmpty()) {
+      throw new OutcomeUnknownException(
+          ("Cannot %s: outcome unknown, because the service started it twice after a lost reply,"
+                  + " as %s and as %s. Look at both jobs, and for repeated rows in the table.")
+              .formatted(statement.action, others.get(0), instance),
+          null);
+    }
   }
 }
