@@ -6,6 +6,8 @@ import org.jspecify.annotations.Nullable;
 public class MaxComputeException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  private boolean permanent;
+
   public MaxComputeException(String message) {
     super(message);
   }
@@ -19,5 +21,21 @@ public class MaxComputeException extends RuntimeException {
     Thread.currentThread().interrupt();
     return new MaxComputeException(
         "Cannot " + action + ": the work was cancelled", new InterruptedException());
+  }
+
+  /** Marks a failure that the same job would meet again after any restart. */
+  public final MaxComputeException permanent() {
+    permanent = true;
+    return this;
+  }
+
+  /** Whether no restart can mend this failure, judging by it and by its causes. */
+  public static boolean isPermanent(Throwable failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof MaxComputeException ours && ours.permanent) {
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -10,7 +10,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 
 /** Bytes that outlive a release, in checkpoints and history. The first byte is their version. */
 public final class StoredForm {
@@ -37,19 +39,24 @@ public final class StoredForm {
     return bytes.toByteArray();
   }
 
-  /** Refuses another version, missing bytes and bytes left over. */
+  /** Reads a format that has one version so far. */
   public static <T> T fromBytes(String what, int version, byte[] bytes, Reader<T> reader) {
+    return fromBytes(what, bytes, Map.of(version, reader));
+  }
+
+  /**
+   * Refuses an unknown version, missing bytes and bytes left over.
+   *
+   * @param readers one for each version that was ever released
+   */
+  public static <T> T fromBytes(String what, byte[] bytes, Map<Integer, Reader<T>> readers) {
     try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
       int found = in.readUnsignedByte();
-      if (found != version) {
+      Reader<T> reader = readers.get(found);
+      if (reader == null) {
         throw new MaxComputeException(
-            "Cannot restore "
-                + what
-                + ": it has format version "
-                + found
-                + " and this release reads "
-                + version
-                + ". Use the release that stored it, or a later one.");
+            "Cannot restore %s: it has format version %d and this release reads up to %d. Use the release that stored it, or a later one."
+                .formatted(what, found, Collections.max(readers.keySet())));
       }
       T value = reader.read(in);
       if (in.available() > 0) {

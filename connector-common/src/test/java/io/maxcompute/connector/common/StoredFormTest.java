@@ -35,6 +35,14 @@ class StoredFormTest {
       SESSION_V1 + "00000001" + "00000001" + "0000000000000002" + "0000000000000003" + "000166";
   private static final String RANGE_V1 =
       "000164" + "0000000000000001" + "0000000100000000" + "0000000000000008" + "01";
+  private static final String HANDLE_V1 =
+      "0006535441474544"
+          + "00000001"
+          + SESSION_V1
+          + "00000002"
+          + "00000008"
+          + "0000000000000009"
+          + "01";
 
   @Test
   void splits() {
@@ -68,17 +76,24 @@ class StoredFormTest {
         TaskResult::toBytes,
         TaskResult::fromBytes);
     check(
-        new WriteHandle(WriteHandle.Route.STAGED, List.of(SESSION), 2, 8, 9, true),
-        "01"
-            + "0006535441474544"
-            + "00000001"
-            + SESSION_V1
-            + "00000002"
-            + "00000008"
-            + "0000000000000009"
-            + "01",
+        new WriteHandle(WriteHandle.Route.STAGED, List.of(SESSION), 2, 8, 9, true, 10),
+        "02" + HANDLE_V1 + "000000000000000a",
         WriteHandle::toBytes,
         WriteHandle::fromBytes);
+  }
+
+  @Test
+  void aBatchWriteOfVersionOneOpens() {
+    assertThat(WriteHandle.fromBytes(HexFormat.of().parseHex("01" + HANDLE_V1)))
+        .isEqualTo(
+            new WriteHandle(
+                WriteHandle.Route.STAGED,
+                List.of(SESSION),
+                2,
+                8,
+                9,
+                true,
+                WriteHandle.NOT_RECORDED));
   }
 
   private static <T> void check(

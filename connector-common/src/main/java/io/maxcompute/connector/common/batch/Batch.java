@@ -2,6 +2,7 @@ package io.maxcompute.connector.common.batch;
 
 import io.maxcompute.connector.common.type.Column;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,7 @@ public final class Batch {
   private final Vector[] vectors;
   private int rowCount;
   private byte[] body = Bytes.EMPTY;
+  private @Nullable Batch firstColumns;
 
   public Batch(List<Column> columns) {
     this.columns = List.copyOf(columns);
@@ -18,6 +20,25 @@ public final class Batch {
         columns.stream()
             .map(column -> new Vector(column.name(), column.type()))
             .toArray(Vector[]::new);
+  }
+
+  private Batch(Batch whole, int count) {
+    columns = whole.columns.subList(0, count);
+    vectors = Arrays.copyOf(whole.vectors, count);
+  }
+
+  /**
+   * A batch that shares the first vectors of this one, for a decoder that fills only those. It has
+   * its own row count.
+   */
+  public Batch firstColumns(int count) {
+    if (count == vectors.length) {
+      return this;
+    }
+    if (firstColumns == null || firstColumns.vectors.length != count) {
+      firstColumns = new Batch(this, count);
+    }
+    return firstColumns;
   }
 
   public List<Column> columns() {
@@ -52,7 +73,7 @@ public final class Batch {
 
   /** Bytes of the buffers held, used or not. */
   public long retainedBytes() {
-    long bytes = body.length;
+    long bytes = body.length + (firstColumns == null ? 0 : firstColumns.body.length);
     for (Vector vector : vectors) {
       bytes += vector.storage().retainedBytes();
     }

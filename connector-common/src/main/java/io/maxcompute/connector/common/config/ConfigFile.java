@@ -64,6 +64,11 @@ public final class ConfigFile {
             options.put(Options.SQL_PREFIX + key.substring(SQL_SETTING.length()), value);
           }
         });
+    // In odpscmd this key chooses the quota that runs SQL, and never a Tunnel quota.
+    String quota = entries.get("quota_name");
+    if (quota != null && !quota.equalsIgnoreCase("default")) {
+      options.putIfAbsent(Options.SQL_PREFIX + "odps.task.wlm.quota", quota);
+    }
     if ("chain".equalsIgnoreCase(entries.get("account_provider"))) {
       options.put(Options.CREDENTIALS_PROVIDER.key(), "chain");
     }

@@ -1,5 +1,8 @@
 package io.maxcompute.connector.common.config;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +15,7 @@ public final class Option<T> {
   private @Nullable String environmentVariable;
   private @Nullable String configFileKey;
   private boolean secret;
+  private final List<Scope> scopes = new ArrayList<>();
 
   Option(String key, Function<String, T> parser, String description) {
     this.key = key;
@@ -37,6 +41,22 @@ public final class Option<T> {
   Option<T> secret() {
     secret = true;
     return this;
+  }
+
+  /** Without a scope, an option applies to every operation. */
+  Option<T> within(Scope scope) {
+    scopes.add(scope);
+    return this;
+  }
+
+  /**
+   * The scope that keeps this value out of the operation. A value that is the default is harmless
+   * anywhere.
+   */
+  Optional<Scope> excludedBy(String text, FrontEnd frontEnd, Operation operation) {
+    return defaultText != null && parse(text).equals(parse(defaultText))
+        ? Optional.empty()
+        : scopes.stream().filter(scope -> !scope.allows(text, frontEnd, operation)).findFirst();
   }
 
   public String key() {

@@ -8,5 +8,6 @@ public final class OptionException extends MaxComputeException {
 
   public OptionException(String message) {
     super(message);
+    permanent();
   }
 }

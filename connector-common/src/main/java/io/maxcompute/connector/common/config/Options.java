@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Every option of the connector. */
@@ -41,6 +42,13 @@ public final class Options {
   public static final String SQL_PREFIX = "sql.";
 
   private static final List<Option<?>> DECLARED = new ArrayList<>();
+
+  private static final Scope READS = Scope.of(Operation.READS, "It is for reads. Leave it out.");
+  private static final Scope WRITES = Scope.of(Operation.WRITES, "It is for writes. Leave it out.");
+  private static final Scope STREAM_READS =
+      Scope.of(
+          Set.of(Operation.STREAM_READ),
+          "It is for a stream of partitions: readStream in Spark, or 'scan.discovery-interval' in Flink. Leave it out.");
 
   public static final Option<URI> ENDPOINT =
       declare("endpoint", Values::url, "The API endpoint, which ends in `/api`")
@@ -95,8 +103,7 @@ public final class Options {
               "The Tunnel endpoint. Without it, the service is asked")
           .fromConfigFile("tunnel_endpoint");
   public static final Option<String> TUNNEL_QUOTA =
-      declare("tunnel.quota", Values::text, "An exclusive Tunnel resource group")
-          .fromConfigFile("quota_name");
+      declare("tunnel.quota", Values::text, "An exclusive Tunnel resource group");
   public static final Option<Compression> COMPRESSION =
       declare(
               "tunnel.compression",
@@ -127,82 +134,135 @@ public final class Options {
 
   public static final Option<Long> SPLIT_SIZE =
       declare("scan.split-size", Values::size, "The most estimated bytes in one split")
-          .byDefault("256MB");
+          .byDefault("256MB")
+          .within(READS);
   public static final Option<Integer> STREAMS =
       declare(
               "scan.streams",
               Values.integer(1, 16),
               "The most download requests in flight per task")
-          .byDefault("4");
+          .byDefault("4")
+          .within(READS);
   public static final Option<Duration> REOPEN_INTERVAL =
       declare(
               "scan.reopen-interval",
               Values::positiveDuration,
               "About how long one download request lasts, so that the service can rebalance")
-          .byDefault("5 min");
+          .byDefault("5 min")
+          .within(READS);
   public static final Option<Duration> DISCOVERY_INTERVAL =
       declare(
-          "scan.discovery-interval",
-          Values::positiveDuration,
-          "How often a stream looks for new partitions. In Flink it makes the source unbounded");
+              "scan.discovery-interval",
+              Values::positiveDuration,
+              "How often a stream looks for new partitions. In Flink it makes the source unbounded")
+          .within(STREAM_READS);
   public static final Option<String> START_PARTITION =
       declare(
-          "scan.start-partition",
-          Values::text,
-          "A stream leaves out the partitions that sort before this one");
+              "scan.start-partition",
+              Values::text,
+              "A stream leaves out the partitions that sort before this one")
+          .within(STREAM_READS);
   public static final Option<Readiness> PARTITION_READY =
       declare(
               "scan.partition-ready",
               Values.oneOf(Readiness.class),
               "When a stream reads a partition: `marker`, once `<value>.done` exists; `quiet`, then or after the quiet period")
-          .byDefault("quiet");
+          .byDefault("quiet")
+          .within(STREAM_READS);
   public static final Option<Duration> QUIET_PERIOD =
       declare(
               "scan.quiet-period",
               Values::duration,
               "How long a partition with rows must stay unchanged to count as ready")
-          .byDefault("5 min");
+          .byDefault("5 min")
+          .within(STREAM_READS);
   public static final Option<OnLoss> LATE_ROWS =
       declare(
               "scan.late-rows",
               Values.oneOf(OnLoss.class),
               "When a partition changes after a stream read it: `fail`, or `skip` with a warning")
-          .byDefault("fail");
+          .byDefault("fail")
+          .within(STREAM_READS);
   public static final Option<Integer> MAX_PARTITIONS_PER_TRIGGER =
       declare(
-          "scan.max-partitions-per-trigger",
-          Values.integer(1, 60_000),
-          "The most partitions in one Spark micro-batch");
+              "scan.max-partitions-per-trigger",
+              Values.integer(1, 60_000),
+              "The most partitions in one Spark micro-batch")
+          .within(
+              Scope.of(Set.of(Operation.STREAM_READ), "Only readStream has triggers. Leave it out.")
+                  .onlyIn(FrontEnd.SPARK));
 
   public static final Option<SinkMode> SINK_MODE =
       declare(
               "sink.mode",
               Values.oneOf(SinkMode.class),
               "`direct`, `staged`, or `auto`: direct when one session holds the write")
-          .byDefault("auto");
+          .byDefault("auto")
+          .within(WRITES)
+          .within(
+              Scope.of(
+                      Set.of(
+                          Operation.BATCH_WRITE,
+                          Operation.BATCH_DELTA_OVERWRITE,
+                          Operation.STREAM_OVERWRITE,
+                          Operation.STREAM_DELTA_OVERWRITE),
+                      "Upserts and streaming appends go straight into the table. Leave 'sink.mode' out.")
+                  .forValue("staged"));
   public static final Option<Long> BUFFER_SIZE =
       declare(
               "sink.buffer-size",
               Values::size,
               "The memory of one writer, over all its partitions. The rest goes to local disk")
-          .byDefault("32MB");
+          .byDefault("32MB")
+          .within(WRITES);
   public static final Option<OnLoss> UNKNOWN_SESSION =
       declare(
               "sink.unknown-session",
               Values.oneOf(OnLoss.class),
               "For a restored session that expired or was forgotten: `fail`, or `skip` with a warning")
-          .byDefault("fail");
+          .byDefault("fail")
+          .within(
+              Scope.of(
+                  Set.of(Operation.STREAM_APPEND, Operation.STREAM_UPSERT),
+                  "Only a stream that appends or upserts restores sessions. Leave it out."));
   public static final Option<Boolean> DONE_MARKER =
       declare(
               "sink.done-marker",
               Values::bool,
               "After a batch write, add the partition `<value>.done` for each one written")
-          .byDefault("false");
+          .byDefault("false")
+          .within(
+              Scope.of(
+                  Set.of(
+                      Operation.BATCH_WRITE,
+                      Operation.BATCH_UPSERT,
+                      Operation.BATCH_DELTA_OVERWRITE),
+                  "Only a batch write can tell when a partition is done. Leave it out."));
   public static final Option<String> DELETE_COLUMN =
       declare(
-          "sink.delete-column",
-          Values::text,
-          "In a Spark write to a Delta table, a BOOLEAN column that marks the rows to delete");
+              "sink.delete-column",
+              Values::text,
+              "In a Spark write to a Delta table, a BOOLEAN column that marks the rows to delete")
+          .within(
+              Scope.of(
+                      Set.of(Operation.BATCH_UPSERT, Operation.STREAM_UPSERT),
+                      "Only an append to a Delta table deletes rows, and in Flink a row's kind marks a delete. Leave it out.")
+                  .onlyIn(FrontEnd.SPARK));
+
+  public static final Option<String> SEQUENCE_COLUMN =
+      declare(
+              "sink.sequence-column",
+              Values::text,
+              "In a Spark write to a Delta table, the column whose greatest value wins among the rows of one key")
+          .within(
+              Scope.of(
+                      Set.of(
+                          Operation.BATCH_UPSERT,
+                          Operation.STREAM_UPSERT,
+                          Operation.BATCH_DELTA_OVERWRITE,
+                          Operation.STREAM_DELTA_OVERWRITE),
+                      "It orders the rows of a primary key. In a Flink changelog and in a file, the last change wins. Leave it out.")
+                  .onlyIn(FrontEnd.SPARK));
 
   private Options() {}
 
@@ -218,7 +278,7 @@ public final class Options {
 
   /** Whether the value of this key must stay out of logs, plans and stored properties. */
   public static boolean isSecret(String key) {
-    return find(key).map(Option::isSecret).orElse(false);
+    return find(key).or(() -> VendorKeys.replacement(key)).map(Option::isSecret).orElse(false);
   }
 
   private static <T> Option<T> declare(String key, Function<String, T> parser, String description) {

@@ -14,9 +14,11 @@ public final class Settings implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final TreeMap<String, String> values;
+  private final TreeMap<String, Level> levels;
 
-  Settings(Map<String, String> values) {
+  Settings(Map<String, String> values, Map<String, Level> levels) {
     this.values = new TreeMap<>(values);
+    this.levels = new TreeMap<>(levels);
   }
 
   /** Resolves one map of options over the config file and the environment. */
@@ -43,16 +45,57 @@ public final class Settings implements Serializable {
     return values.containsKey(option.key());
   }
 
+  /**
+   * Whether the value was not asked for by name: it comes from a catalog, a session, the config
+   * file or the environment, or from nowhere.
+   */
+  public boolean isDefault(Option<?> option) {
+    return level(option.key()) == Level.DEFAULT;
+  }
+
+  /**
+   * The settings of one read or write. An option that would do nothing there is refused if it was
+   * given for it, and left out if it is only a default.
+   */
+  public Settings forOperation(FrontEnd frontEnd, Operation operation) {
+    Settings kept = this;
+    for (Option<?> option : Options.all()) {
+      Scope scope =
+          Optional.ofNullable(values.get(option.key()))
+              .flatMap(text -> option.excludedBy(text, frontEnd, operation))
+              .orElse(null);
+      if (scope != null) {
+        boolean refused =
+            switch (level(option.key())) {
+              case STATEMENT -> true;
+              case TABLE -> !scope.servesOtherUses(frontEnd, operation);
+              case DEFAULT -> false;
+            };
+        if (refused) {
+          throw scope.refusal(option, frontEnd, operation);
+        }
+        kept = kept.without(option);
+      }
+    }
+    return kept;
+  }
+
+  Level level(String key) {
+    return levels.getOrDefault(key, Level.DEFAULT);
+  }
+
   public Settings with(Option<?> option, String text) {
     option.parse(text);
-    Settings copy = new Settings(values);
+    Settings copy = new Settings(values, levels);
     copy.values.put(option.key(), text);
+    copy.levels.put(option.key(), Level.STATEMENT);
     return copy;
   }
 
   public Settings without(Option<?> option) {
-    Settings copy = new Settings(values);
+    Settings copy = new Settings(values, levels);
     copy.values.remove(option.key());
+    copy.levels.remove(option.key());
     return copy;
   }
 

@@ -6,6 +6,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /**
  * Merges layers of options. An earlier layer wins; the config file and the environment come last.
@@ -16,16 +19,39 @@ public final class SettingsBuilder {
           Options.ACCESS_KEY_ID.key(),
           Options.ACCESS_KEY_SECRET.key(),
           Options.SECURITY_TOKEN.key());
+  private static final Pattern CREDENTIAL =
+      Pattern.compile("(?i)access|secret|token|password|credential");
 
-  private final List<Map<String, String>> layers = new ArrayList<>();
+  private record Layer(Map<String, String> options, Function<String, Level> levels) {}
+
+  private final List<Layer> layers = new ArrayList<>();
   private final List<String> engineKeys = new ArrayList<>();
   private Map<String, String> environment = System.getenv();
 
   SettingsBuilder() {}
 
-  /** Adds a layer below those added before. */
+  /** Adds the options of one read or write, below the layers added before. */
   public SettingsBuilder add(Map<String, String> options) {
-    layers.add(options);
+    return add(new Layer(options, key -> Level.STATEMENT));
+  }
+
+  /** Adds settings that were built before. Each value still counts as given where it was given. */
+  public SettingsBuilder add(Settings settings) {
+    return add(new Layer(settings.toMap(), settings::level));
+  }
+
+  /** Adds the options of a table's definition, which serve both its reads and its writes. */
+  public SettingsBuilder addTable(Map<String, String> options) {
+    return add(new Layer(options, key -> Level.TABLE));
+  }
+
+  /** Adds the options of a catalog or a session. They are never refused for an operation. */
+  public SettingsBuilder addDefaults(Map<String, String> options) {
+    return add(new Layer(options, key -> Level.DEFAULT));
+  }
+
+  private SettingsBuilder add(Layer layer) {
+    layers.add(layer);
     return this;
   }
 
@@ -42,7 +68,11 @@ public final class SettingsBuilder {
 
   public Settings build() {
     Map<String, String> merged = new HashMap<>();
-    layers.forEach(layer -> mergeBelow(merged, declaredKeys(layer)));
+    Map<String, Level> levels = new HashMap<>();
+    for (Layer layer : layers) {
+      mergeBelow(merged, declaredKeys(layer.options()));
+      merged.keySet().forEach(key -> levels.computeIfAbsent(key, layer.levels()));
+    }
     String file = merged.get(Options.CONFIG_FILE.key());
     if (file != null) {
       mergeBelow(merged, ConfigFile.load(file.strip()).options());
@@ -57,7 +87,21 @@ public final class SettingsBuilder {
     if (merged.containsKey(Options.TABLE.key()) && merged.containsKey(Options.QUERY.key())) {
       throw new OptionException("Options 'table' and 'query' exclude each other. Give one.");
     }
-    return new Settings(merged);
+    merged.keySet().forEach(SettingsBuilder::refuseSecretAsSqlSetting);
+    return new Settings(merged, levels);
+  }
+
+  /** SQL settings are stored with every job, where other members of the project can read them. */
+  private static void refuseSecretAsSqlSetting(String key) {
+    if (key.startsWith(Options.SQL_PREFIX)) {
+      String name = key.substring(Options.SQL_PREFIX.length());
+      Option<?> meant = Options.find(name).or(() -> VendorKeys.replacement(name)).orElse(null);
+      if (meant != null && meant.isSecret()) {
+        throw new OptionException(
+            "Cannot use '%s' as a SQL setting: that would send the secret with every job. Give it as the option '%s'."
+                .formatted(name, meant));
+      }
+    }
   }
 
   /** Never pairs one account's key id with the secret or token of another layer's account. */
@@ -109,7 +153,14 @@ public final class SettingsBuilder {
 
   private OptionException unknown(String key) {
     String hint;
-    if (Spelling.isClose(Spelling.fold(key), "overwrite")) {
+    Optional<Option<?>> replacement = VendorKeys.replacement(key);
+    if (replacement.isPresent()) {
+      hint =
+          " That is a key of the vendor's connectors. Here it is '%s'."
+              .formatted(replacement.get());
+    } else if (CREDENTIAL.matcher(key).find() && startsWith(key, "odps.")) {
+      hint = " Credentials are given as " + KEY_PARTS + ".";
+    } else if (Spelling.isClose(Spelling.fold(key), "overwrite")) {
       hint =
           " Did you mean 'overwrite'? That is no option but a mode: use mode(\"overwrite\") or INSERT OVERWRITE.";
     } else if (startsWith(key, "odps.")) {

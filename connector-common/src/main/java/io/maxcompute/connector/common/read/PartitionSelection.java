@@ -75,7 +75,10 @@ public final class PartitionSelection {
     for (Column key : newestKeys) {
       String newest =
           newestValue(service, table, found, key).orElseThrow(() -> nothingMatches("with rows "));
-      found = found.stream().filter(spec -> newest.equals(spec.get(key.name()))).toList();
+      found =
+          found.stream()
+              .filter(spec -> PartitionValues.same(key, newest, spec.value(key.name())))
+              .toList();
     }
     // A filter may match nothing. An option that does is a mistake.
     if (found.isEmpty()
@@ -83,14 +86,14 @@ public final class PartitionSelection {
         && (narrowing.equals(fixed) || service.partitions().list(table, fixed).isEmpty())) {
       throw nothingMatches("");
     }
-    return found.stream().filter(spec -> spec.matches(equalities)).toList();
+    return found.stream().filter(spec -> table.matches(spec, equalities)).toList();
   }
 
   private static Optional<String> newestValue(
       MaxCompute service, TableInfo table, List<PartitionSpec> candidates, Column key) {
     return candidates.stream()
         .sorted(PartitionValues.order(List.of(key)).reversed())
-        .filter(spec -> service.partitions().hasRows(table, spec))
+        .filter(spec -> RowCounts.hasRows(service, table, spec))
         .findFirst()
         .map(spec -> spec.value(key.name()));
   }

@@ -11,7 +11,6 @@ import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.table.TablePartition;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -32,9 +31,7 @@ public final class PartitionWatcher {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionWatcher.class);
   private static final int VERSION = 1;
 
-  /** Change times are in seconds: a partition younger than this can change and keep its time. */
-  private static final Duration SETTLED_AFTER = Duration.ofSeconds(2);
-
+  /** The stamp of a partition whose change time had not settled when it was taken. */
   private static final long UNSETTLED = -1;
 
   /**
@@ -60,6 +57,9 @@ public final class PartitionWatcher {
 
   /** Stamps at which a change was examined already. Losing them only repeats the examination. */
   private final Map<PartitionSpec, Long> examined = new HashMap<>();
+
+  /** The stamps at which partitions were found to have no rows. */
+  private final Map<PartitionSpec, Long> foundEmpty = new HashMap<>();
 
   public PartitionWatcher(MaxCompute service, Relation relation) {
     if (!(relation instanceof Relation.Table source) || !source.info().isPartitioned()) {
@@ -101,22 +101,30 @@ public final class PartitionWatcher {
     boolean complete =
         selection.get(table.partitionColumns().get(table.partitionColumns().size() - 1).name())
             != null;
-    List<Partitions.Entry> listed =
-        service.partitions().entries(table, complete ? PartitionSpec.NONE : selection);
+    PartitionSpec scope = complete ? PartitionSpec.NONE : selection;
+    List<Partitions.Entry> listed = service.partitions().entries(table, scope);
     Set<PartitionSpec> names =
         listed.stream().map(Partitions.Entry::spec).collect(Collectors.toSet());
+    Predicate<Partitions.Entry> isDue =
+        entry ->
+            !known.containsKey(entry.spec())
+                && table.matches(entry.spec(), selection)
+                && fromStart.test(entry.spec())
+                && (names.contains(entry.spec().doneMarker()) || isQuiet(entry));
+    if (listed.stream().anyMatch(entry -> !entry.isSettled() && isDue.test(entry))) {
+      listed = service.partitions().settledEntries(table, scope, isDue);
+    }
     List<Ready> ready = new ArrayList<>();
+    Set<PartitionSpec> markers = service.partitions().doneMarkers(table, listed);
     for (Partitions.Entry entry : listed) {
       PartitionSpec spec = entry.spec();
-      long stamp =
-          entry.unchangedFor().compareTo(SETTLED_AFTER) < 0 ? UNSETTLED : entry.modifiedSecond();
+      long stamp = entry.isSettled() ? entry.modifiedSecond() : UNSETTLED;
       Taken earlier = known.get(spec);
       if (earlier != null) {
         examine(earlier, stamp);
-      } else if (!spec.isDoneMarker()
-          && spec.matches(selection)
-          && fromStart.test(spec)
-          && (names.contains(spec.doneMarker()) || isQuiet(entry, stamp))) {
+      } else if (!markers.contains(spec)
+          && isDue.test(entry)
+          && (markers.contains(spec.doneMarker()) || (isQuiet(entry) && hasRows(spec, stamp)))) {
         ready.add(new Ready(spec, stamp));
       }
     }
@@ -150,53 +158,46 @@ public final class PartitionWatcher {
                 stream, in -> new Taken(PartitionSpec.read(in), in.readLong(), in.readLong())));
   }
 
-  private boolean isQuiet(Partitions.Entry entry, long stamp) {
-    if (settings.get(Options.PARTITION_READY) != Options.Readiness.QUIET
-        || entry.unchangedFor().compareTo(settings.get(Options.QUIET_PERIOD)) < 0
-        || (stamp != UNSETTLED && Long.valueOf(stamp).equals(examined.get(entry.spec())))) {
-      return false;
-    }
-    if (service.partitions().hasRows(table, entry.spec())) {
-      return true;
-    }
-    examined.put(entry.spec(), stamp);
-    return false;
+  private boolean isQuiet(Partitions.Entry entry) {
+    return settings.get(Options.PARTITION_READY) == Options.Readiness.QUIET
+        && entry.unchangedFor().compareTo(settings.get(Options.QUIET_PERIOD)) >= 0;
   }
 
+  /** A count costs a session, so an empty partition is counted again only after it has changed. */
+  private boolean hasRows(PartitionSpec spec, long stamp) {
+    if (stamp != UNSETTLED && Long.valueOf(stamp).equals(foundEmpty.get(spec))) {
+      return false;
+    }
+    boolean hasRows = RowCounts.hasRows(service, table, spec);
+    if (!hasRows) {
+      foundEmpty.put(spec, stamp);
+    }
+    return hasRows;
+  }
+
+  /**
+   * A later change time counts as late rows even at the same count, since an update or an overwrite
+   * can keep it.
+   */
   private void examine(Taken earlier, long stamp) {
     PartitionSpec spec = earlier.partition();
-    // A count costs a session, so a young partition is examined once it has settled.
-    if (stamp == UNSETTLED
-        || stamp == examined.getOrDefault(spec, earlier.stamp())
-        || stamp == earlier.stamp()) {
+    long before = examined.getOrDefault(spec, earlier.stamp());
+    if (stamp == UNSETTLED || stamp == before) {
       return;
     }
-    TablePartition partition = new TablePartition(table.id(), spec);
-    Relation relation = new Relation.Table(table);
-    long rows =
-        new ScanPlanner(service, relation, Projection.of(relation, List.of()))
-            .plan(List.of(spec), ScanPlanner.NO_LIMIT, 1).stream().mapToLong(ReadSplit::rows).sum();
-    if (rows != earlier.rows()) {
+    long rows = RowCounts.count(service, table, spec, ScanPlanner.NO_LIMIT);
+    if (rows != earlier.rows() || before != UNSETTLED) {
       String facts =
-          partition
-              + " had "
-              + earlier.rows()
-              + " rows when the stream read it and has "
-              + rows
-              + " now";
+          "%s has changed: it had %d rows when the stream read it and has %d now"
+              .formatted(new TablePartition(table.id(), spec), earlier.rows(), rows);
       if (settings.get(Options.LATE_ROWS) == Options.OnLoss.FAIL) {
         throw new MaxComputeException(
-            "Cannot go on with the stream: "
-                + facts
-                + ". Load the difference separately and restart with scan.late-rows=skip. To prevent this, have"
-                + " the writer leave a done marker and set scan.partition-ready=marker, or raise 'scan.quiet-period'.");
+                ("Cannot go on with the stream: %s. Load the difference separately and restart with scan.late-rows=skip."
+                        + " To prevent this, have the writer leave a done marker and set scan.partition-ready=marker, or raise 'scan.quiet-period'.")
+                    .formatted(facts))
+            .permanent();
       }
       LOG.warn("Skipping late rows: {}.", facts);
-    } else if (earlier.stamp() != UNSETTLED) {
-      LOG.warn(
-          "{} was rewritten or compacted after the stream read it, and still has {} rows. It is not read again.",
-          partition,
-          rows);
     }
     examined.put(spec, stamp);
   }

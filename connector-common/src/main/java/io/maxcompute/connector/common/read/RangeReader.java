@@ -39,6 +39,7 @@ public final class RangeReader implements AutoCloseable {
   private static final long PREFETCH_BYTES = 48 << 20;
 
   private static final int ROWS_WITHOUT_COLUMNS = 1 << 20;
+  private static final int ROWS_OF_KEYS_ONLY = 8192;
   private static final int LONGEST_COLUMN_LIST = 4000;
 
   private final ServiceClient http;
@@ -57,6 +58,7 @@ public final class RangeReader implements AutoCloseable {
   private long singleStreamUntil = System.nanoTime();
 
   private @Nullable ReadSplit split;
+  private List<Column> sentColumns = List.of();
   private long nextRow;
 
   /** {@code columns} is {@link Projection#download}. */
@@ -75,6 +77,7 @@ public final class RangeReader implements AutoCloseable {
   public RangeReader open(ReadSplit next) {
     closeSlices();
     split = next;
+    sentColumns = PartitionKeyColumns.without(columns, next.partition());
     nextRow = next.start();
     sizes.restart(next.rowBytes());
     if (next.source() instanceof DownloadSource.Result) {
@@ -92,14 +95,22 @@ public final class RangeReader implements AutoCloseable {
     if (range == null) {
       return false;
     }
-    if (columns.isEmpty()) {
-      into.setRowCount((int) Math.min(ROWS_WITHOUT_COLUMNS, range.end() - nextRow));
+    if (sentColumns.isEmpty()) {
+      into.setRowCount(
+          (int)
+              Math.min(
+                  columns.isEmpty() ? ROWS_WITHOUT_COLUMNS : ROWS_OF_KEYS_ONLY,
+                  range.end() - nextRow));
+      PartitionKeyColumns.fill(into, 0, range.partition());
       nextRow += into.rowCount();
       return into.rowCount() > 0;
     }
+    Batch sent = into.firstColumns(sentColumns.size());
     while (nextRow < range.end() || !slices.isEmpty()) {
       try {
-        if (advance(range, into)) {
+        if (advance(range, sent)) {
+          into.setRowCount(sent.rowCount());
+          PartitionKeyColumns.fill(into, sentColumns.size(), range.partition());
           nextRow += into.rowCount();
           arrowWorks |= format == WireFormat.ARROW;
           backoff.progress();
@@ -173,7 +184,7 @@ public final class RangeReader implements AutoCloseable {
   }
 
   private Slice slice(ReadSplit range, long start, long end, boolean ahead) {
-    String names = String.join(",", Columns.names(columns));
+    String names = String.join(",", Columns.names(sentColumns));
     Call call =
         range
             .source()

@@ -30,7 +30,7 @@ public sealed interface Relation extends Serializable {
    * The partitions that the {@code partition} option selects; {@link PartitionSpec#NONE} alone when
    * there are no partition columns. Engines prune this list further by their own rules.
    *
-   * @param equalities values that the query requires of some keys, as the service stores them
+   * @param equalities values that the query requires of some keys
    */
   List<PartitionSpec> partitions(MaxCompute service, PartitionSpec equalities);
 

@@ -2,12 +2,15 @@ package io.maxcompute.connector.common.read;
 
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.http.Failure;
+import io.maxcompute.connector.common.http.ServiceException;
 import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.service.DownloadSession;
 import io.maxcompute.connector.common.service.FormatChoice;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.table.SchemaCheck;
 import io.maxcompute.connector.common.table.StoredSize;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.table.TablePartition;
@@ -16,10 +19,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Opens one scan's sessions and cuts them into splits. Planning again reuses the sessions. */
 public final class ScanPlanner {
   public static final long NO_LIMIT = Long.MAX_VALUE;
+
+  private static final Logger LOG = LoggerFactory.getLogger(ScanPlanner.class);
 
   /** Below this, another task costs more than it gains. */
   private static final long SMALLEST_USEFUL_SPLIT = 8 << 20;
@@ -38,6 +45,7 @@ public final class ScanPlanner {
   private final List<Column> columns;
   private final Map<PartitionSpec, Opened> sessions = new ConcurrentHashMap<>();
   private final Map<Select, Opened> results = new ConcurrentHashMap<>();
+  private volatile boolean downloadRefused;
 
   /** Sends nothing yet. */
   public ScanPlanner(MaxCompute service, Relation relation, Projection projection) {
@@ -60,7 +68,9 @@ public final class ScanPlanner {
       long rows = Math.min(left, session.rows());
       left -= rows;
       if (rows > 0) {
-        boolean wholeRows = columns.size() == session.columns().size();
+        boolean wholeRows =
+            session.columns().stream()
+                .allMatch(column -> Columns.indexOf(columns, column.name()) >= 0);
         whole.add(
             new ReadSplit(session.source(), session.id(), 0, rows, opened.rowBytes(), wholeRows));
       }
@@ -119,7 +129,27 @@ public final class ScanPlanner {
       return List.of(checked(result.session(), new StoredSize(0, 0)));
     }
     TableInfo table = ((Relation.Table) relation).info();
-    boolean download = table.kind().isDownloadable();
+    if (table.kind() == TableInfo.Kind.TRANSACTIONAL && !downloadRefused) {
+      try {
+        return open(table, partitions, limit, true);
+      } catch (ServiceException e) {
+        // The vendor's sources disagree on whether Tunnel downloads this kind, and name no code for
+        // a refusal.
+        if (e.kind() != Failure.PERMANENT || e.isNotFound()) {
+          throw e;
+        }
+        LOG.info("Reading {} through SQL, which is billed. {}", table.id(), e.getMessage());
+        downloadRefused = true;
+      }
+    }
+    return table.kind().isDownloadable()
+        ? open(table, partitions, limit, true)
+        // SQL compares by type, so one spelling of a value selects them all.
+        : open(table, partitions.stream().map(table::canonical).distinct().toList(), limit, false);
+  }
+
+  private List<Opened> open(
+      TableInfo table, List<PartitionSpec> partitions, long limit, boolean download) {
     List<Opened> opened = new ArrayList<>();
     long rows = 0;
     // Under a limit, sessions are opened a few at a time, until they hold enough rows.
@@ -172,20 +202,10 @@ public final class ScanPlanner {
 
   /** Refuses a session whose columns are not what the job was planned with. */
   private Opened checked(DownloadSession session, StoredSize size) {
-    List<Column> served =
-        session.columns().stream()
-            .filter(column -> Columns.indexOf(columns, column.name()) >= 0)
-            .toList();
-    if (!Columns.startsWith(served, columns)) {
-      throw new MaxComputeException(
-          "Cannot read "
-              + relation
-              + ": the job expects "
-              + Columns.describe(columns)
-              + " but the service now has "
-              + Columns.describe(session.columns())
-              + ". The table changed; run the job again.");
-    }
+    SchemaCheck.forRead(
+        relation,
+        PartitionKeyColumns.without(columns, session.source().partition()),
+        session.columns());
     return new Opened(session, RowWidth.of(columns, session.columns(), size));
   }
 }

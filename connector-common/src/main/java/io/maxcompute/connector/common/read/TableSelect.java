@@ -29,7 +29,7 @@ final class TableSelect {
     return new Statement(
             "read " + table.id() + ", which Tunnel cannot download (" + kind + ")", sql)
         .on(table.id())
-        .using(table.columns())
+        .using(table.allColumns())
         .set("odps.sql.allow.fullscan", "true")
         .repeatable();
   }

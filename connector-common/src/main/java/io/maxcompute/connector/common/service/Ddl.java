@@ -3,10 +3,13 @@ package io.maxcompute.connector.common.service;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
 import io.maxcompute.connector.common.http.Threads;
+import io.maxcompute.connector.common.table.ColumnLimits;
+import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.Sql;
 import io.maxcompute.connector.common.table.TableDefinition;
 import io.maxcompute.connector.common.table.TableId;
+import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.table.TablePartition;
 import io.maxcompute.connector.common.type.Column;
 import java.util.Collection;
@@ -32,7 +35,9 @@ public final class Ddl {
             + " "
             + definition.toSql();
     Statement statement =
-        new Statement("create table " + table, sql).on(table).using(definition.columns());
+        new Statement("create table " + table, sql)
+            .on(table)
+            .using(Columns.concat(definition.columns(), definition.partitionColumns()));
     service.sql().run(ifNotExists ? statement.repeatable() : statement);
   }
 
@@ -54,6 +59,7 @@ public final class Ddl {
    * old one steps aside first and is dropped last; at no point do its rows cease to exist.
    */
   public void replace(TableId existing, TableId finished) {
+    checkReplaceable(service.tables().describe(existing));
     TableId backup = existing.temporarySibling("replaced");
     rename(existing, backup);
     try {
@@ -73,6 +79,15 @@ public final class Ddl {
     service.cleanUp("drop the replaced table " + backup, brief -> brief.ddl().dropIfExists(backup));
   }
 
+  /** A view could be renamed out of the way, but DROP TABLE would then leave it behind. */
+  public static void checkReplaceable(TableInfo existing) {
+    if (existing.kind().isView()) {
+      throw new MaxComputeException(
+          "Cannot replace %s with a table: it is a view. Drop it in MaxCompute first, or use another name."
+              .formatted(existing.id()));
+    }
+  }
+
   /** Empties an unpartitioned table. */
   public void truncate(TableId table) {
     repeatable("empty table " + table, table, "TRUNCATE TABLE " + table.toSql());
@@ -83,6 +98,7 @@ public final class Ddl {
   }
 
   public void addColumns(TableId table, List<Column> columns) {
+    ColumnLimits.check(columns);
     String sql =
         "ALTER TABLE " + table.toSql() + " ADD COLUMNS " + TableDefinition.nullableColumns(columns);
     service.sql().run(new Statement("add columns to " + table, sql).on(table).using(columns));

@@ -2,22 +2,30 @@ package io.maxcompute.connector.common.service;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import io.maxcompute.connector.common.http.Backoff;
 import io.maxcompute.connector.common.http.Call;
 import io.maxcompute.connector.common.http.Json;
 import io.maxcompute.connector.common.http.Reply;
 import io.maxcompute.connector.common.http.ServiceClient;
 import io.maxcompute.connector.common.http.ServiceException;
+import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.http.Xml;
 import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.table.StoredSize;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.table.TablePartition;
+import io.maxcompute.connector.common.type.Column;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Lists and describes partitions. */
 public final class Partitions {
@@ -26,8 +34,27 @@ public final class Partitions {
    *
    * @param modifiedSecond when its rows last changed, in seconds since the epoch
    * @param unchangedFor how long ago that was, by the service's clock
+   * @param size empty where the listing does not give it
    */
-  public record Entry(PartitionSpec spec, long modifiedSecond, Duration unchangedFor) {}
+  public record Entry(
+      PartitionSpec spec, long modifiedSecond, Duration unchangedFor, Optional<StoredSize> size) {
+    /**
+     * Change times are whole seconds, so until its second is over a partition can change again and
+     * keep its time.
+     */
+    public boolean isSettled() {
+      return unchangedFor.toSeconds() >= 1;
+    }
+  }
+
+  /**
+   * Enough for a second to end. It bounds the wait where clocks disagree or a partition never
+   * rests.
+   */
+  private static final Duration SETTLING_TIME = Duration.ofMillis(1500);
+
+  /** A request cannot escape the other characters. */
+  private static final Pattern PLAIN_VALUE = Pattern.compile("[\\w:$#.!@-]+( [\\w:$#.!@-]+)*");
 
   private final ServiceClient http;
 
@@ -35,19 +62,72 @@ public final class Partitions {
     this.http = http;
   }
 
-  /** The partitions that have every value of {@code selection}. */
+  /** The partitions that have every value of {@code selection}, without the done markers. */
   public List<PartitionSpec> list(TableInfo table, PartitionSpec selection) {
-    return entries(table, selection).stream().map(Entry::spec).toList();
+    List<Entry> entries = entries(table, selection);
+    Set<PartitionSpec> markers = doneMarkers(table, entries);
+    return entries.stream().map(Entry::spec).filter(spec -> !markers.contains(spec)).toList();
   }
 
-  /** Values for the leading keys narrow the listing on the server. */
+  /**
+   * The entries that are done markers. A partition that has rows is data, whatever its name.
+   *
+   * <p>Beside the partition that it would mark, a stored size of zero is taken as proof, because a
+   * count for each marker would halve the sessions left for reading.
+   */
+  public Set<PartitionSpec> doneMarkers(TableInfo table, List<Entry> entries) {
+    List<Entry> named = entries.stream().filter(entry -> entry.spec().hasMarkerName()).toList();
+    if (named.isEmpty()) {
+      return Set.of();
+    }
+    Set<PartitionSpec> expected =
+        entries.stream().map(entry -> entry.spec().doneMarker()).collect(Collectors.toSet());
+    return Threads.lookUpEach(
+            named,
+            entry ->
+                Optional.of(entry.spec())
+                    .filter(spec -> isEmpty(table, entry, expected.contains(spec))))
+        .stream()
+        .flatMap(Optional::stream)
+        .collect(Collectors.toSet());
+  }
+
+  private boolean isEmpty(TableInfo table, Entry entry, boolean trustSize) {
+    TablePartition partition = new TablePartition(table.id(), entry.spec());
+    StoredSize size = entry.size().or(() -> size(partition)).orElse(new StoredSize(0, 0));
+    if (size.rows() > 0 || table.kind() == TableInfo.Kind.EXTERNAL) {
+      return false;
+    }
+    if (!table.kind().isDownloadable()) {
+      return size.bytes() <= 0;
+    }
+    return (trustSize && size.bytes() <= 0) || new Downloads(http).open(partition).rows() == 0;
+  }
+
+  /**
+   * Lists once the change times of the {@code watched} entries have settled, so that any later
+   * change of them shows as a later time.
+   */
+  public List<Entry> settledEntries(
+      TableInfo table, PartitionSpec selection, Predicate<Entry> watched) {
+    long deadline = System.nanoTime() + SETTLING_TIME.toNanos();
+    List<Entry> entries = entries(table, selection);
+    Backoff waits = http.backoff();
+    while (entries.stream().anyMatch(entry -> !entry.isSettled() && watched.test(entry))
+        && System.nanoTime() - deadline < 0) {
+      waits.poll("list the partitions of " + table.id());
+      entries = entries(table, selection);
+    }
+    return entries;
+  }
+
+  /**
+   * All partitions that have every value of {@code selection}, done markers included. Values for
+   * the leading keys narrow the listing on the server.
+   */
   public List<Entry> entries(TableInfo table, PartitionSpec selection) {
-    PartitionSpec leading = table.leadingKeys(selection);
-    // The request cannot escape these, so such a value is compared here only.
-    boolean narrow =
-        !leading.isEmpty()
-            && leading.values().values().stream()
-                .allMatch(v -> v.matches("[\\w:$#.!@-]+( [\\w:$#.!@-]+)*"));
+    PartitionSpec leading = comparableAsText(table, selection);
+    boolean narrow = !leading.isEmpty();
     Call call =
         Call.api("list the partitions of " + table.id(), "GET", table.id())
             .flag("partitions")
@@ -55,7 +135,7 @@ public final class Partitions {
             .paramIfPresent("partition", narrow ? leading.toQuoted() : null);
     try {
       return Paging.all(http, call, "Partition", Partitions::entry).stream()
-          .filter(entry -> entry.spec().matches(selection))
+          .filter(entry -> table.matches(entry.spec(), selection))
           .toList();
     } catch (ServiceException e) {
       if (narrow && e.hasCode("NoSuchPartition") && !call.hasParam("marker")) {
@@ -84,16 +164,19 @@ public final class Partitions {
     }
   }
 
-  /** Whether the partition holds rows. A failed or unfinished write leaves an empty one. */
-  public boolean hasRows(TableInfo table, PartitionSpec spec) {
-    TablePartition partition = new TablePartition(table.id(), spec);
-    StoredSize size = size(partition).orElse(new StoredSize(0, 0));
-    if (table.kind() == TableInfo.Kind.EXTERNAL || size.rows() > 0) {
-      return true;
+  /** The leading values that the server, which compares text, would compare rightly. */
+  private static PartitionSpec comparableAsText(TableInfo table, PartitionSpec selection) {
+    PartitionSpec leading = PartitionSpec.NONE;
+    for (Column key : table.partitionColumns()) {
+      String value = selection.get(key.name());
+      if (value == null
+          || PartitionValues.hasSeveralSpellings(key)
+          || !PLAIN_VALUE.matcher(value).matches()) {
+        break;
+      }
+      leading = leading.with(key.name(), value);
     }
-    // Files without a row count may be an empty block, or statistics that lag.
-    return size.bytes() > 0
-        && (!table.kind().isDownloadable() || new Downloads(http).open(partition).rows() > 0);
+    return leading;
   }
 
   private static StoredSize size(Xml partition) {
@@ -109,9 +192,15 @@ public final class Partitions {
         .forEach(c -> values.put(c.attribute("Name"), c.attribute("Value")));
     String modified = partition.text("LastModifiedTime");
     long second = modified.isEmpty() ? 0 : Long.parseLong(modified);
+    String bytes = partition.text("PartitionSize");
+    String rows = partition.text("PartitionRecordCount");
     return new Entry(
         PartitionSpec.of(values),
         second,
-        Duration.between(Instant.ofEpochSecond(second), reply.serverTime()));
+        Duration.between(Instant.ofEpochSecond(second), reply.serverTime()),
+        bytes.isEmpty()
+            ? Optional.empty()
+            : Optional.of(
+                new StoredSize(Long.parseLong(bytes), rows.isEmpty() ? -1 : Long.parseLong(rows))));
   }
 }

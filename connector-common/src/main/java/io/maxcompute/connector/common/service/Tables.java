@@ -31,6 +31,8 @@ public final class Tables {
     Call call =
         Call.api(
                 "list the tables of " + namespace, "GET", "projects", namespace.project(), "tables")
+            // A plain listing leaves out the type.
+            .flag("extended")
             .paramIfPresent("curr_schema", namespace.schema());
     return Paging.all(
         http,
@@ -55,17 +57,17 @@ public final class Tables {
     Described table = http.send(call, reply -> described(reply.xml()));
     JsonObject schema = table.schema();
     TableInfo.Kind kind = declaredKind(table);
-    List<String> primaryKey = List.of();
-    if (kind == TableInfo.Kind.STANDARD) {
-      JsonObject reserved =
-          http.send(call.flag("extended"), reply -> reserved(described(reply.xml())));
-      primaryKey =
-          Json.list(reserved, "PrimaryKey").stream().map(JsonElement::getAsString).toList();
-      if (Json.isTrue(reserved, "Transactional")) {
-        kind = primaryKey.isEmpty() ? TableInfo.Kind.TRANSACTIONAL : TableInfo.Kind.DELTA;
-      } else if (!Json.text(reserved, "ClusterType").isEmpty()) {
-        kind = TableInfo.Kind.CLUSTERED;
-      }
+    JsonObject extended =
+        kind == TableInfo.Kind.STANDARD
+            ? http.send(call.flag("extended"), reply -> described(reply.xml())).schema()
+            : new JsonObject();
+    JsonObject reserved = reserved(extended);
+    List<String> primaryKey =
+        Json.list(reserved, "PrimaryKey").stream().map(JsonElement::getAsString).toList();
+    if (Json.isTrue(reserved, "Transactional")) {
+      kind = primaryKey.isEmpty() ? TableInfo.Kind.TRANSACTIONAL : TableInfo.Kind.DELTA;
+    } else if (!Json.text(reserved, "ClusterType").isEmpty()) {
+      kind = TableInfo.Kind.CLUSTERED;
     }
     String comment = Json.text(schema, "comment");
     return new TableInfo(
@@ -76,7 +78,8 @@ public final class Tables {
         primaryKey,
         comment.isEmpty() ? null : comment,
         Json.number(schema, "lifecycle", -1),
-        new StoredSize(Json.number(schema, "size", 0), Json.number(schema, "recordNum", -1)));
+        new StoredSize(Json.number(schema, "size", 0), Json.number(schema, "recordNum", -1)),
+        TableProperties.of(kind, schema, extended, reserved));
   }
 
   private static Described described(Xml table) {
@@ -85,8 +88,8 @@ public final class Tables {
     return new Described(table.text("Type"), schema);
   }
 
-  private static JsonObject reserved(Described extended) {
-    String reserved = Json.text(extended.schema(), "Reserved");
+  private static JsonObject reserved(JsonObject extended) {
+    String reserved = Json.text(extended, "Reserved");
     return reserved.isEmpty()
         ? new JsonObject()
         : JsonParser.parseString(reserved).getAsJsonObject();

@@ -26,20 +26,6 @@ public final class Columns {
     return Stream.concat(first.stream(), second.stream()).toList();
   }
 
-  /** Whether the first columns have the names and types of {@code prefix}. */
-  public static boolean startsWith(List<Column> columns, List<Column> prefix) {
-    return columns.size() >= prefix.size()
-        && IntStream.range(0, prefix.size())
-            .allMatch(
-                i ->
-                    columns.get(i).name().equalsIgnoreCase(prefix.get(i).name())
-                        && columns
-                            .get(i)
-                            .type()
-                            .toSql()
-                            .equalsIgnoreCase(prefix.get(i).type().toSql()));
-  }
-
   /** {@code (id BIGINT, v STRING)}, for messages. */
   public static String describe(List<Column> columns) {
     return columns.stream()

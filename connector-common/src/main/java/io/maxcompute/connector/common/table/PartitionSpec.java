@@ -84,18 +84,14 @@ public final class PartitionSpec implements Serializable {
     return new PartitionSpec(copy);
   }
 
-  /** Whether this partition has every value of {@code selection}. */
-  public boolean matches(PartitionSpec selection) {
-    return values.entrySet().containsAll(selection.values.entrySet());
-  }
-
   /** The empty partition whose presence says that this one is complete. */
   public PartitionSpec doneMarker() {
     String lastKey = lastKey();
     return with(lastKey, value(lastKey) + DONE_SUFFIX);
   }
 
-  public boolean isDoneMarker() {
+  /** Whether it is named like a done marker. It is one only if it also has no rows. */
+  public boolean hasMarkerName() {
     return !isEmpty() && value(lastKey()).endsWith(DONE_SUFFIX);
   }
 

@@ -3,6 +3,7 @@ package io.maxcompute.connector.common.table;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
+import java.math.BigInteger;
 import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -15,10 +16,16 @@ public final class PartitionValues {
   // The service leaves every other character undefined, and its requests cannot escape , = / or '.
   private static final Pattern SAFE = Pattern.compile("[A-Za-z0-9 :_$#.!@-]+");
 
+  private static final Pattern WHOLE_NUMBER = Pattern.compile("[+-]?[0-9]{1,255}");
+
+  private static final Pattern TRAILING_SPACES = Pattern.compile(" ++$");
+
   private PartitionValues() {}
 
   /** Returns the text under which the value is stored, or refuses one that might not come back. */
-  public static String checkWritable(Column key, @Nullable String value) {
+  public static String checkWritable(Column key, @Nullable String given) {
+    // Engines pad a CHAR, and the padding is no part of its value.
+    String value = given != null && isChar(key) ? canonical(key, given) : given;
     if (value == null || value.isEmpty()) {
       throw refused(key, value, "a partition value cannot be NULL or empty");
     }
@@ -36,6 +43,30 @@ public final class PartitionValues {
           key, value, "use ASCII letters, digits, inner spaces and the characters : _ $ # . ! @ -");
     }
     return value;
+  }
+
+  /**
+   * Whether two texts are one value of the key's type, as {@code 01} and {@code 1} are for an INT.
+   */
+  public static boolean same(Column key, String left, String right) {
+    return canonical(key, left).equals(canonical(key, right));
+  }
+
+  /**
+   * The one text for all that mean the same value. Text that is no value of the type stays as it
+   * is.
+   */
+  public static String canonical(Column key, String value) {
+    if (isInteger(key)) {
+      BigInteger number = number(value);
+      return number == null ? value : number.toString();
+    }
+    return isChar(key) ? TRAILING_SPACES.matcher(value).replaceFirst("") : value;
+  }
+
+  /** Whether a value of this key can be stored under more than one text. */
+  public static boolean hasSeveralSpellings(Column key) {
+    return isInteger(key) || isChar(key);
   }
 
   /** Whether the key is of an integer type. Every other key holds text. */
@@ -57,16 +88,30 @@ public final class PartitionValues {
     }
   }
 
-  /** Orders by the given keys: numbers by size, text by character. */
+  /**
+   * Orders by the given keys: numbers by size, text by character. Old projects let an integer key
+   * hold text, which comes after the numbers.
+   */
   public static Comparator<PartitionSpec> order(List<Column> keys) {
     Comparator<PartitionSpec> order = (unusedLeft, unusedRight) -> 0;
     for (Column key : keys) {
-      order =
-          isInteger(key)
-              ? order.thenComparingLong(spec -> integer(key, spec.value(key.name())))
-              : order.thenComparing(spec -> spec.value(key.name()));
+      if (isInteger(key)) {
+        order =
+            order.thenComparing(
+                spec -> number(spec.value(key.name())),
+                Comparator.nullsLast(Comparator.naturalOrder()));
+      }
+      order = order.thenComparing(spec -> canonical(key, spec.value(key.name())));
     }
     return order;
+  }
+
+  private static @Nullable BigInteger number(String value) {
+    return WHOLE_NUMBER.matcher(value).matches() ? new BigInteger(value) : null;
+  }
+
+  private static boolean isChar(Column key) {
+    return key.type().kind() == McType.Kind.CHAR;
   }
 
   private static int integerBits(Column key) {
@@ -85,13 +130,14 @@ public final class PartitionValues {
             ? "NULL"
             : "'" + (value.length() > 80 ? value.substring(0, 80) + "..." : value) + "'";
     return new MaxComputeException(
-        "Cannot use "
-            + shown
-            + " for partition column "
-            + key.name()
-            + " ("
-            + key.type().toSql()
-            + "): "
-            + reason);
+            "Cannot use "
+                + shown
+                + " for partition column "
+                + key.name()
+                + " ("
+                + key.type().toSql()
+                + "): "
+                + reason)
+        .permanent();
   }
 }

@@ -5,6 +5,8 @@ import io.maxcompute.connector.common.config.Spelling;
 import io.maxcompute.connector.common.type.Column;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columns the data columns, without the partition keys
  * @param lifecycleDays zero or less when the table never expires
+ * @param properties what a {@link TableDefinition} needs, beyond the other fields, to make the same
+ *     table or to refuse it
  */
 public record TableInfo(
     TableId id,
@@ -21,8 +25,20 @@ public record TableInfo(
     List<String> primaryKey,
     @Nullable String comment,
     long lifecycleDays,
-    StoredSize size)
+    StoredSize size,
+    Map<String, String> properties)
     implements Serializable {
+  public TableInfo(
+      TableId id,
+      Kind kind,
+      List<Column> columns,
+      List<Column> partitionColumns,
+      List<String> primaryKey,
+      @Nullable String comment,
+      long lifecycleDays,
+      StoredSize size) {
+    this(id, kind, columns, partitionColumns, primaryKey, comment, lifecycleDays, size, Map.of());
+  }
 
   /** The kinds of table that Tunnel treats differently. */
   public enum Kind {
@@ -36,9 +52,13 @@ public record TableInfo(
     VIEW,
     MATERIALIZED_VIEW;
 
-    /** Whether Tunnel can download it. The other kinds are read through a SELECT. */
+    /** Whether Tunnel always downloads it. A read of any other kind may need a SELECT. */
     public boolean isDownloadable() {
       return this == STANDARD || this == CLUSTERED;
+    }
+
+    public boolean isView() {
+      return this == VIEW || this == MATERIALIZED_VIEW;
     }
   }
 
@@ -49,6 +69,36 @@ public record TableInfo(
   /** The data columns, then the partition keys. */
   public List<Column> allColumns() {
     return Columns.concat(columns, partitionColumns);
+  }
+
+  /**
+   * The columns that identify a row in the whole table. The service's key is unique only within a
+   * partition.
+   */
+  public List<String> fullPrimaryKey() {
+    return primaryKey.isEmpty()
+        ? List.of()
+        : Stream.concat(primaryKey.stream(), Columns.names(partitionColumns).stream()).toList();
+  }
+
+  /** Whether the partition has every value of {@code selection}, compared by the keys' types. */
+  public boolean matches(PartitionSpec partition, PartitionSpec selection) {
+    return canonical(partition)
+        .values()
+        .entrySet()
+        .containsAll(canonical(selection).values().entrySet());
+  }
+
+  /** The spec that is equal for all partitions with these values, however they are spelt. */
+  public PartitionSpec canonical(PartitionSpec spec) {
+    PartitionSpec canonical = spec;
+    for (Column key : partitionColumns) {
+      String value = spec.get(key.name());
+      if (value != null && PartitionValues.hasSeveralSpellings(key)) {
+        canonical = canonical.with(key.name(), PartitionValues.canonical(key, value));
+      }
+    }
+    return canonical;
   }
 
   /** Puts the keys into the table's order, refusing one that the table is not partitioned by. */

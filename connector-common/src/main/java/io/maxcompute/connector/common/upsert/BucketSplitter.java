@@ -6,6 +6,7 @@ import io.maxcompute.connector.common.batch.BatchBuilder;
 import io.maxcompute.connector.common.batch.ColumnWriter;
 import io.maxcompute.connector.common.batch.Vector;
 import io.maxcompute.connector.common.table.Columns;
+import io.maxcompute.connector.common.table.SchemaCheck;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
 import io.maxcompute.connector.common.write.BlockBuffer;
@@ -48,7 +49,7 @@ final class BucketSplitter {
     dataColumns = written.size();
     operationColumn = requestColumns.lastIndexOf(OPERATION);
     updatedIdsColumn = requestColumns.size() - 1;
-    checkSchema(spec, session);
+    SchemaCheck.forWrite(spec.table().id(), written, session.columns());
     updatedIds = spec.isPartial() ? columnIds(spec, session) : new long[0];
     isCharKey = new boolean[dataColumns];
     for (int i = 0; i < dataColumns; i++) {
@@ -93,23 +94,6 @@ final class BucketSplitter {
       }
     }
     ids.end();
-  }
-
-  /** Columns added since the job was planned are left NULL; any other change is refused. */
-  private static void checkSchema(UpsertSpec spec, UpsertStatus session) {
-    List<Column> written = spec.table().columns();
-    List<Column> actual = session.columns();
-    if (!Columns.startsWith(actual, written)
-        || !actual.stream().skip(written.size()).allMatch(Column::nullable)) {
-      throw new MaxComputeException(
-          "Cannot upsert into "
-              + spec.table().id()
-              + ": the job writes "
-              + Columns.describe(written)
-              + " but the table now has "
-              + Columns.describe(actual)
-              + ". Its schema changed; restart the job with the new one.");
-    }
   }
 
   private static long[] columnIds(UpsertSpec spec, UpsertStatus session) {

@@ -1,20 +1,21 @@
 package io.maxcompute.connector.common.upsert;
 
-import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
-import io.maxcompute.connector.common.http.Backoff;
-import io.maxcompute.connector.common.http.ServiceException;
+import io.maxcompute.connector.common.commit.Commit;
+import io.maxcompute.connector.common.commit.Sent;
+import io.maxcompute.connector.common.commit.Session;
+import io.maxcompute.connector.common.commit.SessionState;
+import io.maxcompute.connector.common.commit.SessionsAtRisk;
+import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
-import io.maxcompute.connector.common.write.FollowUp;
+import io.maxcompute.connector.common.write.DoneMarkers;
 import io.maxcompute.connector.common.write.PublishedException;
 import io.maxcompute.connector.common.write.Publishing;
-import io.maxcompute.connector.common.write.SessionCommitter;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Commits upsert sessions, in any JVM, given only their ids. Sessions of one partition must be
@@ -22,12 +23,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class UpsertCommitter implements AutoCloseable {
   private final MaxCompute service;
-  private final UpsertCalls calls;
+
   private final KeepAlive keepAlive;
 
   public UpsertCommitter(MaxCompute service) {
     this.service = service;
-    calls = new UpsertCalls(service.http());
+
     keepAlive = new KeepAlive(service, KeepAlive.INTERVAL);
   }
 
@@ -44,41 +45,47 @@ public final class UpsertCommitter implements AutoCloseable {
    *     none was.
    */
   public void commit(UpsertSpec spec, List<PendingUpsert> sessions) {
-    keepAlive(sessions);
-    Set<PartitionSpec> partitions = new HashSet<>(partitions(sessions));
-    if (spec.write().dynamicColumns().isEmpty()) {
-      partitions.add(spec.write().fixed());
-    }
-    FollowUp followUp = new FollowUp(service, spec.write(), partitions);
-    Publishing.sayingWhatWasPublished(
-        () ->
-            Publishing.oneByOne(
-                spec.table().id(),
-                partitions(sessions),
-                i -> commit(sessions.get(i), calls.status(sessions.get(i)))));
-    followUp.run();
+    commit(spec, sessions, Sent.NOTHING);
   }
 
-  /**
-   * Commits a session from a checkpoint, which an earlier run may have committed. One that has
-   * ended otherwise or is forgotten stops the job, unless {@code sink.unknown-session=skip}.
-   */
-  public void commitCheckpointed(PendingUpsert session) {
-    String fate;
-    try {
-      UpsertStatus status = calls.status(session);
-      if (status.isLive() || status.isCommitted()) {
-        commit(session, status);
-        return;
-      }
-      fate = "its status is '" + status.state() + "'";
-    } catch (ServiceException e) {
-      if (!e.hasCode(UpsertCalls.FORGOTTEN)) {
-        throw e;
-      }
-      fate = "the service answers " + e.code();
+  /** As {@link #commit}, for sessions that an earlier run may have begun to commit. */
+  public void commitAgain(UpsertSpec spec, List<PendingUpsert> sessions) {
+    commit(spec, sessions, Sent.MAYBE);
+  }
+
+  public void commitCheckpointed(PendingUpsert pending) {
+    Session session = new UpsertSession(service, pending);
+    SessionState state = session.state();
+    if (state.hasEndedOtherwise()) {
+      new SessionsAtRisk(service.settings()).add(session, state).report();
+    } else {
+      Commit.run(session, Sent.MAYBE, state, service.http().backoff());
     }
-    SessionCommitter.onUnknownFate(service.settings(), session, fate);
+  }
+
+  private void commit(UpsertSpec spec, List<PendingUpsert> pending, Sent earlier) {
+    keepAlive(pending);
+    Publishing.sayingWhatWasPublished(
+        spec.table().id(),
+        () -> {
+          List<Session> sessions =
+              pending.stream().<Session>map(each -> new UpsertSession(service, each)).toList();
+          List<SessionState> states =
+              Publishing.lookingBack(
+                  spec.table().id(), earlier, () -> Threads.callEach(sessions, Session::state));
+          if (!sessions.isEmpty() && states.stream().allMatch(SessionState.OPEN::equals)) {
+            spec.write().checkSchema(service);
+          }
+          Publishing.oneByOne(
+              spec.table().id(),
+              partitions(pending),
+              i -> Commit.run(sessions.get(i), earlier, states.get(i), service.http().backoff()));
+        });
+    Set<PartitionSpec> written = new HashSet<>(partitions(pending));
+    if (written.isEmpty() && spec.write().dynamicColumns().isEmpty()) {
+      written.add(spec.write().fixed());
+    }
+    DoneMarkers.add(service, spec.write(), written);
   }
 
   /** Discards the sessions that are still open, and never throws. Not for checkpointed ones. */
@@ -97,79 +104,6 @@ public final class UpsertCommitter implements AutoCloseable {
   @Override
   public void close() {
     keepAlive.close();
-  }
-
-  private void commit(PendingUpsert session, UpsertStatus before) {
-    UpsertStatus status = before;
-    Backoff backoff = service.http().backoff();
-    // Whether a commit has been accepted, or may be at any later time because it went unanswered.
-    boolean underWay = status.isLive() && !status.isOpen();
-    boolean mayHaveBegun = underWay;
-    try {
-      while (status.isLive()) {
-        try {
-          status = calls.requestCommit(session, status);
-          underWay = true;
-          mayHaveBegun = true;
-          if (status.isLive()) {
-            await(session, status, backoff);
-          }
-        } catch (ServiceException e) {
-          underWay |= e.mayHaveTakenEffect() && e.code().isEmpty();
-          mayHaveBegun |= e.mayHaveTakenEffect();
-          status = calls.status(session);
-          if (status.isOpen()) {
-            mayHaveBegun = underWay;
-          }
-          if (status.isOpen() && e.status() != UpsertCalls.SLOT_MOVED) {
-            backoff.pause(e);
-          } else if (status.isLive()) {
-            mayHaveBegun |= !status.isOpen();
-            await(session, status, backoff);
-          }
-        }
-      }
-    } catch (MaxComputeException e) {
-      if (!mayHaveBegun) {
-        throw e;
-      }
-      // The service forgets finished sessions. This one was alive a moment ago, and asked to
-      // commit.
-      if (!(e instanceof ServiceException refusal && refusal.hasCode(UpsertCalls.FORGOTTEN))) {
-        throw unknown(session, String.valueOf(e.getMessage()), e);
-      }
-      return;
-    } finally {
-      keepAlive.remove(session);
-    }
-    if (!status.isCommitted()) {
-      String problem =
-          "Its status is '"
-              + status.state()
-              + "'. A session lasts 24 hours, and conflicts with another job's on its partition.";
-      throw status.state().equals("critical") || (mayHaveBegun && !status.state().equals("aborted"))
-          ? unknown(session, problem, null)
-          : new MaxComputeException(
-              "Cannot commit " + session + ". " + problem + " Run the job again.");
-    }
-  }
-
-  private static void await(PendingUpsert session, UpsertStatus status, Backoff backoff) {
-    if (backoff.isOver()) {
-      throw new MaxComputeException(
-          "The status of " + session + " is still '" + status.state() + "' after 'retry.timeout'.");
-    }
-    backoff.poll("commit " + session);
-  }
-
-  private static OutcomeUnknownException unknown(
-      PendingUpsert session, String problem, @Nullable Throwable cause) {
-    return new OutcomeUnknownException(
-        "Cannot confirm the commit of "
-            + session
-            + ": outcome unknown. Either all of its changes are published or none is; making the same changes again is safe. "
-            + problem,
-        cause);
   }
 
   private static List<PartitionSpec> partitions(List<PendingUpsert> sessions) {

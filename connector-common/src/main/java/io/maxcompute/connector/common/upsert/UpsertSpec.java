@@ -4,7 +4,9 @@ import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.Spelling;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.table.TimePartitioning;
 import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.type.McType;
 import io.maxcompute.connector.common.write.WriteSpec;
 import java.io.Serializable;
 import java.util.List;
@@ -51,6 +53,13 @@ public record UpsertSpec(WriteSpec write, List<Column> updated) implements Seria
             .filter(column -> names.stream().anyMatch(column.name()::equalsIgnoreCase))
             .toList();
     for (String key : table.primaryKey()) {
+      if (table.columns().get(Columns.indexOf(table.columns(), key)).type().kind()
+          == McType.Kind.BINARY) {
+        throw new MaxComputeException(
+            refusal
+                + "its primary key column %s is BINARY, and the vendor's clients disagree on the bucket of such a key. Overwrite the table, write it in SQL, or use a STRING key."
+                    .formatted(key));
+      }
       if (Columns.indexOf(updated, key) < 0) {
         throw new MaxComputeException(
             refusal
@@ -58,6 +67,13 @@ public record UpsertSpec(WriteSpec write, List<Column> updated) implements Seria
                 + key
                 + ", which is part of the primary key. Add it.");
       }
+    }
+    String time = TimePartitioning.of(table).map(TimePartitioning::column).orElse(null);
+    if (time != null && Columns.indexOf(updated, time) < 0) {
+      throw new MaxComputeException(
+          refusal
+              + "the columns written lack %s, from which each row's partition is derived. Add it."
+                  .formatted(time));
     }
     return new UpsertSpec(write, updated);
   }

@@ -65,8 +65,4 @@ record UpsertStatus(
   boolean isLive() {
     return isOpen() || state.equals("committing");
   }
-
-  boolean isCommitted() {
-    return state.equals("committed");
-  }
 }

@@ -11,6 +11,7 @@ import io.maxcompute.connector.common.write.BlockBuffer;
 import io.maxcompute.connector.common.write.PartitionRouter;
 import io.maxcompute.connector.common.write.RowSink;
 import io.maxcompute.connector.common.write.SpooledBlock;
+import io.maxcompute.connector.common.write.TargetPartitions;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -36,7 +37,7 @@ public final class UpsertWriter implements RowSink, AutoCloseable {
   private final int[] notNullColumns;
   private final KeepAlive keepAlive;
   private final PartitionUpload upload;
-  private PartitionRouter router;
+  private @Nullable PartitionRouter router;
   private long maxFieldSize;
   private @Nullable BlockBuffer<PartitionSpec> buffer;
   private @Nullable BatchBuilder row;
@@ -74,20 +75,20 @@ public final class UpsertWriter implements RowSink, AutoCloseable {
     keepAlive = new KeepAlive(service, keepAliveInterval);
     upload =
         new PartitionUpload(service, spec, bufferSettings, spoolDirectory, pieceBytes, keepAlive);
-    router = new PartitionRouter(spec.write());
   }
 
   /** Columns keep their index in the table. Leave out those that the spec does not update. */
   @Override
   public BatchBuilder beginRow(List<? extends @Nullable String> dynamicValues) {
-    if (buffer == null) {
+    if (router == null) {
       maxFieldSize =
           maxFieldSize > 0
               ? maxFieldSize
               : service.namespaces().maxFieldSize(spec.table().id().project());
       buffer = new BlockBuffer<>(bufferSettings, spooledColumns, maxFieldSize, spoolDirectory);
+      router = new PartitionRouter(spec.write(), spooledColumns, maxFieldSize, buffer::beginRow);
     }
-    row = buffer.beginRow(router.route(dynamicValues));
+    row = router.beginRow(dynamicValues);
     return row;
   }
 
@@ -110,6 +111,7 @@ public final class UpsertWriter implements RowSink, AutoCloseable {
 
   private void end(byte operation) {
     Objects.requireNonNull(row).column(spooledColumns.size() - 1).writeLong(operation);
+    Objects.requireNonNull(router).place(operation == BucketSplitter.DELETE);
     Objects.requireNonNull(buffer).endRow();
   }
 
@@ -125,8 +127,12 @@ public final class UpsertWriter implements RowSink, AutoCloseable {
     List<PendingUpsert> sessions = new ArrayList<>();
     try {
       Map<PartitionSpec, SpooledBlock> changes = buffer.finish();
-      service.ddl().addPartitions(spec.table().id(), changes.keySet());
-      changes.forEach((partition, rows) -> sessions.add(upload.upload(partition, rows)));
+      spec.write().checkSchema(service);
+      Map<PartitionSpec, PartitionSpec> stored =
+          TargetPartitions.prepare(service, spec.write(), changes.keySet());
+      changes.forEach(
+          (partition, rows) ->
+              sessions.add(upload.upload(Objects.requireNonNull(stored.get(partition)), rows)));
       return sessions;
     } catch (RuntimeException e) {
       UpsertCommitter.abort(service, sessions);
@@ -148,7 +154,7 @@ public final class UpsertWriter implements RowSink, AutoCloseable {
       buffer.close();
       buffer = null;
       row = null;
-      router = new PartitionRouter(spec.write());
+      router = null;
     }
   }
 }

@@ -1,14 +1,18 @@
 package io.maxcompute.connector.common.write;
 
 import io.maxcompute.connector.common.OutcomeUnknownException;
+import io.maxcompute.connector.common.commit.Sent;
+import io.maxcompute.connector.common.commit.SessionState;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.UploadStatus;
 import io.maxcompute.connector.common.service.Uploads;
+import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TablePartition;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,15 +43,20 @@ public final class BatchWrite {
           tasks,
           (tasks - 1) / Uploads.BLOCKS_PER_FIVE_MINUTES * 5);
     }
+    spec.checkSchema(service);
+    long lastChange = StalePartitions.lastChange(service, spec);
     return switch (route) {
-      case STAGED -> new StagedWrite(service, spec).begin(tasks, blocksPerSession);
-      case PER_PARTITION -> new WriteHandle(route, List.of(), tasks, blocksPerSession, 0, false);
+      case STAGED -> new StagedWrite(service, spec).begin(tasks, blocksPerSession, lastChange);
+      case PER_PARTITION ->
+          new WriteHandle(route, List.of(), tasks, blocksPerSession, 0, false, lastChange);
       case SHARED -> {
-        service.ddl().addPartitions(spec.table().id(), List.of(spec.fixed()));
+        PartitionSpec partition =
+            Objects.requireNonNull(
+                TargetPartitions.prepare(service, spec, List.of(spec.fixed())).get(spec.fixed()));
         UploadStatus opened =
             service
                 .uploads()
-                .open(new TablePartition(spec.table().id(), spec.fixed()), spec.overwrites());
+                .open(new TablePartition(spec.table().id(), partition), spec.overwrites());
         boolean addedColumns = BlockSender.hasAddedColumns(opened, spec.table().columns());
         yield new WriteHandle(
             route,
@@ -55,27 +64,52 @@ public final class BatchWrite {
             tasks,
             blocksPerSession,
             opened.maxFieldSize(),
-            addedColumns);
+            addedColumns,
+            lastChange);
       }
     };
   }
 
   /**
-   * Publishes the rows, given the result of the winning attempt at every task. With the same handle
-   * it may be called again, and publishes nothing twice; on {@link WriteHandle.Route#PER_PARTITION}
-   * that also takes the same results.
+   * Publishes the rows, given the result of the winning attempt at every task.
    *
    * @throws OutcomeUnknownException if the service cannot tell whether they were published
-   * @throws PublishedException if it failed after some were. After any other failure, none was.
+   * @throws PublishedException if it failed after some were
+   * @throws NotPublishedException after any other failure
    */
   public void commit(WriteHandle handle, Collection<TaskResult> results) {
+    commit(handle, results, Sent.NOTHING);
+  }
+
+  /**
+   * As {@link #commit}, for a write that an earlier attempt may have begun to commit. It publishes
+   * nothing twice; on {@link WriteHandle.Route#PER_PARTITION} that takes the same results.
+   */
+  public void commitAgain(WriteHandle handle, Collection<TaskResult> results) {
+    commit(handle, results, Sent.MAYBE);
+  }
+
+  /**
+   * How far the write has got. Not for {@link WriteHandle.Route#PER_PARTITION}, whose sessions are
+   * in the results.
+   */
+  public SessionState state(WriteHandle handle) {
+    return handle.route() == WriteHandle.Route.STAGED
+        ? new StagedWrite(service, spec).state(handle)
+        : UploadCommit.state(service, handle.sessions().get(0));
+  }
+
+  private void commit(WriteHandle handle, Collection<TaskResult> results, Sent earlier) {
     Publishing.sayingWhatWasPublished(
+        spec.table().id(),
         () -> {
-          JobOutput output = JobOutput.of(spec, handle, results);
+          JobOutput output =
+              Publishing.lookingBack(
+                  spec.table().id(), earlier, () -> JobOutput.of(spec, handle, results));
           if (handle.route() == WriteHandle.Route.STAGED) {
-            new StagedWrite(service, spec).commit(handle, output);
+            new StagedWrite(service, spec).commit(handle, output, earlier);
           } else {
-            new DirectWrite(service, spec).commit(handle, output);
+            new DirectWrite(service, spec).commit(handle, output, earlier);
           }
         });
   }
@@ -92,7 +126,7 @@ public final class BatchWrite {
 
   private WriteHandle.Route route(int tasks, int blocksPerSession) {
     boolean oneTarget = spec.dynamicColumns().isEmpty();
-    return switch (service.settings().get(Options.SINK_MODE)) {
+    return switch (spec.sinkMode(service.settings())) {
       case STAGED -> WriteHandle.Route.STAGED;
       case AUTO ->
           oneTarget && tasks <= blocksPerSession && !spec.needsSql()

@@ -8,7 +8,7 @@ import io.maxcompute.connector.common.service.FormatChoice;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.UploadSession;
 import io.maxcompute.connector.common.service.UploadStatus;
-import io.maxcompute.connector.common.table.Columns;
+import io.maxcompute.connector.common.table.SchemaCheck;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.wire.Compression;
 import io.maxcompute.connector.common.wire.EncodeBuffers;
@@ -34,19 +34,7 @@ final class BlockSender {
    * the table is refused.
    */
   static boolean hasAddedColumns(UploadStatus opened, List<Column> written) {
-    List<Column> actual = opened.columns();
-    if (!Columns.startsWith(actual, written)
-        || !actual.stream().skip(written.size()).allMatch(Column::nullable)) {
-      throw new MaxComputeException(
-          "Cannot write to "
-              + opened.session().target()
-              + ": the job writes "
-              + Columns.describe(written)
-              + " but the table now has "
-              + Columns.describe(actual)
-              + ". Its schema changed; restart the job with the new one.");
-    }
-    return actual.size() > written.size();
+    return !SchemaCheck.forWrite(opened.session().target(), written, opened.columns()).isEmpty();
   }
 
   /** The service's answer to an empty Arrow body is not documented, so empty blocks are records. */

@@ -29,8 +29,6 @@ final class BlockTaskWriter implements TaskWriter {
   /** For each partition with rows, the values of the staging table's extra columns. */
   private final Map<PartitionSpec, byte[][]> partitions = new LinkedHashMap<>();
 
-  private PartitionSpec rowPartition = PartitionSpec.NONE;
-
   BlockTaskWriter(
       MaxCompute service,
       WriteSpec spec,
@@ -45,18 +43,23 @@ final class BlockTaskWriter implements TaskWriter {
     this.attempt = attempt;
     columns = StagedWrite.uploadedColumns(spec);
     dataColumns = spec.table().columns().size();
-    router = new PartitionRouter(spec);
     buffer = new BlockBuffer<>(service.settings(), columns, handle.maxFieldSize(), spoolDirectory);
+    router =
+        new PartitionRouter(
+            spec,
+            spec.table().columns(),
+            handle.maxFieldSize(),
+            partition -> buffer.beginRow(PartitionSpec.NONE));
   }
 
   @Override
   public BatchBuilder beginRow(List<? extends @Nullable String> dynamicValues) {
-    rowPartition = router.route(dynamicValues);
-    return buffer.beginRow(PartitionSpec.NONE);
+    return router.beginRow(dynamicValues);
   }
 
   @Override
   public void endRow() {
+    PartitionSpec rowPartition = router.place(false);
     if (columns.size() > dataColumns) {
       BatchBuilder row = buffer.beginRow(PartitionSpec.NONE);
       byte[][] values = partitions.computeIfAbsent(rowPartition, this::dynamicValues);

@@ -2,12 +2,15 @@ package io.maxcompute.connector.common.write;
 
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
+import io.maxcompute.connector.common.commit.Sent;
+import io.maxcompute.connector.common.commit.SessionState;
 import io.maxcompute.connector.common.http.Backoff;
 import io.maxcompute.connector.common.http.ServiceException;
 import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.UploadStatus;
 import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TablePartition;
 import java.util.HashSet;
 import java.util.List;
@@ -17,26 +20,46 @@ import java.util.Set;
 final class DirectWrite {
   private final MaxCompute service;
   private final WriteSpec spec;
-  private final SessionCommitter committer;
 
   DirectWrite(MaxCompute service, WriteSpec spec) {
     this.service = service;
     this.spec = spec;
-    committer = new SessionCommitter(service);
   }
 
-  void commit(WriteHandle handle, JobOutput output) {
-    FollowUp followUp = new FollowUp(service, spec, output.partitions());
-    if (handle.route() == WriteHandle.Route.PER_PARTITION) {
-      commitEach(output.sessions());
-    } else if (output.rerun()) {
+  void commit(WriteHandle handle, JobOutput output, Sent earlier) {
+    TableId table = spec.table().id();
+    StalePartitions stale =
+        Publishing.lookingBack(
+            table,
+            earlier,
+            () -> new StalePartitions(service, spec, output.partitions(), handle.lastChange()));
+    if (output.rerun()) {
       awaitEarlierCommit(output.sessions().get(0));
-    } else if (output.rows() > 0) {
-      committer.commit(output.sessions().get(0));
-    } else if (spec.overwrites()) {
-      commitEmptiness(output.sessions().get(0));
+    } else {
+      List<PendingSession> sessions =
+          output.rows() > 0 || spec.overwrites() ? output.sessions() : List.of();
+      refuseSharedPartitions(sessions);
+      List<UploadCommit> commits =
+          Publishing.lookingBack(
+              table,
+              earlier,
+              () -> Threads.callEach(sessions, each -> new UploadCommit(service, each)));
+      if (commits.stream().allMatch(commit -> commit.knownState() == SessionState.OPEN)) {
+        commits.forEach(UploadCommit::verify);
+        spec.checkSchema(service);
+        stale.checkUnchanged();
+      }
+      if (handle.route() == WriteHandle.Route.SHARED && output.rows() == 0 && spec.overwrites()) {
+        commitEmptiness(sessions.get(0), commits.get(0), earlier);
+      } else {
+        Publishing.oneByOne(
+            table,
+            sessions.stream().map(DirectWrite::partition).toList(),
+            i -> commits.get(i).commit(earlier));
+      }
     }
-    followUp.run();
+    stale.empty();
+    DoneMarkers.add(service, spec, output.partitions());
   }
 
   /** The earlier commit checked its own blocks; this run's results say nothing about them. */
@@ -62,18 +85,18 @@ final class DirectWrite {
   }
 
   /** Whether an overwrite without any block empties its target is not documented; so send one. */
-  private void commitEmptiness(PendingSession pending) {
-    if (service.uploads().status(pending.session(), false).isOpen()) {
+  private void commitEmptiness(PendingSession pending, UploadCommit commit, Sent earlier) {
+    if (commit.knownState() == SessionState.OPEN) {
       new BlockSender(service)
           .send(pending.session(), 0, BlockSender.emptyBlock(spec.table().columns()), false, 0);
     }
-    committer.commit(pending);
+    commit.commit(earlier);
     TablePartition target = pending.session().target();
     long rows;
     try {
-      rows = spec.table().kind().isDownloadable() ? service.downloads().open(target).rows() : 0;
-    } catch (ServiceException e) {
-      if (e.isDenied()) {
+      rows = service.downloads().open(target).rows();
+    } catch (MaxComputeException e) {
+      if (e instanceof ServiceException refusal && refusal.isDenied()) {
         // An account may write what it may not read. The commit itself is confirmed.
         return;
       }
@@ -95,7 +118,7 @@ final class DirectWrite {
     }
   }
 
-  private void commitEach(List<PendingSession> sessions) {
+  private void refuseSharedPartitions(List<PendingSession> sessions) {
     Set<PartitionSpec> partitions = new HashSet<>();
     for (PendingSession pending : sessions) {
       if (!partitions.add(partition(pending)) && spec.overwrites()) {
@@ -106,15 +129,6 @@ final class DirectWrite {
                 + " Leave 'sink.mode' at auto.");
       }
     }
-    List<UploadStatus> statuses =
-        Threads.callEach(sessions, each -> service.uploads().status(each.session(), true));
-    for (int i = 0; i < sessions.size(); i++) {
-      committer.verify(sessions.get(i), statuses.get(i));
-    }
-    Publishing.oneByOne(
-        spec.table().id(),
-        sessions.stream().map(DirectWrite::partition).toList(),
-        i -> committer.commit(sessions.get(i), statuses.get(i)));
   }
 
   private static PartitionSpec partition(PendingSession pending) {

@@ -46,7 +46,9 @@ record JobOutput(List<PendingSession> sessions, Set<PartitionSpec> partitions, b
             .addAll(upload.blocks());
       }
     }
-    if (spec.dynamicColumns().isEmpty()) {
+    if (handle.route() == WriteHandle.Route.SHARED) {
+      partitions.add(handle.sessions().get(0).target().partition());
+    } else if (spec.dynamicColumns().isEmpty()) {
       partitions.add(spec.fixed());
     }
     return new JobOutput(

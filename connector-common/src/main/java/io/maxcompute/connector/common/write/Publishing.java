@@ -2,10 +2,12 @@ package io.maxcompute.connector.common.write;
 
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
+import io.maxcompute.connector.common.commit.Sent;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TableId;
 import java.util.List;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 
 /** Makes every failed commit say what it published. */
 public final class Publishing {
@@ -44,13 +46,30 @@ public final class Publishing {
   }
 
   /** Runs a commit, and adds to any failure that left the table alone that it did. */
-  public static void sayingWhatWasPublished(Runnable commit) {
+  public static void sayingWhatWasPublished(TableId table, Runnable commit) {
     try {
       commit.run();
     } catch (OutcomeUnknownException | PublishedException e) {
       throw e;
     } catch (MaxComputeException e) {
-      throw new MaxComputeException(e.getMessage() + " Nothing was published.", e);
+      throw new NotPublishedException(table, e);
+    }
+  }
+
+  /**
+   * Reads the state of a write. If that fails and an earlier run may have committed it, its outcome
+   * is unknown.
+   */
+  public static <T> T lookingBack(TableId table, Sent earlier, Supplier<T> state) {
+    try {
+      return state.get();
+    } catch (MaxComputeException e) {
+      throw earlier == Sent.NOTHING
+          ? e
+          : new OutcomeUnknownException(
+              "Cannot learn whether an earlier attempt committed the write to %s: outcome unknown. Check the table before running the job again. %s"
+                  .formatted(table, e.getMessage()),
+              e);
     }
   }
 }

@@ -11,6 +11,7 @@ public interface RowSink {
    * then call {@link #endRow}; or give the row up with {@link BatchBuilder#discardRow}.
    *
    * @param dynamicValues one for each of {@link WriteSpec#dynamicColumns}. The list may be reused.
+   *     A generated key may be null, and any other value must be the one that the row's time gives.
    */
   BatchBuilder beginRow(List<? extends @Nullable String> dynamicValues);
 

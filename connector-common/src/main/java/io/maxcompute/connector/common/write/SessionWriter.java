@@ -21,7 +21,7 @@ public final class SessionWriter implements RowSink, AutoCloseable {
   private final WriteSpec spec;
   private final Path spoolDirectory;
   private final BlockSender sender;
-  private PartitionRouter router;
+  private @Nullable PartitionRouter router;
   private long maxFieldSize;
   private @Nullable BlockBuffer<PartitionSpec> buffer;
 
@@ -32,12 +32,11 @@ public final class SessionWriter implements RowSink, AutoCloseable {
     this.spec = spec;
     this.spoolDirectory = spoolDirectory;
     sender = new BlockSender(service);
-    router = new PartitionRouter(spec);
   }
 
   @Override
   public BatchBuilder beginRow(List<? extends @Nullable String> dynamicValues) {
-    if (buffer == null) {
+    if (router == null) {
       maxFieldSize =
           maxFieldSize > 0
               ? maxFieldSize
@@ -45,12 +44,14 @@ public final class SessionWriter implements RowSink, AutoCloseable {
       buffer =
           new BlockBuffer<>(
               service.settings(), spec.table().columns(), maxFieldSize, spoolDirectory);
+      router = new PartitionRouter(spec, spec.table().columns(), maxFieldSize, buffer::beginRow);
     }
-    return buffer.beginRow(router.route(dynamicValues));
+    return router.beginRow(dynamicValues);
   }
 
   @Override
   public void endRow() {
+    Objects.requireNonNull(router).place(false);
     Objects.requireNonNull(buffer).endRow();
   }
 
@@ -61,9 +62,11 @@ public final class SessionWriter implements RowSink, AutoCloseable {
     }
     try {
       Map<PartitionSpec, SpooledBlock> blocks = buffer.finish();
-      service.ddl().addPartitions(spec.table().id(), blocks.keySet());
+      Map<PartitionSpec, PartitionSpec> stored =
+          TargetPartitions.prepare(service, spec, blocks.keySet());
       return Threads.callEach(
-          List.copyOf(blocks.entrySet()), each -> upload(each.getKey(), each.getValue()));
+          List.copyOf(blocks.entrySet()),
+          each -> upload(Objects.requireNonNull(stored.get(each.getKey())), each.getValue()));
     } finally {
       close();
     }
@@ -75,7 +78,7 @@ public final class SessionWriter implements RowSink, AutoCloseable {
     if (buffer != null) {
       buffer.close();
       buffer = null;
-      router = new PartitionRouter(spec);
+      router = null;
     }
   }
 

@@ -7,6 +7,7 @@ import io.maxcompute.connector.common.table.Sql;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.table.TablePartition;
+import io.maxcompute.connector.common.table.TimePartitioning;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
 import java.nio.charset.StandardCharsets;
@@ -24,12 +25,15 @@ import java.util.UUID;
 record StagedInsert(PartitionSpec scope, Statement statement) {
   /**
    * One statement; but SQL takes no dynamic partitions into a clustered table, so there one each.
+   *
+   * @param added the columns that the table has gained since the job was planned
    */
-  static List<StagedInsert> of(WriteSpec spec, TableId staging, Set<PartitionSpec> written) {
+  static List<StagedInsert> of(
+      WriteSpec spec, List<Column> added, TableId staging, Set<PartitionSpec> written) {
     if (!isPerPartition(spec)) {
       return List.of(
           new StagedInsert(
-              spec.fixed(), statement(spec, staging, spec.fixed()).named(staging.name())));
+              spec.fixed(), statement(spec, added, staging, spec.fixed()).named(staging.name())));
     }
     return written.stream()
         .sorted(PartitionValues.order(spec.table().partitionColumns()))
@@ -37,7 +41,7 @@ record StagedInsert(PartitionSpec scope, Statement statement) {
             partition ->
                 new StagedInsert(
                     partition,
-                    statement(spec, staging, partition).named(jobName(staging, partition))))
+                    statement(spec, added, staging, partition).named(jobName(staging, partition))))
         .toList();
   }
 
@@ -50,14 +54,18 @@ record StagedInsert(PartitionSpec scope, Statement statement) {
     return staging.name() + "_" + Long.toHexString(digest.getLeastSignificantBits());
   }
 
-  private static Statement statement(WriteSpec spec, TableId staging, PartitionSpec scope) {
+  private static Statement statement(
+      WriteSpec spec, List<Column> added, TableId staging, PartitionSpec scope) {
     TableInfo table = spec.table();
     // SQL wants the fixed keys first. A fixed key after a dynamic one is selected as a constant.
-    PartitionSpec leading = table.leadingKeys(scope);
+    // A generated key is left out, since SQL derives it.
+    boolean generated = TimePartitioning.of(table).isPresent();
+    PartitionSpec leading = generated ? PartitionSpec.NONE : table.leadingKeys(scope);
+    int end = generated ? 0 : table.partitionColumns().size();
     List<String> keys = new ArrayList<>(leading.isEmpty() ? List.of() : List.of(leading.toSql()));
     List<String> selected = new ArrayList<>(List.of(Sql.names(table.columns())));
-    for (Column key :
-        table.partitionColumns().subList(leading.size(), table.partitionColumns().size())) {
+    added.forEach(column -> selected.add("NULL AS " + Sql.name(column.name())));
+    for (Column key : table.partitionColumns().subList(leading.size(), end)) {
       String name = Sql.name(key.name());
       String fixed = scope.get(key.name());
       keys.add(name);
@@ -89,6 +97,6 @@ record StagedInsert(PartitionSpec scope, Statement statement) {
             "publish the rows of " + staging + " into " + new TablePartition(table.id(), scope),
             sql)
         .on(table.id())
-        .using(table.columns());
+        .using(table.allColumns());
   }
 }

@@ -3,6 +3,8 @@ package io.maxcompute.connector.common.write;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
 import io.maxcompute.connector.common.batch.Batch;
+import io.maxcompute.connector.common.commit.Sent;
+import io.maxcompute.connector.common.commit.SessionState;
 import io.maxcompute.connector.common.http.ServiceException;
 import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.RangeReader;
@@ -19,14 +21,15 @@ import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TableDefinition;
 import io.maxcompute.connector.common.table.TableId;
+import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.table.TablePartition;
+import io.maxcompute.connector.common.table.TimePartitioning;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -70,7 +73,7 @@ final class StagedWrite {
             + " at once: the service publishes no more together. Split the job, or set sink.mode=direct.");
   }
 
-  WriteHandle begin(int tasks, int blocksPerSession) {
+  WriteHandle begin(int tasks, int blocksPerSession, long lastChange) {
     TableId staging = spec.table().id().temporarySibling("staged");
     List<Column> columns =
         uploadedColumns(spec).stream().map(c -> new Column(c.name(), c.type())).toList();
@@ -93,24 +96,29 @@ final class StagedWrite {
           tasks,
           blocksPerSession,
           opened.maxFieldSize(),
-          false);
+          false,
+          lastChange);
     } catch (MaxComputeException e) {
       drop(staging);
       throw e;
     }
   }
 
-  void commit(WriteHandle handle, JobOutput output) {
+  void commit(WriteHandle handle, JobOutput output, Sent earlier) {
     TableId staging = handle.stagingTable();
     try {
-      Optional<UploadStatus> last = lastSession(service, handle);
-      if (last.isPresent()
-          && !last.get().isCommitted()
-          && !last.get().isCommitting()
-          && !output.rerun()) {
-        publish(staging, output);
+      SessionState last =
+          Publishing.lookingBack(spec.table().id(), earlier, () -> lastSession(service, handle));
+      // An expired session may have been committed, so it proves nothing about an earlier attempt.
+      boolean untouched =
+          last == SessionState.OPEN
+              || (earlier == Sent.NOTHING
+                  && last.hasEndedOtherwise()
+                  && last != SessionState.FORGOTTEN);
+      if (untouched && !output.rerun()) {
+        publish(handle, output);
       } else {
-        resume(staging, output, last.isPresent());
+        resume(handle, output, last != SessionState.FORGOTTEN);
       }
     } catch (OutcomeUnknownException e) {
       throw new OutcomeUnknownException(
@@ -127,50 +135,72 @@ final class StagedWrite {
     service.cleanUp(
         "drop " + handle.stagingTable() + ", which its lifecycle will remove",
         brief -> {
-          if (lastSession(brief, handle)
-              .filter(last -> !last.isCommitted() && !last.isCommitting())
-              .isPresent()) {
+          if (lastSession(brief, handle) == SessionState.OPEN) {
             brief.ddl().dropIfExists(handle.stagingTable());
           }
         });
   }
 
-  private void publish(TableId staging, JobOutput output) {
+  /** Once the staging table is gone, only a job of its name shows that it was published. */
+  SessionState state(WriteHandle handle) {
+    SessionState last = lastSession(service, handle);
+    boolean inserted =
+        last.hasEndedOtherwise()
+            && service
+                .sql()
+                .find(
+                    new Statement("look up the write to " + spec.table().id(), "")
+                        .named(handle.stagingTable().name()))
+                .isPresent();
+    return inserted ? SessionState.COMMITTING : last;
+  }
+
+  private void publish(WriteHandle handle, JobOutput output) {
+    TableId staging = handle.stagingTable();
     if (output.partitions().size() > MOST_PARTITIONS) {
       throw tooManyPartitions(spec);
     }
-    FollowUp followUp = new FollowUp(service, spec, output.partitions());
+    StalePartitions stale =
+        new StalePartitions(service, spec, output.partitions(), handle.lastChange());
     if (needsInsert(output)) {
       for (PendingSession pending : output.sessions()) {
         try {
-          new SessionCommitter(service).commit(pending);
+          new UploadCommit(service, pending).commit(Sent.NOTHING);
         } catch (OutcomeUnknownException | PublishedException e) {
           // Whatever the staging table holds, the target has not been touched.
           throw new MaxComputeException(
               "Cannot fill the staging table " + staging + ". (" + e.getMessage() + ")", e);
         }
       }
-      eachInsert(staging, output.partitions(), service.sql()::run);
     }
-    followUp.run();
+    List<Column> added = spec.checkSchema(service);
+    stale.checkUnchanged();
+    if (needsInsert(output)) {
+      eachInsert(StagedInsert.of(spec, added, staging, output.partitions()), service.sql()::run);
+    } else if (emptiesOnePartition()) {
+      truncate();
+    }
+    stale.empty();
+    DoneMarkers.add(service, spec, output.partitions());
   }
 
   /** Finishes a commit that an earlier attempt began. Its INSERT may have been sent. */
-  private void resume(TableId staging, JobOutput output, boolean stagingExists) {
-    if (!stagingExists && !output.rerun() && !needsInsert(output)) {
-      new FollowUp(service, spec, output.partitions()).run();
-      return;
-    }
+  private void resume(WriteHandle handle, JobOutput output, boolean stagingExists) {
+    TableId staging = handle.stagingTable();
     try {
       boolean reread = stagingExists && output.rerun() && !spec.dynamicColumns().isEmpty();
       Set<PartitionSpec> written = reread ? stagedPartitions(staging) : output.partitions();
-      FollowUp followUp = new FollowUp(service, spec, written);
-      eachInsert(staging, written, this::awaitEarlier);
-      if (stagingExists) {
-        followUp.run();
-      } else {
-        followUp.confirm();
+      StalePartitions stale = new StalePartitions(service, spec, written, handle.lastChange());
+      boolean inserted = output.rerun() || needsInsert(output);
+      if (inserted) {
+        eachInsert(StagedInsert.of(spec, List.of(), staging, written), this::awaitEarlier);
       }
+      if (stagingExists || !inserted) {
+        stale.empty();
+      } else {
+        stale.confirmEmpty();
+      }
+      DoneMarkers.add(service, spec, written);
     } catch (SqlFailedException | PublishedException | OutcomeUnknownException e) {
       throw e;
     } catch (MaxComputeException e) {
@@ -178,12 +208,26 @@ final class StagedWrite {
     }
   }
 
-  private void eachInsert(TableId staging, Set<PartitionSpec> written, Consumer<Statement> action) {
-    List<StagedInsert> inserts = StagedInsert.of(spec, staging, written);
+  private void eachInsert(List<StagedInsert> inserts, Consumer<Statement> action) {
     Publishing.oneByOne(
         spec.table().id(),
         inserts.stream().map(StagedInsert::scope).toList(),
-        i -> action.accept(inserts.get(i).statement()));
+        i -> {
+          try {
+            action.accept(inserts.get(i).statement());
+          } catch (SqlFailedException e) {
+            // An overwrite is atomic, and so is any write to a transactional table.
+            if (!spec.overwrites()
+                && spec.table().kind() == TableInfo.Kind.STANDARD
+                && e.mayHaveWritten()) {
+              throw new OutcomeUnknownException(
+                  "The append to %s failed: outcome unknown, because an INSERT INTO that fails on an ordinary table can leave rows behind. Check the table before running the job again. %s"
+                      .formatted(spec.table().id(), e.getMessage()),
+                  e);
+            }
+            throw e;
+          }
+        });
   }
 
   private void awaitEarlier(Statement insert) {
@@ -212,14 +256,34 @@ final class StagedWrite {
   }
 
   private boolean needsInsert(JobOutput output) {
-    return output.rows() > 0 || (spec.overwrites() && spec.dynamicColumns().isEmpty());
+    return output.rows() > 0
+        || (emptiesOnePartition() && TimePartitioning.of(spec.table()).isEmpty());
+  }
+
+  private boolean emptiesOnePartition() {
+    return spec.overwrites() && spec.dynamicColumns().isEmpty();
+  }
+
+  /** An INSERT cannot name a generated partition, so one without rows would not empty it. */
+  private void truncate() {
+    try {
+      service
+          .ddl()
+          .truncatePartitions(
+              spec.table().id(), service.partitions().list(spec.table(), spec.fixed()));
+    } catch (MaxComputeException e) {
+      throw new OutcomeUnknownException(
+          "Cannot confirm the empty overwrite of %s: outcome unknown. Running it again is safe. %s"
+              .formatted(new TablePartition(spec.table().id(), spec.fixed()), e.getMessage()),
+          e);
+    }
   }
 
   /** Tasks that ran again may have seen other rows than those which were published. */
   private Set<PartitionSpec> stagedPartitions(TableId staging) {
     Relation relation = new Relation.Table(service.tables().describe(staging));
     Projection keys = Projection.of(relation, Columns.names(spec.dynamicColumns()));
-    PartitionRouter router = new PartitionRouter(spec);
+
     Set<PartitionSpec> partitions = new LinkedHashSet<>();
     Batch batch = new Batch(keys.download());
     try (RangeReader reader = new RangeReader(service, keys.download())) {
@@ -228,7 +292,7 @@ final class StagedWrite {
               .plan(List.of(PartitionSpec.NONE), ScanPlanner.NO_LIMIT, 1)) {
         for (reader.open(split); reader.next(batch); ) {
           for (int row = 0; row < batch.rowCount(); row++) {
-            partitions.add(router.route(batch.row(row).stream().map(String::valueOf).toList()));
+            partitions.add(spec.partitionOf(batch.row(row).stream().map(String::valueOf).toList()));
           }
         }
       }
@@ -262,16 +326,8 @@ final class StagedWrite {
         brief -> brief.ddl().dropIfExists(staging));
   }
 
-  /** Empty once the staging table is gone. */
-  private static Optional<UploadStatus> lastSession(MaxCompute service, WriteHandle handle) {
-    try {
-      return Optional.of(
-          service.uploads().status(handle.sessions().get(handle.sessions().size() - 1), false));
-    } catch (ServiceException e) {
-      if (e.isNotFound()) {
-        return Optional.empty();
-      }
-      throw e;
-    }
+  /** Forgotten once the staging table is gone. */
+  private static SessionState lastSession(MaxCompute service, WriteHandle handle) {
+    return UploadCommit.state(service, handle.sessions().get(handle.sessions().size() - 1));
   }
 }

@@ -1,13 +1,17 @@
 package io.maxcompute.connector.common.write;
 
 import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.config.Operation;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.service.FormatChoice;
+import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.PartitionValues;
+import io.maxcompute.connector.common.table.SchemaCheck;
 import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.table.TimePartitioning;
 import io.maxcompute.connector.common.type.Column;
 import java.io.Serializable;
 import java.util.List;
@@ -26,7 +30,7 @@ public record WriteSpec(TableInfo table, PartitionSpec fixed, WriteMode mode)
    */
   public static WriteSpec of(
       Settings settings, TableInfo table, PartitionSpec statementPartition, WriteMode mode) {
-    checkWritable(settings, table);
+    checkWritable(settings, table, mode);
     PartitionSpec fixed = fixedPartition(settings, table, statementPartition);
     boolean oneTarget = fixed.size() == table.partitionColumns().size();
     return new WriteSpec(
@@ -68,10 +72,44 @@ public record WriteSpec(TableInfo table, PartitionSpec fixed, WriteMode mode)
     return mode != WriteMode.APPEND;
   }
 
+  /** The kind of write, for {@link Settings#forOperation}. */
+  public Operation operation(boolean streaming) {
+    if (table.kind() != TableInfo.Kind.DELTA) {
+      Operation stream = overwrites() ? Operation.STREAM_OVERWRITE : Operation.STREAM_APPEND;
+      return streaming ? stream : Operation.BATCH_WRITE;
+    }
+    if (overwrites()) {
+      return streaming ? Operation.STREAM_DELTA_OVERWRITE : Operation.BATCH_DELTA_OVERWRITE;
+    }
+    return streaming ? Operation.STREAM_UPSERT : Operation.BATCH_UPSERT;
+  }
+
   /** Whether the engine must send all rows of a partition to one task. */
   public boolean needsClustering(Settings settings) {
-    return settings.get(Options.SINK_MODE) == Options.SinkMode.DIRECT
-        && !dynamicColumns().isEmpty();
+    return sinkMode(settings) == Options.SinkMode.DIRECT && !dynamicColumns().isEmpty();
+  }
+
+  /**
+   * The dynamic keys to shuffle by when a partition needs one writer. A generated key is left out,
+   * since rows need not bring it.
+   */
+  public List<Column> shuffleColumns() {
+    return dynamicColumns().stream().filter(key -> key.generateExpression() == null).toList();
+  }
+
+  /**
+   * Refuses a table that is no longer the one planned for. Returns the columns that it has gained,
+   * which get NULL.
+   */
+  public List<Column> checkSchema(MaxCompute service) {
+    return SchemaCheck.forWrite(table, service.tables().describe(table.id()));
+  }
+
+  /** A default of {@code direct} gives way where only SQL can write. */
+  Options.SinkMode sinkMode(Settings settings) {
+    return needsSql() && settings.isDefault(Options.SINK_MODE)
+        ? Options.SinkMode.AUTO
+        : settings.get(Options.SINK_MODE);
   }
 
   /** The partition of a row with these values of {@link #dynamicColumns}. Refuses unsafe values. */
@@ -103,20 +141,34 @@ public record WriteSpec(TableInfo table, PartitionSpec fixed, WriteMode mode)
     }
   }
 
+  /** An overwrite through Tunnel may keep the old rows of a transactional table. */
   boolean needsSql() {
-    return table.kind() == TableInfo.Kind.CLUSTERED || table.kind() == TableInfo.Kind.DELTA;
+    return table.kind() == TableInfo.Kind.CLUSTERED
+        || table.kind() == TableInfo.Kind.DELTA
+        || (table.kind() == TableInfo.Kind.TRANSACTIONAL && overwrites());
   }
 
-  private static void checkWritable(Settings settings, TableInfo table) {
-    if (table.kind() == TableInfo.Kind.VIEW
-        || table.kind() == TableInfo.Kind.MATERIALIZED_VIEW
-        || table.kind() == TableInfo.Kind.EXTERNAL) {
+  private static void checkWritable(Settings settings, TableInfo table, WriteMode mode) {
+    if (table.kind().isView() || table.kind() == TableInfo.Kind.EXTERNAL) {
       throw new MaxComputeException(
           "Cannot write to "
               + table.id()
               + ": Tunnel cannot write a view or an external table ("
               + table.kind()
               + "). Write to a table that MaxCompute stores.");
+    }
+    if (table.kind() == TableInfo.Kind.CLUSTERED && mode == WriteMode.APPEND) {
+      throw new MaxComputeException(
+          "Cannot append to %s: MaxCompute only overwrites a clustered table. Overwrite the table or a partition with its old and new rows together, or append to a table that is not clustered."
+              .formatted(table.id()));
+    }
+    for (Column column :
+        TimePartitioning.of(table).isPresent() ? table.columns() : table.allColumns()) {
+      if (column.generateExpression() != null) {
+        throw new MaxComputeException(
+            "Cannot write to %s: column %s is generated as %s, which only MaxCompute can evaluate. Write to an ordinary table, and copy the rows in SQL."
+                .formatted(table.id(), column.name(), column.generateExpression()));
+      }
     }
     for (Column column : table.columns()) {
       if (!column.type().isSupported()) {
@@ -131,14 +183,13 @@ public record WriteSpec(TableInfo table, PartitionSpec fixed, WriteMode mode)
       }
     }
     FormatChoice.of(settings, table.columns());
-    if (settings.get(Options.DONE_MARKER)) {
-      List<Column> keys = table.partitionColumns();
-      if (keys.isEmpty() || PartitionValues.isInteger(keys.get(keys.size() - 1))) {
-        throw new OptionException(
-            "Cannot use 'sink.done-marker' on "
-                + table.id()
-                + ": its last partition key must hold text");
-      }
+    if (settings.get(Options.DONE_MARKER)
+        && !settings.isDefault(Options.DONE_MARKER)
+        && !DoneMarkers.canMark(table)) {
+      throw new OptionException(
+          "Cannot use 'sink.done-marker' on "
+              + table.id()
+              + ": its last partition key must hold text");
     }
   }
 }

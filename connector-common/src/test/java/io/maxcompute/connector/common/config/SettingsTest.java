@@ -98,7 +98,8 @@ class SettingsTest {
     assertThat(settings.get(Options.PROJECT)).isEqualTo("file");
     assertThat(settings.get(Options.ENDPOINT)).hasToString("http://127.0.0.1:1/api");
     assertThat(settings.get(Options.ACCESS_KEY_ID)).isEqualTo("environment");
-    assertThat(settings.sqlSettings()).isEqualTo(Map.of("odps.sql.timezone", "UTC"));
+    assertThat(settings.sqlSettings())
+        .isEqualTo(Map.of("odps.sql.timezone", "UTC", "odps.task.wlm.quota", "file"));
   }
 
   @Test

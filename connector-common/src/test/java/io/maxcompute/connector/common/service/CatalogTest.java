@@ -41,7 +41,15 @@ class CatalogTest extends OnEmulator {
     assertThat(table)
         .isEqualTo(
             new TableInfo(
-                U, TableInfo.Kind.DELTA, columns, keys, List.of("id"), text, 7, table.size()));
+                U,
+                TableInfo.Kind.DELTA,
+                columns,
+                keys,
+                List.of("id"),
+                text,
+                7,
+                table.size(),
+                table.properties()));
   }
 
   @Test

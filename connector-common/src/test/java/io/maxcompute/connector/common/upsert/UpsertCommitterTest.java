@@ -31,8 +31,42 @@ class UpsertCommitterTest extends UpsertFixture {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void aCommitWhoseReplyIsLostSucceeds(boolean forgottenAtOnce) {
-    emulator.behaviour().forgetFinishedUpserts(forgottenAtOnce);
+  void aSessionThatVanishesAfterAFailedCommitIsNoSuccess(boolean answered) {
+    UpsertSpec spec = spec("t");
+    PendingUpsert session = pending(spec, 1);
+    emulator
+        .faults()
+        .on(Operation.COMMIT_UPSERT)
+        .inject(answered ? Fault.error(500, "InternalServerError") : Fault.drop());
+    emulator
+        .faults()
+        .on(Operation.GET_UPSERT)
+        .skip(1)
+        .inject(Fault.error(404, "UpsertSessionNotFound"));
+
+    assertThatThrownBy(() -> commit(spec, List.of(session)))
+        .isInstanceOf(OutcomeUnknownException.class)
+        .hasMessageContainingAll("outcome unknown", session.id());
+    assertThat(emulator.count("t")).isZero();
+  }
+
+  @Test
+  void aRepeatedCommitOfAForgottenSessionDoesNotClaimThatNothingWasPublished() {
+    emulator.behaviour().forgetFinishedUpserts(true);
+    UpsertSpec spec = spec("t");
+    List<PendingUpsert> sessions = List.of(pending(spec, 1));
+    commit(spec, sessions);
+
+    try (UpsertCommitter committer = new UpsertCommitter(service)) {
+      assertThatThrownBy(() -> committer.commitAgain(spec, sessions))
+          .isInstanceOf(OutcomeUnknownException.class)
+          .hasMessageNotContaining("Nothing was published");
+    }
+    assertThat(emulator.count("t")).isOne();
+  }
+
+  @Test
+  void aCommitWhoseReplyIsLostSucceeds() {
     emulator.faults().on(Operation.COMMIT_UPSERT).once().inject(Fault.drop().afterApplying());
     upsert(spec("t"), 1, "a", 1);
     assertThat(emulator.rows("t")).containsExactly(row(1L, "a", 1));

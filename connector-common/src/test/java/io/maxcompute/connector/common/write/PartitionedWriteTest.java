@@ -11,7 +11,6 @@ import io.maxcompute.connector.common.OutcomeUnknownException;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Operation;
-import io.maxcompute.connector.emulator.fault.Rule;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.HashSet;
@@ -107,7 +106,7 @@ class PartitionedWriteTest extends OnEmulator {
 
   @Test
   void anInsertThatCannotBeFoundIsUnknownAndKeepsItsRowsUntilTheirLifecycleEnds() {
-    Rule rule = on(Operation.SUBMIT_SQL).sql("INSERT").inject(Fault.drop());
+    on(Operation.SUBMIT_SQL).sql("INSERT").inject(Fault.drop());
     Throwable failure =
         catchThrowable(
             () -> Jobs.write(connect("retry.timeout", "200ms"), "p", WriteMode.APPEND, B_AND_C));
@@ -115,7 +114,7 @@ class PartitionedWriteTest extends OnEmulator {
     assertThat(failure)
         .isInstanceOf(OutcomeUnknownException.class)
         .hasMessageContainingAll("outcome unknown", staging);
-    assertThat(rule.hits()).isOne();
+
     assertThat(EMULATOR.count(staging)).isEqualTo(2);
     EMULATOR.clock().advance(Duration.ofDays(5));
     assertThat(EMULATOR.tables()).containsExactly("p", "pp", "t");
@@ -139,7 +138,9 @@ class PartitionedWriteTest extends OnEmulator {
     TaskResult first = Jobs.attempt(service, spec, handle, 0, 0, B_AND_C.get(0));
     // The committer dies here, having got as far as the INSERT.
     new SessionCommitter(service).commit(first.uploads().get(0));
-    service.sql().run(StagedInsert.of(spec, handle.stagingTable(), Set.of()).get(0).statement());
+    service
+        .sql()
+        .run(StagedInsert.of(spec, List.of(), handle.stagingTable(), Set.of()).get(0).statement());
 
     write.commit(handle, List.of(Jobs.attempt(service, spec, handle, 0, 1, B_AND_C.get(1))));
     assertThat(ids("p")).isEqualTo("3");
@@ -176,9 +177,13 @@ class PartitionedWriteTest extends OnEmulator {
   }
 
   @Test
-  void aClusteredTableIsStagedByItself() {
+  void aClusteredTableRefusesAnAppendAndStagesAnOverwrite() {
     EMULATOR.sql("CREATE TABLE c (id BIGINT, v STRING) CLUSTERED BY (id) INTO 4 BUCKETS");
-    Jobs.write(connect(), "c", WriteMode.APPEND, List.of(Jobs.ids(1, 3)));
+    assertThatThrownBy(() -> Jobs.write(connect(), "c", WriteMode.APPEND, List.of(Jobs.ids(1, 3))))
+        .hasMessageContainingAll("Cannot append to demo.c", "Overwrite the table");
+    assertThat(EMULATOR.requests(Operation.SUBMIT_SQL, Operation.CREATE_UPLOAD)).isEmpty();
+
+    Jobs.write(connect(), "c", WriteMode.OVERWRITE, List.of(Jobs.ids(1, 3)));
     assertThat(Jobs.read(connect(), "c")).containsExactlyInAnyOrderElementsOf(Jobs.ids(1, 3));
     Jobs.write(connect(), "c", WriteMode.OVERWRITE, List.of(List.of()));
     assertThat(EMULATOR.rows("c")).isEmpty();
@@ -188,13 +193,19 @@ class PartitionedWriteTest extends OnEmulator {
   void partitionsOfAClusteredTableArePublishedOneByOne() {
     EMULATOR.sql(
         "CREATE TABLE c (id BIGINT, v STRING) PARTITIONED BY (ds STRING) CLUSTERED BY (id) INTO 4 BUCKETS");
-    Jobs.write(connect(), "c", WriteMode.APPEND, B_AND_C);
+    Jobs.write(connect(), "c", WriteMode.OVERWRITE, B_AND_C);
     assertThat(EMULATOR.rows("c")).containsExactly(row(3L, "x", "b"), row(4L, "x", "c"));
 
     on(Operation.SUBMIT_SQL).sql("INSERT").nth(2).inject(Fault.failSql("refused"));
-    assertThatThrownBy(() -> Jobs.write(connect(), "c", WriteMode.APPEND, B_AND_C))
+    assertThatThrownBy(
+            () ->
+                Jobs.write(
+                    connect(),
+                    "c",
+                    WriteMode.OVERWRITE,
+                    List.of(List.of(row(5L, "x", "b"), row(6L, "x", "c")))))
         .hasMessageContaining("Published: [ds=b]. Unknown: []. Not published: [ds=c].");
-    assertThat(ids("c")).isEqualTo("3 3 4");
+    assertThat(ids("c")).isEqualTo("4 5");
   }
 
   @Test

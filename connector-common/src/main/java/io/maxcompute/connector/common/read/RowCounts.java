@@ -1,0 +1,30 @@
+package io.maxcompute.connector.common.read;
+
+import io.maxcompute.connector.common.http.ServiceException;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.table.TableInfo;
+import java.util.List;
+
+/** Counts rows by reading them, since the sizes that the service stores may lag either way. */
+public final class RowCounts {
+  private RowCounts() {}
+
+  /** Whether the partition holds rows. A failed or unfinished write leaves an empty one. */
+  public static boolean hasRows(MaxCompute service, TableInfo table, PartitionSpec partition) {
+    try {
+      return count(service, table, partition, 1) > 0;
+    } catch (ServiceException e) {
+      if (e.hasCode("NoSuchPartition")) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  static long count(MaxCompute service, TableInfo table, PartitionSpec partition, long limit) {
+    Relation relation = new Relation.Table(table);
+    return new ScanPlanner(service, relation, Projection.of(relation, List.of()))
+        .plan(List.of(partition), limit, 1).stream().mapToLong(ReadSplit::rows).sum();
+  }
+}
