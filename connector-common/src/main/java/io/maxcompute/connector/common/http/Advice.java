@@ -14,14 +14,23 @@ final class Advice {
           + "Run fewer tasks at once, raise 'retry.timeout', or name a larger quota in 'tunnel.quota'.";
     }
     String text = (code + " " + problem).toLowerCase(Locale.ROOT);
-    if (status == 401 || status == 403) {
+    if (kind == Failure.BUSY) {
+      return "The project is too busy to take the job. Run it later, or raise 'retry.timeout'.";
+    }
+    boolean aboutKey =
+        status == 401
+            || status == 403
+            || code.startsWith("RequestTimeTooSkew")
+            || code.equals("AuthenticationRequestExpired")
+            || text.contains("odps-04100");
+    if (aboutKey) {
       if (text.contains("skew") || text.contains("clock") || text.contains("requesttime")) {
         return "Set this machine's clock: the service allows 15 minutes of skew.";
       }
       if (text.contains("token") || text.contains("expire")) {
-        return "Temporary credentials may have expired. A fixed 'security-token' is never refreshed: use 'credentials.provider' for long jobs.";
+        return "Temporary credentials may have expired. A fixed 'security-token' is never refreshed: use 'credentials.provider' for long jobs. Check this machine's clock too.";
       }
-      return status == 401 || text.contains("signature") || text.contains("accesskey")
+      return status != 403 || text.contains("signature") || text.contains("accesskey")
           ? "Check 'access-key-id', 'access-key-secret' and this machine's clock."
           : "Ask the project's owner for the grant, and check the project's IP allow-list.";
     }
@@ -41,7 +50,7 @@ final class Advice {
       case "NoCredentials" -> "Check the provider's own settings on this machine.";
       case "DataStoreError" -> "Check the values against the table's types and NOT NULL columns.";
       case "" ->
-          kind == Failure.PERMANENT || kind == Failure.UNREACHABLE
+          kind == Failure.PERMANENT || kind == Failure.UNREACHABLE || kind == Failure.UNREACHABLE_FROM_WORKER
               ? "Check " + option + ", and that this machine can reach it."
               : "Check the network and any proxy on the way to "
                   + option

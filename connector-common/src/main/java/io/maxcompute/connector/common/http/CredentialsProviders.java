@@ -1,6 +1,5 @@
 package io.maxcompute.connector.common.http;
 
-import com.aliyun.credentials.models.CredentialModel;
 import com.aliyun.credentials.provider.AlibabaCloudCredentialsProvider;
 import com.aliyun.credentials.provider.CLIProfileCredentialsProvider;
 import com.aliyun.credentials.provider.DefaultCredentialsProvider;
@@ -30,13 +29,13 @@ final class CredentialsProviders {
           "uri", () -> URLCredentialProvider.builder().build());
 
   // Providers cache their tokens, so the tasks of one JVM share them.
-  private static final Map<String, CredentialsProvider> BY_NAME = new ConcurrentHashMap<>();
-  private static final ClassValue<CredentialsProvider> BY_CLASS =
+  private static final Map<String, CredentialsSource> BY_NAME = new ConcurrentHashMap<>();
+  private static final ClassValue<CredentialsSource> BY_CLASS =
       new ClassValue<>() {
         @Override
-        protected CredentialsProvider computeValue(Class<?> type) {
+        protected CredentialsSource computeValue(Class<?> type) {
           try {
-            return type.asSubclass(CredentialsProvider.class).getConstructor().newInstance();
+            return new CredentialsSource(type.asSubclass(CredentialsProvider.class).getConstructor().newInstance());
           } catch (ReflectiveOperationException | ClassCastException e) {
             throw unusable(
                 type.getName(),
@@ -51,7 +50,7 @@ final class CredentialsProviders {
 
   private CredentialsProviders() {}
 
-  static CredentialsProvider of(Settings settings) {
+  static CredentialsSource of(Settings settings) {
     if (settings.isSet(Options.CREDENTIALS_PROVIDER)) {
       return named(settings.get(Options.CREDENTIALS_PROVIDER));
     }
@@ -60,10 +59,10 @@ final class CredentialsProviders {
             settings.get(Options.ACCESS_KEY_ID),
             settings.get(Options.ACCESS_KEY_SECRET),
             settings.find(Options.SECURITY_TOKEN).orElse(null));
-    return () -> fixed;
+    return new CredentialsSource(() -> fixed);
   }
 
-  private static CredentialsProvider named(String name) {
+  private static CredentialsSource named(String name) {
     Supplier<AlibabaCloudCredentialsProvider> vendor = NAMED.get(name.toLowerCase(Locale.ROOT));
     if (vendor != null) {
       return BY_NAME.computeIfAbsent(name, unused -> adapt(name, vendor));
@@ -81,19 +80,13 @@ final class CredentialsProviders {
     }
   }
 
-  private static CredentialsProvider adapt(
+  private static CredentialsSource adapt(
       String name, Supplier<AlibabaCloudCredentialsProvider> factory) {
-    AlibabaCloudCredentialsProvider provider;
     try {
-      provider = factory.get();
+      return new CredentialsSource(new VendorCredentials(factory));
     } catch (RuntimeException e) {
-      throw unusable(name, String.valueOf(e.getMessage()));
+      throw unusable(name, VendorLogs.describe(e));
     }
-    return () -> {
-      CredentialModel model = provider.getCredentials();
-      return new Credentials(
-          model.getAccessKeyId(), model.getAccessKeySecret(), model.getSecurityToken());
-    };
   }
 
   private static OptionException unusable(String name, String reason) {

@@ -4,6 +4,10 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import io.maxcompute.connector.common.config.Credentials;
 import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Objects;
 
 /**
  * The code and message of an error reply: JSON from Tunnel, XML from the API, anything from a
@@ -15,15 +19,14 @@ record ErrorBody(String code, String message) {
 
   static ErrorBody read(Reply reply, Credentials credentials) throws IOException {
     String text = reply.text().strip();
-    String token = credentials.securityToken();
-    // A refusal may quote the token it refuses.
-    text = token == null || token.isEmpty() ? text : text.replace(token, "***");
     ErrorBody parsed = parse(text);
     if (!parsed.code.isEmpty()) {
-      return new ErrorBody(parsed.code, shorten(parsed.message, LONGEST_MESSAGE));
+      // A refusal may quote the token it refuses.
+      return new ErrorBody(
+          parsed.code, shorten(withoutSecrets(parsed.message, credentials), LONGEST_MESSAGE));
     }
     String excerpt =
-        shorten(text, 50 * LONGEST_EXCERPT)
+        shorten(withoutSecrets(text, credentials), 50 * LONGEST_EXCERPT)
             .replaceAll("<[^>]*>", " ")
             .replaceAll("\\s+", " ")
             .strip();
@@ -32,6 +35,31 @@ record ErrorBody(String code, String message) {
         excerpt.isEmpty()
             ? "the error reply is empty"
             : "the reply is not from MaxCompute: " + shorten(excerpt, LONGEST_EXCERPT));
+  }
+
+  /** The text without the key's secret and token, whether plain or escaped for a URL or JSON. */
+  static String withoutSecrets(String text, Credentials key) {
+    String clean = text;
+    for (String secret :
+        List.of(Objects.requireNonNullElse(key.securityToken(), ""), key.accessKeySecret())) {
+      // No real one is this short, and replacing a placeholder would garble ordinary words.
+      if (secret.length() > 3) {
+        clean =
+            clean
+                .replace(secret, "***")
+                .replace(URLEncoder.encode(secret, StandardCharsets.UTF_8), "***")
+                .replace(secret.replace("/", "\\/"), "***");
+      }
+    }
+    return clean;
+  }
+
+  /** Whether the service does not take the key, as opposed to what the key was used for. */
+  boolean refusesKey(int status) {
+    return status == 401
+        || code.equals("Unauthorized")
+        || code.equals("AuthenticationRequestExpired")
+        || message.contains("ODPS-0410051");
   }
 
   private static ErrorBody parse(String text) {

@@ -12,6 +12,10 @@ public enum Failure {
   GARBLED(8),
   /** No connection to an endpoint that has never answered: most likely a wrong address. */
   UNREACHABLE(5),
+  /** The same, from a worker whose driver has had an answer. Tried for about two minutes. */
+  UNREACHABLE_FROM_WORKER(20),
+  /** A V4 signature was refused. Tried again with V2, which the API and Tunnel may each ask for. */
+  SIGNATURE_VERSION(3),
   /** Refreshing credentials were refused. Tried once more, with fresh ones. */
   STALE_CREDENTIALS(2),
   PERMANENT(1);

@@ -3,16 +3,16 @@ package io.maxcompute.connector.common.http;
 import com.aliyun.odps.rest.ResourceBuilder;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.Credentials;
-import io.maxcompute.connector.common.config.CredentialsProvider;
 import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.config.ReachedEndpoints;
 import io.maxcompute.connector.common.config.Settings;
 import java.io.IOException;
 import java.net.URI;
+import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
@@ -22,14 +22,11 @@ import javax.net.ssl.SSLException;
 public final class ServiceClient {
   private static final long CANCEL_CHECK_MILLIS = 100;
 
-  /** Endpoints that have answered in this JVM. Losing one is an outage, not a typing error. */
-  private static final Set<URI> ANSWERED = ConcurrentHashMap.newKeySet();
-
   private final Settings settings;
   private final BooleanSupplier cancelled;
   private final URI apiEndpoint;
   private final Duration timeout;
-  private final CredentialsProvider credentials;
+  private final CredentialsSource credentials;
   private final TransferStats stats = new TransferStats();
   private final Map<String, URI> tunnelEndpoints = new ConcurrentHashMap<>();
 
@@ -99,22 +96,23 @@ public final class ServiceClient {
       settings.find(Options.TUNNEL_QUOTA).ifPresent(quota -> params.put("quotaName", quota));
     }
     Credentials key = currentCredentials(call, endpoint);
-    Map<String, String> headers =
-        Signer.sign(call, params, key, settings.find(Options.REGION).orElse(null));
+    String region =
+        SignatureVersions.takesV4(endpoint, key) ? settings.find(Options.REGION).orElse(null) : null;
+    Map<String, String> headers = Signer.sign(call, params, key, region);
     Exchange exchange = new Exchange(url(endpoint, call, params), timeout, cancelled, stats);
     boolean handedOver = false;
     try {
       connect(exchange, call, endpoint);
       Reply reply = new Reply(call, endpoint, exchange, exchange.send(call, headers));
-      ANSWERED.add(endpoint);
+      ReachedEndpoints.add(endpoint);
       if (reply.status() / 100 != 2) {
-        throw refusal(call, endpoint, reply, key);
+        throw refusal(call, endpoint, reply, key, region != null);
       }
       handedOver = true;
       return reply;
     } catch (IOException e) {
       checkCancelled(call.action);
-      Failure kind = ANSWERED.contains(endpoint) ? Failure.TRANSIENT : Failure.GARBLED;
+      Failure kind = ReachedEndpoints.fromHere(endpoint) ? Failure.TRANSIENT : Failure.GARBLED;
       throw new ServiceException(call, endpoint, null, "", e.toString(), kind, e);
     } finally {
       if (!handedOver) {
@@ -148,26 +146,43 @@ public final class ServiceClient {
       exchange.connect();
     } catch (IOException e) {
       checkCancelled(call.action);
-      Failure kind = ANSWERED.contains(endpoint) ? Failure.TRANSIENT : Failure.UNREACHABLE;
-      if (e instanceof SSLException && e.getCause() instanceof CertificateException) {
-        kind = Failure.PERMANENT;
-      }
+      Failure kind = connectionFailure(endpoint, e);
       throw new ServiceException(call, endpoint, null, "", "no connection: " + e, kind, e).unsent();
     }
+  }
+
+  private Failure connectionFailure(URI endpoint, IOException e) {
+    if (e instanceof SSLException && e.getCause() instanceof CertificateException) {
+      return Failure.PERMANENT;
+    }
+    if (ReachedEndpoints.fromHere(endpoint)) {
+      return Failure.TRANSIENT;
+    }
+    // A driver may plan with the API alone, and leave the first Tunnel call to its workers.
+    boolean known =
+        ReachedEndpoints.fromElsewhere(endpoint)
+            || (e instanceof UnknownHostException && ReachedEndpoints.fromElsewhere(apiEndpoint));
+    return known ? Failure.UNREACHABLE_FROM_WORKER : Failure.UNREACHABLE;
   }
 
   private Credentials currentCredentials(Call call, URI endpoint) {
     try {
       return credentials.get();
-    } catch (RuntimeException e) {
-      String problem = "'credentials.provider' gave no credentials: " + e;
-      throw new ServiceException(
-              call, endpoint, null, "NoCredentials", problem, Failure.UNREACHABLE, e)
+    } catch (MaxComputeException e) {
+      Failure kind = Failure.TRANSIENT;
+      if (!credentials.hasWorked()) {
+        kind =
+            ReachedEndpoints.fromElsewhere(apiEndpoint)
+                ? Failure.UNREACHABLE_FROM_WORKER
+                : Failure.UNREACHABLE;
+      }
+      String problem = "'credentials.provider' gave no credentials: " + e.getMessage();
+      throw new ServiceException(call, endpoint, null, "NoCredentials", problem, kind, e.getCause())
           .unsent();
     }
   }
 
-  private ServiceException refusal(Call call, URI endpoint, Reply reply, Credentials key) {
+  private ServiceException refusal(Call call, URI endpoint, Reply reply, Credentials key, boolean signedV4) {
     ErrorBody error;
     try {
       error = ErrorBody.read(reply, key);
@@ -184,10 +199,17 @@ public final class ServiceClient {
     if (reply.status() == 409 && call.conflictMeansBusy && kind == Failure.PERMANENT) {
       kind = Failure.BUSY;
     }
-    boolean unauthorized = reply.status() == 401 || error.code().equals("Unauthorized");
-    if (unauthorized && settings.isSet(Options.CREDENTIALS_PROVIDER)) {
-      credentials.refresh(key);
-      kind = Failure.STALE_CREDENTIALS;
+    if (signedV4 && SignatureVersions.refusesV4(reply.status(), error)) {
+      SignatureVersions.fallBack(endpoint, key);
+      kind = Failure.SIGNATURE_VERSION;
+    } else if (error.refusesKey(reply.status())) {
+      if (!signedV4) {
+        SignatureVersions.forget(endpoint, key);
+      }
+      if (settings.isSet(Options.CREDENTIALS_PROVIDER)) {
+        credentials.refused(key);
+        kind = Failure.STALE_CREDENTIALS;
+      }
     }
     return new ServiceException(call, endpoint, reply, error.code(), error.message(), kind, null);
   }

@@ -78,7 +78,7 @@ public final class ServiceException extends MaxComputeException {
 
   /** Whether the service may have carried the request out all the same. */
   public boolean mayHaveTakenEffect() {
-    return sent && kind != Failure.THROTTLED && (status < 300 || status >= 500 || status == 408);
+    return sent && kind != Failure.THROTTLED && kind != Failure.SIGNATURE_VERSION && kind != Failure.STALE_CREDENTIALS && (status < 300 || status >= 500 || status == 408);
   }
 
   Duration retryAfter() {
