@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.Strictness;
 import com.google.gson.stream.JsonReader;
+import com.google.gson.stream.JsonToken;
 import io.maxcompute.connector.common.type.McType;
 import java.io.CharArrayReader;
 import java.io.IOException;
@@ -13,12 +14,14 @@ import org.jspecify.annotations.Nullable;
 
 /** What the text types demand of their bytes. */
 final class TextRules {
+  private static final int MAX_JSON_DEPTH = 20;
+
   private TextRules() {}
 
   /** The rule that the value breaks, or null. */
   static @Nullable String broken(McType type, byte[] bytes, int offset, int length) {
     if (type.kind() == McType.Kind.JSON) {
-      return isJson(bytes, offset, length) ? null : "it is not valid JSON";
+      return brokenJson(bytes, offset, length);
     }
     if (length <= type.length()) {
       return null;
@@ -54,29 +57,45 @@ final class TextRules {
         + "'";
   }
 
-  @SuppressWarnings("CheckReturnValue")
-  private static boolean isJson(byte[] bytes, int offset, int length) {
+  private static @Nullable String brokenJson(byte[] bytes, int offset, int length) {
     try {
       CharBuffer text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, offset, length));
       JsonReader json = new JsonReader(new CharArrayReader(text.array(), 0, text.limit()));
       json.setStrictness(Strictness.STRICT);
+      int depth = 0;
       // Token by token, because skipValue does not look inside strings.
-      while (true) {
-        switch (json.peek()) {
-          case BEGIN_ARRAY -> json.beginArray();
-          case END_ARRAY -> json.endArray();
-          case BEGIN_OBJECT -> json.beginObject();
-          case END_OBJECT -> json.endObject();
-          case NAME -> json.nextName();
-          case STRING -> json.nextString();
-          case NUMBER, BOOLEAN, NULL -> json.skipValue();
-          case END_DOCUMENT -> {
-            return true;
-          }
+      for (JsonToken token = json.peek(); token != JsonToken.END_DOCUMENT; token = json.peek()) {
+        depth += token == JsonToken.BEGIN_ARRAY || token == JsonToken.BEGIN_OBJECT ? 1 : 0;
+        depth -= token == JsonToken.END_ARRAY || token == JsonToken.END_OBJECT ? 1 : 0;
+        if (depth > MAX_JSON_DEPTH) {
+          return "JSON nests at most %d levels deep; a STRING column takes any text"
+              .formatted(MAX_JSON_DEPTH);
+        }
+        if (consume(json, token).indexOf('\0') >= 0) {
+          return "JSON cannot hold the character U+0000; a STRING column takes any text";
         }
       }
+      return null;
     } catch (IOException malformed) {
-      return false;
+      return "it is not valid JSON";
     }
+  }
+
+  /** Moves past the token, and returns its text if it is a name or a string. */
+  private static String consume(JsonReader json, JsonToken token) throws IOException {
+    switch (token) {
+      case NAME -> {
+        return json.nextName();
+      }
+      case STRING -> {
+        return json.nextString();
+      }
+      case BEGIN_ARRAY -> json.beginArray();
+      case END_ARRAY -> json.endArray();
+      case BEGIN_OBJECT -> json.beginObject();
+      case END_OBJECT -> json.endObject();
+      case NUMBER, BOOLEAN, NULL, END_DOCUMENT -> json.skipValue();
+    }
+    return "";
   }
 }

@@ -50,7 +50,9 @@ final class Advice {
       case "NoCredentials" -> "Check the provider's own settings on this machine.";
       case "DataStoreError" -> "Check the values against the table's types and NOT NULL columns.";
       case "" ->
-          kind == Failure.PERMANENT || kind == Failure.UNREACHABLE || kind == Failure.UNREACHABLE_FROM_WORKER
+          kind == Failure.PERMANENT
+                  || kind == Failure.UNREACHABLE
+                  || kind == Failure.UNREACHABLE_FROM_WORKER
               ? "Check " + option + ", and that this machine can reach it."
               : "Check the network and any proxy on the way to "
                   + option

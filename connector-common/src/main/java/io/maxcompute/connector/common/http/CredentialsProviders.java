@@ -35,7 +35,8 @@ final class CredentialsProviders {
         @Override
         protected CredentialsSource computeValue(Class<?> type) {
           try {
-            return new CredentialsSource(type.asSubclass(CredentialsProvider.class).getConstructor().newInstance());
+            return new CredentialsSource(
+                type.asSubclass(CredentialsProvider.class).getConstructor().newInstance());
           } catch (ReflectiveOperationException | ClassCastException e) {
             throw unusable(
                 type.getName(),

@@ -10,8 +10,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A provider, with its last key to bridge its outages. Providers renew a key well before it expires,
- * so that key is used for as long as the service takes it.
+ * A provider, with its last key to bridge its outages. Providers renew a key well before it
+ * expires, so that key is used for as long as the service takes it.
  */
 final class CredentialsSource {
   private static final Logger LOG = LoggerFactory.getLogger(CredentialsSource.class);

@@ -97,7 +97,9 @@ public final class ServiceClient {
     }
     Credentials key = currentCredentials(call, endpoint);
     String region =
-        SignatureVersions.takesV4(endpoint, key) ? settings.find(Options.REGION).orElse(null) : null;
+        SignatureVersions.takesV4(endpoint, key)
+            ? settings.find(Options.REGION).orElse(null)
+            : null;
     Map<String, String> headers = Signer.sign(call, params, key, region);
     Exchange exchange = new Exchange(url(endpoint, call, params), timeout, cancelled, stats);
     boolean handedOver = false;
@@ -182,7 +184,8 @@ public final class ServiceClient {
     }
   }
 
-  private ServiceException refusal(Call call, URI endpoint, Reply reply, Credentials key, boolean signedV4) {
+  private ServiceException refusal(
+      Call call, URI endpoint, Reply reply, Credentials key, boolean signedV4) {
     ErrorBody error;
     try {
       error = ErrorBody.read(reply, key);

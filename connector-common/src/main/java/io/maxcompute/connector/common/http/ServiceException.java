@@ -72,13 +72,21 @@ public final class ServiceException extends MaxComputeException {
     return code.startsWith("NoSuch") || (status == 404 && !code.isEmpty());
   }
 
+  /** Whether a grant is missing. A wrong or expired key, or a proxy, can give status 403 too. */
   public boolean isDenied() {
-    return hasCode("NoPermission", "AccessDenied") || status == 403;
+    return hasCode("NoPermission", "AccessDenied")
+        || (status == 403
+            && !code.matches(
+                "|Unauthorized|Signature.*|Authentication.*|RequestTime.*|.*AccessKey.*"));
   }
 
   /** Whether the service may have carried the request out all the same. */
   public boolean mayHaveTakenEffect() {
-    return sent && kind != Failure.THROTTLED && kind != Failure.SIGNATURE_VERSION && kind != Failure.STALE_CREDENTIALS && (status < 300 || status >= 500 || status == 408);
+    return sent
+        && kind != Failure.THROTTLED
+        && kind != Failure.SIGNATURE_VERSION
+        && kind != Failure.STALE_CREDENTIALS
+        && (status < 300 || status >= 500 || status == 408);
   }
 
   Duration retryAfter() {

@@ -14,7 +14,9 @@ import org.slf4j.helpers.NOPLogger;
 
 /** Keeps what Alibaba Cloud's credentials library says about keys out of logs and errors. */
 final class VendorLogs {
-  /** At level FINE the JDK logs each URL that the library fetches, and some of them hold a token. */
+  /**
+   * At level FINE the JDK logs each URL that the library fetches, and some of them hold a token.
+   */
   private static final Logger JDK_HTTP =
       Logger.getLogger("sun.net.www.protocol.http.HttpURLConnection");
 

@@ -10,31 +10,38 @@ import io.maxcompute.connector.common.table.TableId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The one level of names between a catalog and its tables: the schemas of the configured project
  * where it has schemas, and projects otherwise. Keep the object, since it remembers which.
+ *
+ * <p>A user with grants only on tables may not ask which it is. A name then means the project of
+ * that name, and a schema only where there is no such project.
  */
 public final class Namespaces {
+  private static final Logger LOG = LoggerFactory.getLogger(Namespaces.class);
+
+  private enum Meaning {
+    PROJECTS,
+    SCHEMAS,
+    HIDDEN
+  }
+
   private final ServiceClient http;
-  private volatile @Nullable Boolean hasSchemas;
+  private final Map<String, Namespace> resolved = new ConcurrentHashMap<>();
+  private volatile @Nullable Meaning meaning;
 
   Namespaces(ServiceClient http) {
     this.http = http;
   }
 
+  /** Whether names are known to mean schemas. */
   public boolean areSchemas() {
-    Boolean known = hasSchemas;
-    if (known == null) {
-      // A configured schema settles it: ignoring one would send writes to another table.
-      known =
-          http.settings().isSet(Options.SCHEMA)
-              || "true"
-                  .equalsIgnoreCase(projectProperties(project()).get("odps.schema.model.enabled"));
-      hasSchemas = known;
-    }
-    return known;
+    return meaning() == Meaning.SCHEMAS;
   }
 
   /** The name that holds unqualified tables. */
@@ -43,35 +50,45 @@ public final class Namespaces {
   }
 
   public Namespace resolve(String name) {
-    return areSchemas()
-        ? new Namespace(project(), TableId.checkName("schema", name))
-        : new Namespace(TableId.checkName("project", name), null);
+    return switch (meaning()) {
+      case SCHEMAS -> new Namespace(project(), TableId.checkName("schema", name));
+      case PROJECTS -> new Namespace(TableId.checkName("project", name), null);
+      case HIDDEN ->
+          resolved.computeIfAbsent(TableId.checkName("project", name), this::projectOrElseSchema);
+    };
   }
 
   /** The schemas, or the configured project. Other projects can be used though not listed. */
   public List<String> list() {
-    if (!areSchemas()) {
-      return List.of(project());
-    }
-    Call call =
-        Call.api(
-            "list the schemas of project " + project(), "GET", "projects", project(), "schemas");
-    return Paging.all(http, call, "Schema", (schema, reply) -> schema.text("Name"));
+    return areSchemas() ? schemas() : List.of(project());
   }
 
+  /** Fails for a user who may not ask. Use it before a change, and else {@link #mayExist}. */
   public boolean exists(String name) {
     if (!TableId.isName(name)) {
       return false;
     }
     try {
-      if (areSchemas()) {
-        return list().stream().anyMatch(name::equalsIgnoreCase);
+      if (resolve(name).schema() != null) {
+        return schemas().stream().anyMatch(name::equalsIgnoreCase);
       }
       projectProperties(resolve(name).project());
       return true;
     } catch (ServiceException e) {
       if (e.isNotFound() && !areSchemas() && !name.equalsIgnoreCase(project())) {
         return false;
+      }
+      throw e;
+    }
+  }
+
+  /** Whether tables may be found under this name, which takes no grant on what it names. */
+  public boolean mayExist(String name) {
+    try {
+      return exists(name);
+    } catch (ServiceException e) {
+      if (e.isDenied()) {
+        return true;
       }
       throw e;
     }
@@ -112,18 +129,74 @@ public final class Namespaces {
         });
   }
 
+  private Meaning meaning() {
+    Meaning known = meaning;
+    if (known == null) {
+      // A configured schema settles it: ignoring one would send writes to another table.
+      known = http.settings().isSet(Options.SCHEMA) ? Meaning.SCHEMAS : askProject();
+      meaning = known;
+    }
+    return known;
+  }
+
+  private Meaning askProject() {
+    try {
+      String enabled = projectProperties(project()).get("odps.schema.model.enabled");
+      return Boolean.parseBoolean(enabled) ? Meaning.SCHEMAS : Meaning.PROJECTS;
+    } catch (ServiceException e) {
+      if (!e.isDenied()) {
+        throw e;
+      }
+      LOG.warn(
+          "Cannot tell whether project {} has schemas, so a name means a project where there is"
+              + " one of that name. If it has schemas, set the option 'schema'. {}",
+          project(),
+          e.getMessage());
+      return Meaning.HIDDEN;
+    }
+  }
+
+  private Namespace projectOrElseSchema(String name) {
+    try {
+      if (!name.equals(project())) {
+        projectProperties(name);
+      }
+    } catch (ServiceException e) {
+      if (e.isNotFound()) {
+        return new Namespace(project(), name);
+      }
+      if (!e.isDenied()) {
+        throw e;
+      }
+    }
+    return new Namespace(name, null);
+  }
+
+  private List<String> schemas() {
+    Call call =
+        Call.api(
+            "list the schemas of project " + project(), "GET", "projects", project(), "schemas");
+    return Paging.all(http, call, "Schema", (schema, reply) -> schema.text("Name"));
+  }
+
   private void change(Call call, String name, boolean existsAfter) {
     try {
       http.send(call, reply -> true);
     } catch (ServiceException e) {
       // A repeat after a lost reply is refused although the first try worked.
-      if (exists(name) != existsAfter) {
+      if (e.isDenied() || exists(name) != existsAfter) {
         throw e;
       }
     }
   }
 
   private String schemaToChange(String verb, String name) {
+    if (meaning() == Meaning.HIDDEN) {
+      throw new MaxComputeException(
+          ("Cannot %s '%s': you may not describe project %s, so the name may mean a project. If"
+                  + " the project has schemas, set the option 'schema'.")
+              .formatted(verb, name, project()));
+    }
     if (!areSchemas()) {
       throw new MaxComputeException(
           "Cannot "

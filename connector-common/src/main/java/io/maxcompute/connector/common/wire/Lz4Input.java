@@ -14,13 +14,13 @@ import net.jpountz.xxhash.XXHash32;
 import net.jpountz.xxhash.XXHashFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Reads LZ4 frames of independent blocks, the only kind that the vendor's Java client accepts. */
+/** Reads LZ4 frames, of independent or of linked blocks. */
 final class Lz4Input extends BlockInput {
   static final int MAGIC = 0x184D2204;
   static final int STORED_BLOCK = 0x8000_0000;
 
-  /** Format version 1 and independent blocks. */
-  static final int REQUIRED_FLAGS = 0x60;
+  static final int VERSION_1 = 0x40;
+  static final int INDEPENDENT_BLOCKS = 0x20;
 
   private static final int BLOCK_CHECKSUMS = 0x10;
   private static final int CONTENT_SIZE = 0x08;
@@ -34,6 +34,7 @@ final class Lz4Input extends BlockInput {
   private int flags;
   private int maxBlockSize;
   private @Nullable StreamingXXHash32 contentHash;
+  private @Nullable Lz4Window window;
 
   Lz4Input(InputStream in, DecodeBuffers buffers) {
     super(in, buffers);
@@ -73,11 +74,24 @@ final class Lz4Input extends BlockInput {
     if (contentHash != null) {
       contentHash.update(buffers.decompressed, 0, length);
     }
+    if (window != null) {
+      window.append(buffers.decompressed, length);
+    }
     return length;
   }
 
   private int decompress(byte[] block, int size) throws CorruptStreamException {
     int room = Math.min(maxBlockSize, size * MAX_RATIO);
+    if (window == null) {
+      return decompress(block, size, room);
+    }
+    int joinedSize = window.join(block, size);
+    int length = decompress(window.joined(), joinedSize, window.length() + room) - window.length();
+    System.arraycopy(buffers.decompressed, window.length(), buffers.decompressed, 0, length);
+    return length;
+  }
+
+  private int decompress(byte[] block, int size, int room) throws CorruptStreamException {
     if (buffers.decompressed.length < room) {
       buffers.decompressed = new byte[room];
     }
@@ -110,9 +124,11 @@ final class Lz4Input extends BlockInput {
         rest[sizeBytes] == descriptorChecksum(descriptor, 0, 2 + sizeBytes),
         "an LZ4 frame header fails its checksum");
     require(
-        (flags & ~(BLOCK_CHECKSUMS | CONTENT_SIZE | CONTENT_CHECKSUM)) == REQUIRED_FLAGS
+        (flags & ~(INDEPENDENT_BLOCKS | BLOCK_CHECKSUMS | CONTENT_SIZE | CONTENT_CHECKSUM))
+                == VERSION_1
             && sizeCode >= 4,
-        "an LZ4 frame has linked blocks, a dictionary or an unknown version");
+        "an LZ4 frame has a dictionary or an unknown version");
+    window = (flags & INDEPENDENT_BLOCKS) == 0 ? new Lz4Window() : null;
     maxBlockSize = 1 << (8 + 2 * sizeCode);
     // The native streaming hash would hold memory until it is finalised.
     contentHash =

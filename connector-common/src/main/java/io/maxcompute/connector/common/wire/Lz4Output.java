@@ -34,7 +34,9 @@ final class Lz4Output implements BlockOutput.Drain {
   }
 
   private void writeHeader() throws IOException {
-    byte[] header = {0, 0, 0, 0, Lz4Input.REQUIRED_FLAGS, BLOCKS_OF_256_KB, 0};
+    byte[] header = {
+      0, 0, 0, 0, Lz4Input.VERSION_1 | Lz4Input.INDEPENDENT_BLOCKS, BLOCKS_OF_256_KB, 0
+    };
     Bytes.putInt(header, 0, Lz4Input.MAGIC);
     header[6] = Lz4Input.descriptorChecksum(header, 4, 2);
     out.write(header);

@@ -82,7 +82,10 @@ class BuiltInProvidersTest extends OnEmulator {
   void noSecretWasLogged() {
     log.close();
     // The issuer, which is the JDK's server, logs the requests that it gets.
-    assertThat(log.text().lines().filter(line -> !line.matches("\\S+ (Exchange request line: )?GET /keys.*")))
+    assertThat(
+            log.text()
+                .lines()
+                .filter(line -> !line.matches("\\S+ (Exchange request line: )?GET /keys.*")))
         .noneMatch(line -> line.contains("canary"));
     assertThat(EMULATOR.requests()).noneMatch(request -> request.toString().contains("canary"));
     assertThat(EMULATOR.sqlRuns()).noneMatch(run -> run.toString().contains("canary"));

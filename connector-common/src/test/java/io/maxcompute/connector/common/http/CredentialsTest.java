@@ -124,14 +124,16 @@ class CredentialsTest extends OnEmulator {
   @Test
   void aProviderThatStopsWorkingLeavesItsKeyInUse() {
     try (CapturedLog log = new CapturedLog()) {
-      assertThat(Jobs.read(connect("credentials.provider", Failing.class.getName()), "t")).isEmpty();
+      assertThat(Jobs.read(connect("credentials.provider", Failing.class.getName()), "t"))
+          .isEmpty();
       assertThat(log.text()).containsOnlyOnce("cannot renew ***").doesNotContain("token-b");
     }
   }
 
   @Test
   void aProviderThatHasNeverWorkedIsGivenUpSoon() {
-    assertThatThrownBy(() -> Jobs.read(connect("credentials.provider", Broken.class.getName()), "t"))
+    assertThatThrownBy(
+            () -> Jobs.read(connect("credentials.provider", Broken.class.getName()), "t"))
         .hasMessageContainingAll("not set up", "after 5 tries");
   }
 

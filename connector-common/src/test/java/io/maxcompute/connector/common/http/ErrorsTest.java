@@ -11,6 +11,7 @@ import io.maxcompute.connector.common.write.WriteMode;
 import io.maxcompute.connector.emulator.Emulator;
 import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Operation;
+import io.maxcompute.connector.emulator.fault.Request;
 import io.maxcompute.connector.emulator.fault.Rule;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -84,7 +85,8 @@ class ErrorsTest extends OnEmulator {
     assertThatThrownBy(() -> Jobs.read(connect(), "u"))
         .hasMessageContainingAll("demo.u", "Check the name");
     EMULATOR.behaviour().clockSkew(Duration.ofMinutes(20));
-    assertThatThrownBy(() -> Jobs.read(connect(), "t")).hasMessageContaining("machine's clock");
+    assertThatThrownBy(() -> Jobs.read(connect(), "t"))
+        .hasMessageContainingAll("HTTP 400", "Set this machine's clock");
   }
 
   @Test
@@ -131,6 +133,18 @@ class ErrorsTest extends OnEmulator {
       assertThat(Jobs.read(service, "t")).isEqualTo(Jobs.ids(1, 3));
       assertThat(advertised.requests()).isEmpty();
       assertThat(EMULATOR.requests(Operation.ROUTE)).isEmpty();
+    }
+  }
+
+  @Test
+  void sessionCallsSayThatColumnsMayHaveBeenAdded() {
+    Jobs.write(connect(), "t", WriteMode.APPEND, List.of(Jobs.ids(1, 3)));
+    Jobs.read(connect(), "t");
+    for (Operation operation :
+        List.of(Operation.CREATE_UPLOAD, Operation.COMMIT_UPLOAD, Operation.CREATE_DOWNLOAD)) {
+      assertThat(EMULATOR.requests(operation))
+          .isNotEmpty()
+          .allMatch(Request::supportsSchemaEvolution);
     }
   }
 

@@ -62,12 +62,14 @@ class StatementTest extends OnEmulator {
 
   @Test
   void ourStatementsSayWhichSyntaxTheyUseAndAQueryKeepsTheTenants() {
+    EMULATOR.behaviour().schemaSyntaxByDefault(true);
     Jobs.write(connect(), "p", WriteMode.APPEND, ONE_ROW);
+    assertThat(EMULATOR.count("p")).isOne();
     assertThat(EMULATOR.sqlRuns())
         .isNotEmpty()
         .map(SqlRun::settings)
         .allSatisfy(sent -> assertThat(sent).containsEntry("odps.namespace.schema", "false"));
-    connect().sql().query("SELECT id FROM t");
+    connect().sql().query("SELECT id FROM `default`.t");
     assertThat(lastSettings()).doesNotContainKey("odps.namespace.schema");
   }
 
