@@ -11,6 +11,9 @@ import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.upsert.UpsertCommitter;
+import io.maxcompute.connector.common.upsert.UpsertSpec;
+import io.maxcompute.connector.common.upsert.UpsertWriter;
 import io.maxcompute.connector.common.write.BatchWrite;
 import io.maxcompute.connector.common.write.RowSink;
 import io.maxcompute.connector.common.write.TaskResult;
@@ -121,6 +124,16 @@ public final class Jobs {
     } catch (RuntimeException e) {
       write.abort(handle);
       throw e;
+    }
+  }
+
+  /** A whole job that upserts these rows from one task. */
+  public static void upsert(MaxCompute service, String table, List<? extends List<?>> rows) {
+    UpsertSpec spec = UpsertSpec.of(spec(service, table, WriteMode.APPEND));
+    try (UpsertWriter writer = new UpsertWriter(service, spec, SPOOL);
+        UpsertCommitter committer = new UpsertCommitter(service)) {
+      put(writer, spec.write(), rows);
+      committer.commit(spec, writer.flush());
     }
   }
 

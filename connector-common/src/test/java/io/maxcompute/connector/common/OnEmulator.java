@@ -10,6 +10,7 @@ import io.maxcompute.connector.emulator.fault.Rule;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Timeout;
 
@@ -43,6 +44,19 @@ public abstract class OnEmulator {
 
   protected static MaxCompute connect(String... pairs) {
     return MaxCompute.connect(settings(pairs));
+  }
+
+  /** The first column of the table's rows, sorted, as in {@code "1 2 3"}. */
+  protected static String ids(String table) {
+    return EMULATOR.rows(table).stream()
+        .map(values -> values.get(0).toString())
+        .sorted()
+        .collect(Collectors.joining(" "));
+  }
+
+  /** Makes the next change show as a later one, which the connector would otherwise wait for. */
+  protected static void nextSecond() {
+    EMULATOR.clock().advance(Duration.ofSeconds(1));
   }
 
   protected static Rule on(Operation... operations) {

@@ -12,6 +12,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PartitionWatcherTest extends OnEmulator {
   private final List<PartitionWatcher.Taken> taken = new ArrayList<>();
@@ -56,6 +58,34 @@ class PartitionWatcherTest extends OnEmulator {
     later();
     assertThatThrownBy(this::take).hasMessageContainingAll("ds=a", "had 3 rows", "has 5 now");
     assertThat(take("scan.late-rows", "skip")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aChangeThatKeepsTheCountStopsTheStreamToo(boolean keyed) {
+    if (keyed) {
+      EMULATOR.sql(
+          "DROP TABLE p; CREATE TABLE p (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) PARTITIONED BY (ds STRING) TBLPROPERTIES ('transactional'='true')");
+    }
+    EMULATOR.insert("p", "ds=a", Jobs.ids(1, 1));
+    EMULATOR.addPartitions("p", List.of("ds=a.done"));
+    assertThat(take()).containsExactly("ds=a");
+
+    EMULATOR.overwrite("p", "ds=a", List.of(row(1L, "updated")));
+    later();
+
+    assertThatThrownBy(this::take)
+        .hasMessageContainingAll("ds=a has changed", "scan.late-rows=skip");
+  }
+
+  @Test
+  void aPartitionWithRowsIsNoMarker() {
+    EMULATOR.insert("p", "ds=a", Jobs.ids(1, 1));
+    EMULATOR.insert("p", "ds=a.done", Jobs.ids(2, 2));
+    later();
+
+    assertThat(take("scan.partition-ready", "marker")).isEmpty();
+    assertThat(take()).containsExactly("ds=a", "ds=a.done");
   }
 
   private static void later() {

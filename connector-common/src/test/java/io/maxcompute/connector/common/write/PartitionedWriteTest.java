@@ -11,12 +11,12 @@ import io.maxcompute.connector.common.OutcomeUnknownException;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Operation;
+import io.maxcompute.connector.emulator.fault.Rule;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -33,6 +33,7 @@ class PartitionedWriteTest extends OnEmulator {
   void fillTwoPartitions() {
     EMULATOR.insert("p", "ds=a", Jobs.ids(1, 1));
     EMULATOR.insert("p", "ds=b", Jobs.ids(2, 2));
+    nextSecond();
   }
 
   @ParameterizedTest
@@ -58,6 +59,7 @@ class PartitionedWriteTest extends OnEmulator {
     EMULATOR.insert("pp", "ds=a,hh=1", Jobs.ids(1, 1));
     EMULATOR.insert("pp", "ds=a,hh=2", Jobs.ids(2, 2));
     EMULATOR.insert("pp", "ds=b,hh=1", Jobs.ids(3, 3));
+    nextSecond();
     Jobs.write(
         connect("sink.mode", sinkMode, "partition", fixed),
         "pp",
@@ -91,6 +93,25 @@ class PartitionedWriteTest extends OnEmulator {
         .hasMessageContainingAll("out of quota", "Nothing was published");
     assertThat(EMULATOR.rows("p")).isEqualTo(BEFORE);
     assertThat(EMULATOR.tables()).containsExactly("p", "pp", "t");
+  }
+
+  @Test
+  void aFailedAppendSaysThatNothingWasPublishedOnlyIfItCannotHaveBegun() {
+    Rule conflict =
+        on(Operation.SUBMIT_SQL)
+            .sql("INSERT")
+            .inject(Fault.failSql("ODPS-0110999: a conflicting job"));
+    assertThatThrownBy(() -> Jobs.write(connect(), "p", WriteMode.APPEND, B_AND_C))
+        .isInstanceOf(OutcomeUnknownException.class)
+        .hasMessageContaining("can leave rows behind")
+        .hasMessageNotContaining("Nothing was published");
+
+    conflict.remove();
+    on(Operation.SUBMIT_SQL)
+        .sql("INSERT")
+        .inject(Fault.failSql("ODPS-0130013: Authorization exception"));
+    assertThatThrownBy(() -> Jobs.write(connect(), "p", WriteMode.APPEND, B_AND_C))
+        .hasMessageContaining("Nothing was published");
   }
 
   @Test
@@ -229,12 +250,5 @@ class PartitionedWriteTest extends OnEmulator {
         List.of(rows));
     assertThat(new HashSet<>(EMULATOR.rows("p"))).isEqualTo(new HashSet<>(rows));
     assertThat(EMULATOR.count("p")).isEqualTo(rows.size());
-  }
-
-  private static String ids(String table) {
-    return EMULATOR.rows(table).stream()
-        .map(values -> values.get(0).toString())
-        .sorted()
-        .collect(Collectors.joining(" "));
   }
 }
