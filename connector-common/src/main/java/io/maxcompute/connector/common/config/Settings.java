@@ -16,6 +16,10 @@ public final class Settings implements Serializable {
   private final TreeMap<String, String> values;
   private final TreeMap<String, Level> levels;
 
+  /** Tells a task's JVM, on arrival, which endpoints the planning JVM has reached. */
+  @SuppressWarnings("unused")
+  private final ReachedEndpoints reached = new ReachedEndpoints();
+
   Settings(Map<String, String> values, Map<String, Level> levels) {
     this.values = new TreeMap<>(values);
     this.levels = new TreeMap<>(levels);

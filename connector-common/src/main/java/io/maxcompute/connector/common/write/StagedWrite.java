@@ -118,7 +118,7 @@ final class StagedWrite {
       if (untouched && !output.rerun()) {
         publish(handle, output);
       } else {
-        resume(handle, output, last != SessionState.FORGOTTEN);
+        resume(handle, output);
       }
     } catch (OutcomeUnknownException e) {
       throw new OutcomeUnknownException(
@@ -185,9 +185,11 @@ final class StagedWrite {
   }
 
   /** Finishes a commit that an earlier attempt began. Its INSERT may have been sent. */
-  private void resume(WriteHandle handle, JobOutput output, boolean stagingExists) {
+  private void resume(WriteHandle handle, JobOutput output) {
     TableId staging = handle.stagingTable();
     try {
+      // A session can outlive its table.
+      boolean stagingExists = service.tables().find(staging).isPresent();
       boolean reread = stagingExists && output.rerun() && !spec.dynamicColumns().isEmpty();
       Set<PartitionSpec> written = reread ? stagedPartitions(staging) : output.partitions();
       StalePartitions stale = new StalePartitions(service, spec, written, handle.lastChange());

@@ -169,6 +169,19 @@ class PartitionedWriteTest extends OnEmulator {
   }
 
   @Test
+  void aTaskThatRunsAgainAfterTheWholeCommitChangesNothing() {
+    MaxCompute service = connect();
+    WriteSpec spec = Jobs.spec(service, "p", WriteMode.APPEND);
+    BatchWrite write = new BatchWrite(service, spec);
+    WriteHandle handle = write.begin(1);
+    write.commit(handle, List.of(Jobs.attempt(service, spec, handle, 0, 0, B_AND_C.get(0))));
+
+    write.commitAgain(handle, List.of(Jobs.attempt(service, spec, handle, 0, 1, B_AND_C.get(0))));
+
+    assertThat(ids("p")).isEqualTo("1 2 3");
+  }
+
+  @Test
   void withoutTheRightToCreateATableTheErrorNamesDirectMode() {
     EMULATOR.behaviour().denyCreateTable(true);
     assertThatThrownBy(() -> Jobs.write(connect(), "p", WriteMode.APPEND, B_AND_C))
