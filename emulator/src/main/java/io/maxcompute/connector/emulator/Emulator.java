@@ -236,6 +236,13 @@ public class Emulator implements AutoCloseable {
     }
   }
 
+  /** Gives a project the three-level model; its tables are then in the schema {@code default}. */
+  public void enableSchemas(String project) {
+    synchronized (catalog()) {
+      catalog().project(project).hasSchemas = true;
+    }
+  }
+
   /** Turns on data protection, under which a query's result is refused unless it is capped. */
   public void protect(String project) {
     synchronized (catalog()) {

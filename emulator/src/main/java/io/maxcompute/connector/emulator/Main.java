@@ -7,9 +7,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -21,9 +23,12 @@ public final class Main {
         --port N            the port, or 0 for a free one (8080)
         --host ADDRESS      the address to listen on (127.0.0.1)
         --init FILE         SQL statements to run first
+        --schemas           gives the project schemas (the three-level model)
+        --schema-syntax     turns odps.namespace.schema on for the tenant, so a.b is schema.table
         --stream-rate SIZE  bytes a second for each request, such as 10MB (no limit)
         --latency TIME      a wait before each request, such as 50ms (none)
         --no-limits         lifts the limits on sessions, blocks and commits per table""";
+  private static final Set<String> SWITCHES = Set.of("--no-limits", "--schemas", "--schema-syntax");
   private static final Pattern QUANTITY = Pattern.compile("(\\d{1,9}) ?([a-z]*)");
   private static final Map<String, Long> BYTES =
       Map.of("", 1L, "b", 1L, "kb", 1L << 10, "mb", 1L << 20, "gb", 1L << 30);
@@ -60,10 +65,10 @@ public final class Main {
                 "0",
                 "--latency",
                 "0ms"));
-    boolean noLimits = false;
+    Set<String> switches = new HashSet<>();
     for (int i = 0; i < args.length; i++) {
-      if (args[i].equals("--no-limits")) {
-        noLimits = true;
+      if (SWITCHES.contains(args[i])) {
+        switches.add(args[i]);
       } else if (flags.containsKey(args[i]) && i + 1 < args.length) {
         flags.put(args[i], args[++i]);
       } else {
@@ -80,11 +85,17 @@ public final class Main {
         Emulator.start(
             requireNonNull(flags.get("--host")), port, Runtime.getRuntime().maxMemory() / 3);
     emulator.limits().streamRate(rate).latency(latency);
-    if (noLimits) {
+    if (switches.contains("--schemas")) {
+      emulator.enableSchemas(Emulator.PROJECT);
+    }
+    boolean schemaSyntax = switches.contains("--schema-syntax");
+    emulator.behaviour().schemaSyntaxByDefault(schemaSyntax);
+    if (switches.contains("--no-limits")) {
       emulator.limits().noRateLimits();
     }
     if (!script.isEmpty()) {
-      emulator.sql(script.replaceFirst("^\uFEFF", ""));
+      String mode = schemaSyntax ? "SET odps.namespace.schema=true; " : "";
+      emulator.sql(mode + script.replaceFirst("^\uFEFF", ""));
     }
     return emulator;
   }

@@ -191,6 +191,7 @@ class ServiceRulesTest {
     Sdk guest = new Sdk(emulator, new AliyunAccount("guest", "secret"));
 
     assertThat(guest.download("mine").getRecordCount()).isZero();
+    assertThat(guest.odps.projects().exists("absent")).isFalse();
     assertThatThrownBy(() -> guest.download("theirs")).hasMessageContaining("tables/theirs");
     assertThatThrownBy(() -> guest.odps.projects().get().reload())
         .hasMessageContaining("odps:Read");

@@ -13,19 +13,23 @@ import java.util.stream.LongStream;
 /** DECIMAL values, to and from the text that the record format carries. */
 public final class Decimals {
   private static final Set<String> SPECIAL = Set.of("nan", "inf", "-inf");
-  private static final Pattern PLAIN = Pattern.compile("-?\\d{1,200}(\\.\\d{1,200})?");
+
+  /** Python writes a small or rounded decimal with an exponent. */
+  private static final Pattern NUMBER =
+      Pattern.compile("-?\\d{1,200}(\\.\\d{1,200})?([eE][-+]?\\d{1,3})?");
+
   private static final int LONG_DIGITS = 18;
   private static final long[] POWERS = LongStream.iterate(1, p -> p * 10).limit(19).toArray();
 
   private Decimals() {}
 
-  /** Adds a value written as plain text. */
+  /** Adds a value written as text. */
   public static void addText(Column column, byte[] text, int offset, int length) {
     if (column.type().isWideDecimal() || !addSmall(column, text, offset, length)) {
       String value = new String(text, offset, length, US_ASCII);
       if (column.type().size() == 0 && SPECIAL.contains(value)) {
         column.addBytes(text, offset, length);
-      } else if (PLAIN.matcher(value).matches()) {
+      } else if (NUMBER.matcher(value).matches()) {
         add(column, new BigDecimal(value));
       } else {
         throw new BadValue("'" + value + "' is not a " + column.type());

@@ -188,7 +188,7 @@ public final class Fault {
     return at(Point.ROWS, rows);
   }
 
-  /** Happens inside a submitted instance, which shows as running, before its statement. */
+  /** Happens inside a submitted instance, before its statement; its task shows as Waiting. */
   public Fault whileSqlRuns() {
     return at(Point.BEFORE_SQL, 0);
   }

@@ -38,11 +38,17 @@ public enum Operation {
   WRITE_UPSERT,
   COMMIT_UPSERT,
   ABORT_UPSERT,
+  CREATE_STREAM,
+  GET_STREAM,
+  WRITE_STREAM,
+  ABORT_STREAM,
+  /** Reads a table's first rows: as Arrow from Tunnel, or as CSV from the API. */
+  PREVIEW,
   /** Anything that the emulator does not implement. */
   UNSUPPORTED;
 
   /** Whether the request's body is a stream of rows. */
   public boolean uploadsRows() {
-    return this == WRITE_BLOCK || this == WRITE_UPSERT;
+    return this == WRITE_BLOCK || this == WRITE_UPSERT || this == WRITE_STREAM;
   }
 }

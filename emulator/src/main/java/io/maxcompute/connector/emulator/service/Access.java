@@ -25,10 +25,15 @@ final class Access {
           case SUBMIT_SQL -> Privilege.CREATE_INSTANCE;
           default -> null;
         };
-    if (needed != null) {
-      catalog.accounts.require(call.user(), needed, route.project());
-    } else if (!route.table().isEmpty() && catalog.accounts.hasOnlyGrants(call.user())) {
-      synchronized (catalog) {
+    if (!catalog.accounts.hasOnlyGrants(call.user())) {
+      return;
+    }
+    synchronized (catalog) {
+      // An absent project has no grants to refuse with.
+      catalog.project(route.project());
+      if (needed != null) {
+        catalog.accounts.require(call.user(), needed, route.project());
+      } else if (!route.table().isEmpty()) {
         catalog.accounts.require(call.user(), catalog.table(route.tableName()));
       }
     }

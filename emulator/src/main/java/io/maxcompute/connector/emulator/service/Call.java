@@ -24,6 +24,11 @@ record Call(Exchange exchange, Route route, byte[] body, String user, Injection 
     return Boolean.parseBoolean(param(param));
   }
 
+  /** Whether a flag is given, bare or as true. */
+  boolean isSet(String flag) {
+    return has(flag) && (param(flag).isEmpty() || isTrue(flag));
+  }
+
   long number(String name, long otherwise) {
     try {
       return has(name) ? Long.parseLong(param(name)) : otherwise;

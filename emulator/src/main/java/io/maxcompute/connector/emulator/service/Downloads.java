@@ -13,14 +13,12 @@ import io.maxcompute.connector.emulator.wire.Codec;
 import io.maxcompute.connector.emulator.wire.Format;
 import java.math.BigInteger;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /** Download sessions on tables, partitions and the results of queries. */
 final class Downloads {
@@ -150,7 +148,7 @@ final class Downloads {
     if (rawSize != 0 && rawSize < MIN_RAW_SIZE) {
       throw ServiceError.invalid("raw_size must be at least 1 MB");
     }
-    List<Integer> positions = positions(call, download.columns);
+    List<Integer> positions = Sessions.positions(call.param("columns"), download.columns);
     Format format =
         Sessions.format(catalog, call, positions.stream().map(download.columns::get).toList());
     if (format == Format.ARROW) {
@@ -158,7 +156,17 @@ final class Downloads {
       Collections.sort(positions);
     }
     Codec codec = Codec.accepted(call.header("accept-encoding"), format);
-    RangeRead read = new RangeRead(from, to, download.columns, positions, format, codec, rawSize);
+    RangeRead read =
+        new RangeRead(
+            from,
+            to,
+            download.columns,
+            positions,
+            format,
+            codec,
+            rawSize,
+            download.source instanceof ResultSource,
+            Metrics.areUnderstood(call));
     Rows rows = download.source.open(call);
     Reply.Body body = out -> read.write(rows, call.faults(), out);
     boolean cacheable = call.faults().nextRow() == Long.MAX_VALUE && read.isCostly();
@@ -204,22 +212,6 @@ final class Downloads {
         result.fields(),
         TableJson.tunnelSchema(result.fields(), List.of()),
         Math.min(result.rows().count(), limited ? Instances.MAX_LIMITED_ROWS : Long.MAX_VALUE));
-  }
-
-  private static List<Integer> positions(Call call, List<Field> columns) {
-    List<Integer> positions = new ArrayList<>();
-    if (call.param("columns").isEmpty()) {
-      IntStream.range(0, columns.size()).forEach(positions::add);
-      return positions;
-    }
-    for (String name : call.param("columns").split(",", -1)) {
-      int position = Field.indexOf(columns, name);
-      if (position < 0 || positions.contains(position)) {
-        throw new ServiceError(400, "InvalidColumnSpec", "Unknown or repeated column: " + name);
-      }
-      positions.add(position);
-    }
-    return positions;
   }
 
   private Download find(Call call) {

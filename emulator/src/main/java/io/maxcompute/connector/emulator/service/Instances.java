@@ -1,7 +1,5 @@
 package io.maxcompute.connector.emulator.service;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import io.maxcompute.connector.emulator.fault.Injection;
@@ -9,6 +7,7 @@ import io.maxcompute.connector.emulator.http.Reply;
 import io.maxcompute.connector.emulator.http.ServiceError;
 import io.maxcompute.connector.emulator.service.SqlInstance.Status;
 import io.maxcompute.connector.emulator.sql.Outcome;
+import io.maxcompute.connector.emulator.sql.Relation;
 import io.maxcompute.connector.emulator.sql.Session;
 import io.maxcompute.connector.emulator.store.Catalog;
 import java.time.Duration;
@@ -61,7 +60,12 @@ final class Instances {
     Element job = Xml.parse(call.body());
     List<Element> tasks = Xml.find(job, "Job", "Tasks", "SQL");
     if (tasks.size() != 1) {
-      throw ServiceError.unsupported("jobs other than one SQL task");
+      List<String> kinds =
+          Xml.find(job, "Job", "Tasks").stream()
+              .flatMap(all -> Xml.children(all).stream())
+              .map(Element::getTagName)
+              .toList();
+      throw ServiceError.unsupported("jobs other than one SQL task: " + kinds);
     }
     Element task = tasks.get(0);
     String project = call.route().project();
@@ -72,6 +76,8 @@ final class Instances {
             Xml.text(task, "Name"),
             Xml.text(task, "Query"),
             new Session(catalog, project, call.user(), settings(task), false));
+    Injection faults = call.faults().forInstance();
+    instance.queued = faults != null;
     synchronized (catalog) {
       catalog.project(project);
       SqlInstance first = firstWith(Xml.text(job, "Job", "Guid"), instance);
@@ -80,7 +86,7 @@ final class Instances {
       }
       instances.put(instance.id, instance);
     }
-    Injection faults = call.faults().forInstance();
+
     if (faults == null) {
       instance.run(null);
     } else {
@@ -120,15 +126,19 @@ final class Instances {
     } else if (call.has("taskstatus")) {
       task(instance, xml.add("Status", status(instance)));
     } else if (call.has("result")) {
-      String text =
-          Base64.getEncoder().encodeToString(ResultText.of(instance.outcome).getBytes(UTF_8));
+      String text = Base64.getEncoder().encodeToString(ResultText.of(instance.outcome));
       task(instance, xml).add("Result", text, "Transform", "Base64", "Format", "text");
     } else if (call.has("source")) {
       xml = new Xml("Job").add("Name", instance.jobName).add("Priority", 9);
       xml.open("Tasks").open("SQL").add("Name", instance.taskName).add("Query", instance.sql);
+      JsonObject settings = new JsonObject();
+      instance.session.settings().forEach(settings::addProperty);
+      xml.open("Config").open("Property").add("Name", "settings").add("Value", settings);
     } else if (call.has("instanceprogress")) {
-      xml = new Xml("Progress");
-    } else if (call.has("instancesummary") || call.has("instancedetail")) {
+      xml = progress(instance);
+    } else if (call.has("instancesummary")) {
+      return Reply.json(200, summary(instance));
+    } else if (call.has("instancedetail")) {
       return Reply.json(200, new JsonObject());
     } else {
       throw ServiceError.unsupported("the instance's " + params);
@@ -153,7 +163,7 @@ final class Instances {
     for (SqlInstance instance : instances.values()) {
       if (isListed(instance, call)) {
         xml.open("Instance").add("Name", instance.id).add("Owner", instance.session.user());
-        xml.add("StartTime", instance.started).add("Status", status(instance)).close();
+        times(instance, xml).add("Status", status(instance)).close();
       }
     }
     return xml.add("Marker", "").reply(200);
@@ -162,8 +172,7 @@ final class Instances {
   SqlInstance find(Call call) {
     SqlInstance instance = instances.get(call.route().instance());
     if (instance == null || !instance.session.project().equals(call.route().project())) {
-      throw new ServiceError(
-          404, "NoSuchInstance", "Instance not found: " + call.route().instance());
+      throw new ServiceError(404, "NoSuchObject", "Instance not found: " + call.route().instance());
     }
     return instance;
   }
@@ -206,7 +215,43 @@ final class Instances {
 
   private static Xml task(SqlInstance instance, Xml xml) {
     xml.open("Tasks").open("Task", "Type", "SQL").add("Name", instance.taskName);
-    return xml.add("StartTime", instance.started).add("Status", instance.status);
+    return times(instance, xml)
+        .add("Status", instance.isRunning() && instance.queued ? "Waiting" : instance.status);
+  }
+
+  private static Xml times(SqlInstance instance, Xml xml) {
+    xml.add("StartTime", instance.started);
+    return instance.isRunning() ? xml : xml.add("EndTime", instance.ended);
+  }
+
+  /** Every statement is one stage with one worker. */
+  private static Xml progress(SqlInstance instance) {
+    int running = instance.isRunning() ? 1 : 0;
+    Relation result = instance.outcome.rows();
+    return new Xml("Progress")
+        .open("Stage", "ID", "M1_job_0")
+        .add("Status", instance.status == Status.Success ? "Terminated" : instance.status)
+        .add("BackupWorkers", 0)
+        .add("TerminatedWorkers", 1 - running)
+        .add("RunningWorkers", running)
+        .add("TotalWorkers", 1)
+        .add("InputRecords", 0)
+        .add("OutputRecords", result == null ? 0 : result.rows().count())
+        .add("FinishedPercentage", instance.status == Status.Success ? 100 : 0);
+  }
+
+  private static JsonObject summary(SqlInstance instance) {
+    JsonObject json = new JsonObject();
+    if (!instance.isRunning()) {
+      JsonObject summary = new JsonObject();
+      summary.addProperty(
+          "Summary",
+          "Job run time: %s s"
+              .formatted(Duration.between(instance.started, instance.ended).toSeconds()));
+      summary.addProperty("JsonSummary", "{}");
+      json.add("Instance", summary);
+    }
+    return json;
   }
 
   private static Map<String, String> settings(Element task) {

@@ -15,6 +15,7 @@ import java.util.List;
  * Which rows and columns a download asks for, and in what form.
  *
  * @param rawSize the bytes of rows after which the response ends, or 0
+ * @param isResult whether the rows are those of a query
  */
 record RangeRead(
     long from,
@@ -23,7 +24,9 @@ record RangeRead(
     List<Integer> positions,
     Format format,
     Codec codec,
-    long rawSize) {
+    long rawSize,
+    boolean isResult,
+    boolean withMetrics) {
 
   /** Whether encoding takes longer than copying. */
   boolean isCostly() {
@@ -31,9 +34,10 @@ record RangeRead(
   }
 
   void write(Rows rows, Injection faults, OutputStream out) throws IOException {
-    RowWriter writer = format.writer(out, codec);
+    Metrics metrics = new Metrics();
+    RowWriter writer = format.writer(out, codec, isResult);
     writeRows(rows, faults, writer);
-    writer.finish();
+    writer.finish(withMetrics ? metrics.toJson() : "");
   }
 
   private void writeRows(Rows rows, Injection faults, RowWriter writer) throws IOException {

@@ -72,7 +72,9 @@ record Route(
       case "GET project tables" -> Operation.LIST_TABLES;
       case "POST project tables" -> when(params, "query", Operation.LIST_TABLES);
       case "GET table" -> {
-        if (params.contains("partitions")) {
+        if (params.contains("data")) {
+          yield Operation.PREVIEW;
+        } else if (params.contains("partitions")) {
           yield Operation.LIST_PARTITIONS;
         }
         yield params.contains("partition") ? Operation.GET_PARTITION : Operation.GET_TABLE;
@@ -107,6 +109,11 @@ record Route(
       case "GET table upserts" -> Operation.GET_UPSERT;
       case "PUT table upserts" -> Operation.WRITE_UPSERT;
       case "DELETE table upserts" -> Operation.ABORT_UPSERT;
+      case "POST table streams" ->
+          params.contains("uploadid") ? Operation.ABORT_STREAM : Operation.CREATE_STREAM;
+      case "GET table streams" -> Operation.GET_STREAM;
+      case "PUT table streams" -> Operation.WRITE_STREAM;
+      case "GET table preview" -> Operation.PREVIEW;
       default -> Operation.UNSUPPORTED;
     };
   }

@@ -36,6 +36,7 @@ public final class Service {
   private final Downloads downloads;
   private final Uploads uploads;
   private final Upserts upserts;
+  private final Streams streams;
 
   /** {@code cacheBytes} is the memory for encoded downloads that may be asked for again. */
   public Service(Catalog catalog, long cacheBytes) {
@@ -47,6 +48,7 @@ public final class Service {
     this.downloads = new Downloads(catalog, throttle, instances, new ResponseCache(cacheBytes));
     this.uploads = new Uploads(catalog, throttle);
     this.upserts = new Upserts(catalog);
+    this.streams = new Streams(catalog);
   }
 
   public Catalog catalog() {
@@ -106,6 +108,8 @@ public final class Service {
         return uploads.commit(call);
       case WRITE_UPSERT:
         return upserts.write(call);
+      case WRITE_STREAM:
+        return streams.write(call);
       case SUBMIT_SQL:
         return instances.submit(call);
       default:
@@ -143,6 +147,10 @@ public final class Service {
       case GET_UPSERT -> upserts.get(call);
       case COMMIT_UPSERT -> upserts.commit(call);
       case ABORT_UPSERT -> upserts.abort(call);
+      case CREATE_STREAM -> streams.create(call);
+      case GET_STREAM -> streams.get(call);
+      case ABORT_STREAM -> streams.abort(call);
+      case PREVIEW -> Previews.of(catalog, call);
       default -> {
         Exchange exchange = call.exchange();
         throw ServiceError.unsupported(
@@ -240,6 +248,8 @@ public final class Service {
             .add("Code", error.code())
             .add("Message", error.getMessage())
             .add("RequestId", requestId)
+            // PyODPS discards an error that lacks this.
+            .add("HostId", "emulator")
             .reply(error.status());
       }
       JsonObject json = new JsonObject();

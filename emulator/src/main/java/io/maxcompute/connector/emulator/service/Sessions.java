@@ -1,22 +1,31 @@
 package io.maxcompute.connector.emulator.service;
 
 import com.google.gson.JsonObject;
+import io.maxcompute.connector.emulator.data.Batch;
 import io.maxcompute.connector.emulator.data.DataType;
 import io.maxcompute.connector.emulator.data.Field;
+import io.maxcompute.connector.emulator.data.Rows;
+import io.maxcompute.connector.emulator.data.ValueRules;
+import io.maxcompute.connector.emulator.http.Pacer;
 import io.maxcompute.connector.emulator.http.Reply;
 import io.maxcompute.connector.emulator.http.ServiceError;
 import io.maxcompute.connector.emulator.store.Behaviour;
 import io.maxcompute.connector.emulator.store.Catalog;
+import io.maxcompute.connector.emulator.wire.Codec;
 import io.maxcompute.connector.emulator.wire.Format;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 
-/** What upload and download sessions have in common. */
+/** What Tunnel's sessions have in common. */
 final class Sessions {
   static final Duration LIFETIME = Duration.ofHours(24);
 
@@ -54,8 +63,6 @@ final class Sessions {
       return Format.RECORD;
     } else if (support == Behaviour.Arrow.REFUSED) {
       throw new ServiceError(405, "MethodNotAllowed", "This deployment does not support Arrow");
-    } else if (!call.route().instance().isEmpty()) {
-      throw ServiceError.unsupported("instance results in the Arrow format");
     }
     for (Field column : columns) {
       if (column.type().contains(DataType::isWideDecimal)) {
@@ -63,5 +70,53 @@ final class Sessions {
       }
     }
     return Format.ARROW;
+  }
+
+  /** Reads an upload and checks every value, but keeps only its bytes until somebody reads them. */
+  static Rows receive(Catalog catalog, Call call, Format format, Codec codec, List<Field> columns)
+      throws IOException {
+    List<byte[]> body =
+        call.faults().receive(call.exchange().body(), new Pacer(catalog.limits.streamRate()));
+    Signatures.verifyDigest(call.exchange(), body);
+    ValueRules rules = catalog.valueRules();
+    AtomicLong count = new AtomicLong();
+    format.read(
+        body,
+        codec,
+        columns,
+        batch -> {
+          rules.check(columns, batch);
+          count.addAndGet(batch.rows());
+        });
+    return Rows.encoded(
+        count.get(),
+        count.get() == 0 ? 0 : body.stream().mapToLong(chunk -> chunk.length).sum(),
+        () -> {
+          List<Batch> batches = new ArrayList<>();
+          format.read(body, codec, columns, batches::add);
+          return batches;
+        });
+  }
+
+  /** The {@code host:port} of the one server that every slot is on. */
+  static String server(Call call) {
+    return call.authority() + (call.authority().contains(":") ? "" : ":80");
+  }
+
+  /** Where the columns in a list of names are; an empty list means all. */
+  static List<Integer> positions(String names, List<Field> columns) {
+    List<Integer> positions = new ArrayList<>();
+    if (names.isEmpty()) {
+      IntStream.range(0, columns.size()).forEach(positions::add);
+      return positions;
+    }
+    for (String name : names.split(",", -1)) {
+      int position = Field.indexOf(columns, name);
+      if (position < 0 || positions.contains(position)) {
+        throw new ServiceError(400, "InvalidColumnSpec", "Unknown or repeated column: " + name);
+      }
+      positions.add(position);
+    }
+    return positions;
   }
 }

@@ -29,6 +29,9 @@ final class SqlInstance {
   Outcome outcome = Outcome.of("");
   Instant ended;
 
+  /** Whether a fault holds the statement back before it has begun, as a full queue would. */
+  volatile boolean queued;
+
   SqlInstance(String id, String jobName, String taskName, String sql, Session session) {
     this.id = id;
     this.jobName = jobName;
@@ -48,6 +51,7 @@ final class SqlInstance {
     try {
       if (faults != null) {
         faults.beforeSql();
+        queued = false;
       }
       Sql.check(sql);
       Outcome result;

@@ -45,6 +45,7 @@ final class TableJson {
     JsonObject reserved = new JsonObject();
     reserved.addProperty("Transactional", String.valueOf(definition.isTransactional()));
     reserved.addProperty("HasRowAccessPolicy", false);
+    reserved.addProperty("schema_version", String.valueOf(definition.schemaVersion()));
     if (definition.isDelta() || !definition.clusterType.isEmpty()) {
       reserved.addProperty("ClusterType", definition.isDelta() ? "hash" : definition.clusterType);
       reserved.addProperty("BucketNum", definition.buckets);

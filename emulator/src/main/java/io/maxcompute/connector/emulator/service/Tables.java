@@ -32,9 +32,7 @@ final class Tables {
   }
 
   Reply get(Call call) {
-    if (call.has("data")) {
-      throw ServiceError.unsupported("reading rows through the API");
-    }
+
     Table table = catalog.table(call.route().tableName());
     return describe(table, call.has("extended"), new Xml("Table")).reply(200);
   }

@@ -14,7 +14,8 @@ import java.util.function.Predicate;
 
 /** The table and partition that a session was opened on, with the columns that it had then. */
 record Target(TableName name, Table table, Partition partition, List<Field> columns) {
-  static Target of(Catalog catalog, Call call, Predicate<Definition> allowed) {
+  /** The addressed table, if it is of a kind that Tunnel serves in this way. */
+  static Table table(Catalog catalog, Call call, Predicate<Definition> allowed) {
     Table table = catalog.table(call.route().tableName());
     Definition definition = table.definition;
     if (definition.type != Definition.Type.MANAGED_TABLE || !allowed.test(definition)) {
@@ -26,11 +27,16 @@ record Target(TableName name, Table table, Partition partition, List<Field> colu
               + " is "
               + kind(definition));
     }
+    return table;
+  }
+
+  static Target of(Catalog catalog, Call call, Predicate<Definition> allowed) {
+    Table table = table(catalog, call, allowed);
     List<String> values = PartitionSpecs.leaf(table, call.param("partition"));
-    if (call.isTrue("create_partition")) {
+    if (call.isSet("create_partition")) {
       table.addPartitions(List.of(values), catalog.clock.now());
     }
-    return new Target(table.name(), table, table.partition(values), definition.columns);
+    return new Target(table.name(), table, table.partition(values), table.definition.columns);
   }
 
   /** Refuses a request that names the session but another table or partition. */

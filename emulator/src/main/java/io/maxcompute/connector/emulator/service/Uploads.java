@@ -2,10 +2,8 @@ package io.maxcompute.connector.emulator.service;
 
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
-import io.maxcompute.connector.emulator.data.Batch;
 import io.maxcompute.connector.emulator.data.Field;
 import io.maxcompute.connector.emulator.data.Rows;
-import io.maxcompute.connector.emulator.data.ValueRules;
 import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.emulator.http.Pacer;
 import io.maxcompute.connector.emulator.http.Reply;
@@ -24,7 +22,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** Upload sessions: blocks replace one another by id, and a commit publishes all that finished. */
 final class Uploads {
@@ -73,6 +70,7 @@ final class Uploads {
   }
 
   Reply write(Call call) throws IOException {
+    Metrics metrics = new Metrics();
     Upload upload;
     long blockId = call.number("blockid", -1);
     synchronized (catalog) {
@@ -88,10 +86,7 @@ final class Uploads {
     Format format = Sessions.format(catalog, call, columns);
     Codec codec = Codec.ofContent(call.header("content-encoding"), format);
     throttle.count(Rate.BLOCKS, upload.target.name());
-    List<byte[]> body =
-        call.faults().receive(call.exchange().body(), new Pacer(catalog.limits.streamRate()));
-    Signatures.verifyDigest(call.exchange(), body);
-    Rows rows = verify(body, format, codec, columns);
+    Rows rows = Sessions.receive(catalog, call, format, codec, columns);
     synchronized (catalog) {
       requireOpen(upload);
       Instant now = catalog.clock.now();
@@ -100,7 +95,7 @@ final class Uploads {
           blockId, new Block(rows.count(), call.number("block_version", 0), fileName, now));
       upload.unpublished.put(blockId, rows);
     }
-    return Reply.empty(200);
+    return Reply.empty(200).with(Metrics.HEADER, metrics.toJson());
   }
 
   Reply commit(Call call) throws IOException {
@@ -151,28 +146,6 @@ final class Uploads {
     throttle.count(Rate.COMMITS, upload.target.name());
     committing.add(table);
     upload.status = "closing";
-  }
-
-  /** Checks every value now, but keeps only the encoded bytes until somebody reads them. */
-  private Rows verify(List<byte[]> body, Format format, Codec codec, List<Field> columns) {
-    ValueRules rules = catalog.valueRules();
-    AtomicLong count = new AtomicLong();
-    format.read(
-        body,
-        codec,
-        columns,
-        batch -> {
-          rules.check(columns, batch);
-          count.addAndGet(batch.rows());
-        });
-    return Rows.encoded(
-        count.get(),
-        count.get() == 0 ? 0 : body.stream().mapToLong(chunk -> chunk.length).sum(),
-        () -> {
-          List<Batch> batches = new ArrayList<>();
-          format.read(body, codec, columns, batches::add);
-          return batches;
-        });
   }
 
   private Upload find(Call call) {

@@ -197,8 +197,7 @@ final class Upserts {
     IntStream.range(0, table.buckets).forEach(buckets::add);
     JsonObject slot = new JsonObject();
     slot.addProperty("slot_id", "0");
-    slot.addProperty(
-        "worker_addr", call.authority() + (call.authority().contains(":") ? "" : ":80"));
+    slot.addProperty("worker_addr", Sessions.server(call));
     slot.add("buckets", buckets);
     JsonArray slots = new JsonArray();
     slots.add(slot);

@@ -87,15 +87,23 @@ final class Xml {
     for (String name : path) {
       List<Element> next = new ArrayList<>();
       for (Element parent : level) {
-        for (Node node = parent.getFirstChild(); node != null; node = node.getNextSibling()) {
-          if (node instanceof Element element && element.getTagName().equals(name)) {
-            next.add(element);
-          }
-        }
+        children(parent).stream()
+            .filter(child -> child.getTagName().equals(name))
+            .forEach(next::add);
       }
       level = next;
     }
     return level;
+  }
+
+  static List<Element> children(Element parent) {
+    List<Element> children = new ArrayList<>();
+    for (Node node = parent.getFirstChild(); node != null; node = node.getNextSibling()) {
+      if (node instanceof Element element) {
+        children.add(element);
+      }
+    }
+    return children;
   }
 
   /** The text at the end of a path, or empty. */

@@ -160,6 +160,7 @@ final class Ddl {
     }
     CreateTable.checkColumns(
         Stream.concat(columns.stream(), definition.partitionColumns.stream()).toList());
+    definition.earlierColumns.add(definition.columns);
     definition.columns = List.copyOf(columns);
   }
 
@@ -181,7 +182,7 @@ final class Ddl {
   }
 
   /** Reads the PARTITION clauses that end a statement; each gives leading values. */
-  private List<List<String>> partitions(Table table) {
+  List<List<String>> partitions(Table table) {
     List<List<String>> specs = new ArrayList<>();
     do {
       in.expect("partition");

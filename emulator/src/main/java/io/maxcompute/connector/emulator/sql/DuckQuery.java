@@ -8,6 +8,7 @@ import io.maxcompute.connector.emulator.data.DataType.Kind;
 import io.maxcompute.connector.emulator.data.Field;
 import io.maxcompute.connector.emulator.data.Rows;
 import io.maxcompute.connector.emulator.data.Values;
+import io.maxcompute.connector.emulator.http.ServiceError;
 import io.maxcompute.connector.emulator.store.Table;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -21,6 +22,8 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -39,6 +42,10 @@ final class DuckQuery {
           "enable_external_access", "false",
           "autoinstall_known_extensions", "false",
           "autoload_known_extensions", "false");
+
+  private static final Pattern UNKNOWN_FUNCTION =
+      Pattern.compile("Function with name \"?(\\w+)\"? (?:does not exist|is not in the catalog)");
+  private static final Pattern UNKNOWN_SYNTAX = Pattern.compile("Parser Error: (.*)");
 
   private final Session session;
   private final Function<Table, Relation> sources;
@@ -65,8 +72,21 @@ final class DuckQuery {
       }
       return fetch(statement, sql, describe(duck, sql));
     } catch (SQLException e) {
-      throw SqlErrors.semantic("(as DuckDB ran it) " + e.getMessage());
+      throw failure(String.valueOf(e.getMessage()));
     }
+  }
+
+  /** The vendor's grammar has passed the query, so what DuckDB does not know is not its fault. */
+  private static ServiceError failure(String message) {
+    Matcher function = UNKNOWN_FUNCTION.matcher(message);
+    Matcher syntax = UNKNOWN_SYNTAX.matcher(message);
+    if (function.find()) {
+      return ServiceError.unsupported("the function " + function.group(1));
+    } else if (syntax.find()) {
+      return ServiceError.unsupported(
+          "the syntax of this query; DuckDB, which runs it, says: " + syntax.group(1));
+    }
+    return SqlErrors.semantic("(as DuckDB ran it) " + message);
   }
 
   private void load(DuckDBConnection duck, Statement statement, Table table) throws SQLException {

@@ -160,12 +160,16 @@ final class DuckTypes {
                       Matcher.quoteReplacement(
                           Character.toString(Integer.parseInt(hex.group(1), 16))))
               .getBytes(StandardCharsets.ISO_8859_1);
-      case DATE -> LocalDate.parse(text);
-      case DATETIME, TIMESTAMP ->
-          LocalDateTime.parse(text.replace(' ', 'T')).toInstant(ZoneOffset.UTC);
-      case TIMESTAMP_NTZ -> LocalDateTime.parse(text.replace(' ', 'T'));
+      case DATE -> LocalDate.parse(iso(text));
+      case DATETIME, TIMESTAMP -> LocalDateTime.parse(iso(text)).toInstant(ZoneOffset.UTC);
+      case TIMESTAMP_NTZ -> LocalDateTime.parse(iso(text));
       default -> text;
     };
+  }
+
+  /** DuckDB calls the year 0000 the year 1 BC. */
+  private static String iso(String time) {
+    return time.replaceFirst("^0001(.{6}) \\(BC\\)", "0000$1").replace(' ', 'T');
   }
 
   private static String floating(String text) {

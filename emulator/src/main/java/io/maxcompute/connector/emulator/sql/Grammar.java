@@ -70,8 +70,8 @@ final class Grammar {
   }
 
   /**
-   * The grammar predates two types and the truncation of several partitions, so these are put as
-   * what has the same shape: DATETIME, and DROP PARTITION.
+   * The grammar predates two types, the truncation of several partitions and OR REPLACE TABLE, so
+   * these are put as what has the same shape: DATETIME, DROP PARTITION and TABLE.
    */
   private static List<CommonToken> olderSpelling(List<? extends org.antlr.v4.runtime.Token> lexed) {
     List<CommonToken> tokens = new ArrayList<>();
@@ -88,6 +88,10 @@ final class Grammar {
         truncate.setType(OdpsLexer.KW_ALTER);
         tokens.add(new CommonToken(OdpsLexer.KW_DROP, "DROP"));
         truncate = null;
+      } else if (token.getType() == OdpsLexer.KW_TABLE
+          && tokens.size() >= 2
+          && tokens.get(tokens.size() - 1).getType() == OdpsLexer.KW_REPLACE) {
+        tokens.subList(tokens.size() - 2, tokens.size()).clear();
       }
       tokens.add(token);
     }

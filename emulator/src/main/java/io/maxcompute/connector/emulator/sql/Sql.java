@@ -18,7 +18,12 @@ public final class Sql {
     if (script.getBytes(UTF_8).length > MAX_BYTES) {
       throw SqlErrors.parse("the SQL text exceeds 2 MB");
     }
-    Grammar.check(script);
+    try {
+      Grammar.check(script);
+    } catch (ServiceError e) {
+      NewerSyntax.refuse(script);
+      throw e;
+    }
   }
 
   /** Runs a checked script, and returns the outcome of its last statement. */
@@ -47,10 +52,14 @@ public final class Sql {
 
   private static Outcome run(Session session, Tokens in, String script) {
     Token first = in.peek();
-    if (first.is("select") || first.is("with") || first.is("(") || first.is("values")) {
+    if (first.is("with") && Tokens.split(in.remaining(), "insert").size() > 1) {
+      throw ServiceError.unsupported("WITH before INSERT");
+    } else if (first.is("select") || first.is("with") || first.is("(") || first.is("values")) {
       return new Outcome("", Queries.run(session, in.rest()));
     } else if (in.accept("show")) {
       return Outcome.of(new Ddl(session, in).show());
+    } else if (in.accept("desc") || in.accept("describe")) {
+      return Outcome.of(Description.of(session, in));
     } else if (in.accept("insert")) {
       new Insert(session, in).run();
     } else if (in.accept("create", "schema")) {

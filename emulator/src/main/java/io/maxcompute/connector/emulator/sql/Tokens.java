@@ -4,6 +4,7 @@ import io.maxcompute.connector.emulator.http.ServiceError;
 import io.maxcompute.connector.emulator.sql.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** A cursor over one statement. */
 final class Tokens {
@@ -35,9 +36,13 @@ final class Tokens {
     return at >= tokens.size();
   }
 
+  List<Token> remaining() {
+    return tokens.subList(at, tokens.size());
+  }
+
   /** Takes everything that is left. */
   List<Token> rest() {
-    List<Token> rest = tokens.subList(at, tokens.size());
+    List<Token> rest = remaining();
     at = tokens.size();
     return rest;
   }
@@ -146,6 +151,10 @@ final class Tokens {
 
   /** The grammar has passed the statement, so it is valid and beyond the emulator. */
   ServiceError unexpected() {
-    return ServiceError.unsupported("this SQL, at '" + peek().text() + "'");
+    String place =
+        tokens.subList(Math.max(0, at - 3), Math.min(tokens.size(), at + 2)).stream()
+            .map(Token::text)
+            .collect(Collectors.joining(" "));
+    return ServiceError.unsupported("'%s' in '%s'".formatted(peek().text(), place));
   }
 }

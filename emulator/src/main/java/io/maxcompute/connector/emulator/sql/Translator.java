@@ -4,6 +4,7 @@ import io.maxcompute.connector.emulator.data.DataType;
 import io.maxcompute.connector.emulator.http.ServiceError;
 import io.maxcompute.connector.emulator.sql.Token.Kind;
 import io.maxcompute.connector.emulator.store.Table;
+import java.math.BigDecimal;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -22,6 +23,15 @@ final class Translator {
       CREATE MACRO whole_part(x) AS CASE
         WHEN typeof(x) IN ('DOUBLE', 'FLOAT', 'BOOLEAN') THEN trunc(x::DOUBLE)::HUGEINT::VARCHAR
         ELSE split_part(x::VARCHAR, '.', 1) END;
+      CREATE MACRO as_text(x) AS CASE
+        WHEN typeof(x) SIMILAR TO 'DATE|TIMESTAMP.*'
+          THEN regexp_replace(x::VARCHAR, '^0001(.{6}) [(]BC[)]', '0000\\1')
+        ELSE x::VARCHAR END;
+      CREATE MACRO trunc_time(x, unit) AS CASE WHEN x IS NULL THEN '__NULL__'
+        ELSE left(strftime(greatest(x::TIMESTAMP, TIMESTAMP '1959-12-31 23:00:00'),
+            '%Y-%m-%d %H:00:00'),
+          CASE lower(unit) WHEN 'year' THEN 4 WHEN 'month' THEN 7 WHEN 'day' THEN 10
+            WHEN 'hour' THEN 19 ELSE error('invalid unit of trunc_time') END) END;
       CREATE MACRO nvl(x, y) AS coalesce(x, y);
       CREATE MACRO size(x) AS coalesce(len(x), -1)""";
 
@@ -109,10 +119,14 @@ final class Translator {
       return "(" + translate(in.parenthesised()) + ")";
     }
     Token token = in.next();
-    if (token.kind() == Kind.WORD && in.peek().is("(")) {
+    if (token.is("r") && in.peek().kind() == Kind.STRING) {
+      throw ServiceError.unsupported("raw string literals");
+    } else if (token.is("limit") && in.peek(1).is(",")) {
+      throw ServiceError.unsupported("LIMIT with two numbers");
+    } else if (token.kind() == Kind.WORD && in.peek().is("(")) {
       return call(token, in);
     } else if (token.kind() == Kind.WORD && in.peek().kind() == Kind.STRING) {
-      return TYPED_LITERALS.getOrDefault(token.lower(), token.text());
+      return holding(in.peek(), TYPED_LITERALS.getOrDefault(token.lower(), token.text()));
     } else if (token.is("^")) {
       throw ServiceError.unsupported("the operator ^");
     } else if (token.is("[") && in.peek().kind() != Kind.STRING) {
@@ -145,11 +159,21 @@ final class Translator {
   private String cast(List<Token> inside) {
     DataType type = castType(session, inside);
     String value = translate(Tokens.split(inside, "as").get(0));
-    return "CAST("
-        + (type.isInteger() ? "whole_part(" + value + ")" : value)
-        + " AS "
-        + DuckTypes.name(type)
-        + ")";
+    if (type.isInteger()) {
+      value = "whole_part(" + value + ")";
+    } else if (type.isText()) {
+      value = "as_text(" + value + ")";
+    }
+    return "CAST(%s AS %s)".formatted(value, holding(inside.get(0), DuckTypes.name(type)));
+  }
+
+  /** DuckDB's nanoseconds span only 1677 to 2262, so a constant beyond gets microseconds. */
+  private static String holding(Token value, String type) {
+    boolean far =
+        value.kind() == Kind.STRING
+            && (value.text().compareTo("1678") < 0 || value.text().compareTo("2262") > 0)
+            && !value.text().matches(".*\\.\\d{6}0*[1-9]\\d*");
+    return far && type.equals("TIMESTAMP_NS") ? "TIMESTAMP" : type;
   }
 
   /** The type within the parentheses of a CAST. */
@@ -193,7 +217,10 @@ final class Translator {
       case "s" -> digits + "::SMALLINT";
       case "l" -> digits + "::BIGINT";
       case "f" -> "'" + digits + "'::FLOAT";
-      case "bd" -> digits.contains(".") ? digits : digits + "::DECIMAL(" + digits.length() + ",0)";
+      case "bd" -> {
+        String plain = new BigDecimal(digits).toPlainString();
+        yield plain.contains(".") ? plain : plain + "::DECIMAL(" + plain.length() + ",0)";
+      }
       default -> text.matches("\\d+") ? text : "'" + digits + "'::DOUBLE";
     };
   }

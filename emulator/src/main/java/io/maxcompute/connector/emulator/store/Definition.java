@@ -1,6 +1,7 @@
 package io.maxcompute.connector.emulator.store;
 
 import io.maxcompute.connector.emulator.data.Field;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,9 @@ public final class Definition {
 
   /** Replaced, never changed, since sessions keep the list that they began with. */
   public List<Field> columns = List.of();
+
+  /** The columns of each earlier version of the schema; the first is version 1. */
+  public final List<List<Field>> earlierColumns = new ArrayList<>();
 
   public List<Field> partitionColumns = List.of();
   public List<String> primaryKey = List.of();
@@ -49,6 +53,10 @@ public final class Definition {
   public Map<String, String> viewSettings = Map.of();
 
   public String location = "";
+
+  public int schemaVersion() {
+    return earlierColumns.size() + 1;
+  }
 
   public boolean isView() {
     return type == Type.VIRTUAL_VIEW || type == Type.MATERIALIZED_VIEW;

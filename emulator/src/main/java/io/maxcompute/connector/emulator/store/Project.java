@@ -8,7 +8,7 @@ import java.util.TreeMap;
 /** A project's schemas and their tables. */
 public final class Project {
   public final String name;
-  public final boolean hasSchemas;
+  public boolean hasSchemas;
   public final NavigableMap<String, NavigableMap<String, Table>> schemas = new TreeMap<>();
   public boolean dataProtection;
 
@@ -23,7 +23,7 @@ public final class Project {
     if (tables == null) {
       requireSchemas();
       throw new ServiceError(
-          404, "NoSuchSchema", "Schema not found - '" + name + "." + schema + "'");
+          404, "NoSuchObject", "Schema not found - '" + name + "." + schema + "'");
     }
     return tables;
   }

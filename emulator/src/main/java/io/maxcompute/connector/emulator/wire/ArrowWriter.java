@@ -5,10 +5,14 @@ import io.maxcompute.connector.emulator.data.Batch;
 import io.maxcompute.connector.emulator.data.Bytes;
 import io.maxcompute.connector.emulator.data.Column;
 import io.maxcompute.connector.emulator.data.DataType;
+import io.maxcompute.connector.emulator.data.Values;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.arrow.flatbuf.Buffer;
@@ -17,6 +21,7 @@ import org.apache.arrow.flatbuf.Message;
 import org.apache.arrow.flatbuf.MessageHeader;
 import org.apache.arrow.flatbuf.MetadataVersion;
 import org.apache.arrow.flatbuf.RecordBatch;
+import org.jspecify.annotations.Nullable;
 
 /** Writes Arrow record batches from the heap, so that the JVM needs no flags. */
 final class ArrowWriter implements RowWriter {
@@ -24,14 +29,29 @@ final class ArrowWriter implements RowWriter {
 
   private record Span(int offset, int length) {}
 
-  private final ChunkedOutput out;
+  private static final BigInteger LIMB = BigInteger.valueOf(1_000_000_000);
+
+  private final OutputStream out;
+  private final boolean extended;
   private final Bytes body = new Bytes();
   private final List<Node> nodes = new ArrayList<>();
   private final List<Span> buffers = new ArrayList<>();
   private int bufferStart;
 
-  ArrowWriter(OutputStream out) throws IOException {
-    this.out = new ChunkedOutput(out);
+  /** With {@code extended}, timestamps and plain DECIMALs take the forms that lose nothing. */
+  ArrowWriter(OutputStream out, boolean extended) {
+    this.out = out;
+    this.extended = extended;
+  }
+
+  /** Writes an encapsulated message's header; that of no message ends a stream. */
+  static void writeHeader(byte[] message, OutputStream out) throws IOException {
+    Bytes head = new Bytes();
+    head.addInt(-1);
+    head.addInt(message.length + (-message.length & 7));
+    head.add(message, 0, message.length);
+    head.fill(0, -message.length & 7);
+    out.write(head.array(), 0, head.size());
   }
 
   @Override
@@ -41,13 +61,7 @@ final class ArrowWriter implements RowWriter {
     buffers.clear();
     bufferStart = 0;
     batch.columns().forEach(column -> column(column, batch.from(), batch.to()));
-    byte[] message = message(batch.rows());
-    Bytes head = new Bytes();
-    head.addInt(-1);
-    head.addInt(message.length + (-message.length & 7));
-    head.add(message, 0, message.length);
-    head.fill(0, -message.length & 7);
-    out.write(head.array(), 0, head.size());
+    writeHeader(message(batch.rows()), out);
     out.write(body.array(), 0, body.size());
   }
 
@@ -57,23 +71,33 @@ final class ArrowWriter implements RowWriter {
   }
 
   @Override
-  public void finish() throws IOException {
-    out.finish();
+  public void finish(String metrics) throws IOException {
+    out.close();
   }
 
   private void column(Column column, int from, int to) {
     validity(column, from, to);
+    if (column.type().isWideDecimal()) {
+      IntStream.range(from, to).forEach(row -> plainDecimal(Values.get(column, row)));
+      endBuffer();
+      return;
+    }
     switch (column.type().kind()) {
       case BOOLEAN -> {
         bits(from, to, row -> column.getLong(row) != 0);
         endBuffer();
       }
       case TIMESTAMP, TIMESTAMP_NTZ -> {
-        for (int row = from; row < to; row++) {
-          // Overflows past the year 2262 without a word, as the service may.
-          body.addLong(column.getLong(row) * 1_000_000_000 + column.getSecondLong(row));
+        if (extended) {
+          part(from, to, row -> body.addLong(column.getLong(row)));
+          part(from, to, row -> body.addInt((int) column.getSecondLong(row)));
+        } else {
+          for (int row = from; row < to; row++) {
+            // Overflows past the year 2262 without a word, as the service may.
+            body.addLong(column.getLong(row) * 1_000_000_000 + column.getSecondLong(row));
+          }
+          endBuffer();
         }
-        endBuffer();
       }
       case STRUCT -> column.children().forEach(child -> column(child, from, to));
       case ARRAY, MAP -> {
@@ -93,6 +117,37 @@ final class ArrowWriter implements RowWriter {
         endBuffer();
       }
     }
+  }
+
+  /** A field of a struct that has no NULLs of its own. */
+  private void part(int from, int to, IntConsumer addValue) {
+    nodes.add(new Node(to - from, 0));
+    endBuffer();
+    IntStream.range(from, to).forEach(addValue);
+    endBuffer();
+  }
+
+  /**
+   * The service's own layout: a null flag, the sign, the counts of integer and of fraction limbs,
+   * then six limbs of nine digits from the least significant, and padding.
+   */
+  private void plainDecimal(@Nullable Object value) {
+    if (!(value instanceof BigDecimal decimal)) {
+      // NULL, or nan or inf, whose layout is not known.
+      body.addByte(1);
+      body.fill(0, ArrowStream.DECIMAL_BYTES - 1);
+      return;
+    }
+    body.addByte(0);
+    body.addByte(decimal.signum() < 0 ? 1 : 0);
+    body.addByte((decimal.abs().toBigInteger().toString().length() + 8) / 9);
+    body.addByte((Math.max(0, decimal.scale()) + 8) / 9);
+    BigInteger rest = decimal.abs().movePointRight(18).toBigIntegerExact();
+    for (int limb = 0; limb < 6; limb++) {
+      body.addInt(rest.mod(LIMB).intValue());
+      rest = rest.divide(LIMB);
+    }
+    body.addInt(0);
   }
 
   /** Leaves the bitmap out where there is no NULL, as Arrow's C++ writer does. */

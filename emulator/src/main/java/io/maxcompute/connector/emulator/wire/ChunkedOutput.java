@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 
 /** Tunnel's framing of Arrow: a checksum after each chunk, and one of everything at the end. */
-final class ChunkedOutput {
+final class ChunkedOutput extends OutputStream {
   private static final int CHUNK_BYTES = 1 << 16;
 
   private final OutputStream out;
@@ -19,7 +19,13 @@ final class ChunkedOutput {
     writeInt(CHUNK_BYTES);
   }
 
-  void write(byte[] bytes, int offset, int length) throws IOException {
+  @Override
+  public void write(int b) throws IOException {
+    write(new byte[] {(byte) b}, 0, 1);
+  }
+
+  @Override
+  public void write(byte[] bytes, int offset, int length) throws IOException {
     whole.update(bytes, offset, length);
     while (length > 0) {
       int count = Math.min(length, CHUNK_BYTES - filled);
@@ -36,11 +42,13 @@ final class ChunkedOutput {
     }
   }
 
-  void flush() throws IOException {
+  @Override
+  public void flush() throws IOException {
     out.flush();
   }
 
-  void finish() throws IOException {
+  @Override
+  public void close() throws IOException {
     writeInt((int) whole.getValue());
     out.close();
   }

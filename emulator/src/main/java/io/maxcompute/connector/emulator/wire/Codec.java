@@ -3,9 +3,11 @@ package io.maxcompute.connector.emulator.wire;
 import com.github.luben.zstd.ZstdInputStream;
 import com.github.luben.zstd.ZstdOutputStream;
 import io.maxcompute.connector.emulator.http.ServiceError;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.SequenceInputStream;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
@@ -103,7 +105,11 @@ public enum Codec {
 
   private static final class Lz4 {
     static InputStream decompress(InputStream in) throws IOException {
-      return new LZ4FrameInputStream(in);
+      byte[] head = in.readNBytes(LinkedLz4Input.HEAD_BYTES);
+      InputStream whole = new SequenceInputStream(new ByteArrayInputStream(head), in);
+      return LinkedLz4Input.isLinked(head)
+          ? new LinkedLz4Input(whole)
+          : new LZ4FrameInputStream(whole);
     }
 
     static OutputStream compress(OutputStream out) throws IOException {

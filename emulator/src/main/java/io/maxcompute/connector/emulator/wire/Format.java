@@ -18,9 +18,12 @@ public enum Format {
   RECORD,
   ARROW;
 
-  public RowWriter writer(OutputStream out, Codec codec) throws IOException {
+  /** A query's result has its timestamps in Arrow as seconds and nanoseconds. */
+  public RowWriter writer(OutputStream out, Codec codec, boolean isResult) throws IOException {
     OutputStream compressed = codec.compress(out);
-    return this == RECORD ? new RecordWriter(compressed) : new ArrowWriter(compressed);
+    return this == RECORD
+        ? new RecordWriter(compressed)
+        : new ArrowWriter(new ChunkedOutput(compressed), isResult);
   }
 
   /** Decodes a whole body, checking its structure and its checksums. */

@@ -11,10 +11,14 @@ final class RecordChecksum {
   private final CRC32C row = new CRC32C();
   private final CRC32C stream = new CRC32C();
 
-  int endRow() {
+  int ofCovered() {
     row.reset();
     row.update(covered.array(), 0, covered.size());
-    int checksum = (int) row.getValue();
+    return (int) row.getValue();
+  }
+
+  int endRow() {
+    int checksum = ofCovered();
     covered.clear();
     covered.addInt(checksum);
     stream.update(covered.array(), 0, 4);

@@ -6,6 +6,8 @@ import io.maxcompute.connector.emulator.data.DataType;
 final class RecordTags {
   static final int END_OF_ROW = 33_553_408 << 3;
   static final int ROW_COUNT = 33_554_430 << 3;
+  static final int METRICS = (1 << 3) | 2;
+  static final int METRICS_CHECKSUM = 33_554_176 << 3;
   static final int STREAM_CHECKSUM = 33_554_431 << 3;
 
   private RecordTags() {}

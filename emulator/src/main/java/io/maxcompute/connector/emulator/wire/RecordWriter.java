@@ -1,5 +1,7 @@
 package io.maxcompute.connector.emulator.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.maxcompute.connector.emulator.data.Batch;
 import io.maxcompute.connector.emulator.data.Bytes;
 import io.maxcompute.connector.emulator.data.Column;
@@ -49,9 +51,19 @@ final class RecordWriter implements RowWriter {
   }
 
   @Override
-  public void finish() throws IOException {
+  public void finish(String metrics) throws IOException {
     varint(RecordTags.ROW_COUNT);
     signed(rows);
+    if (!metrics.isEmpty()) {
+      byte[] text = metrics.getBytes(UTF_8);
+      varint(RecordTags.METRICS);
+      varint(text.length);
+      buffer.add(text, 0, text.length);
+      covered.addInt(RecordTags.METRICS >> 3);
+      covered.add(text, 0, text.length);
+      varint(RecordTags.METRICS_CHECKSUM);
+      varint(Integer.toUnsignedLong(checksum.ofCovered()));
+    }
     varint(RecordTags.STREAM_CHECKSUM);
     varint(Integer.toUnsignedLong(checksum.ofStream()));
     drain();

@@ -10,6 +10,6 @@ public interface RowWriter {
   /** Pushes out everything written so far. */
   void flush() throws IOException;
 
-  /** Writes the trailer and closes the stream. */
-  void finish() throws IOException;
+  /** Writes the trailer, with any metrics if the format has room, and closes the stream. */
+  void finish(String metrics) throws IOException;
 }
