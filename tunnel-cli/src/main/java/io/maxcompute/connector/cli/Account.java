@@ -1,6 +1,5 @@
 package io.maxcompute.connector.cli;
 
-import io.maxcompute.connector.cli.flags.FileCompression;
 import io.maxcompute.connector.cli.flags.Flag;
 import io.maxcompute.connector.cli.flags.Flags;
 import io.maxcompute.connector.cli.flags.Invocation;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /**
  * Where to connect and as whom: flags over what a session stored, the config file and the
@@ -47,6 +47,9 @@ final class Account {
   /** Each thread has a writer, and what does not fit its buffer goes to disk. */
   private static final String BUFFER_SIZE = "16MB";
 
+  private static final Pattern PLAIN_SETTING =
+      Pattern.compile("(?i)\\s*(true|false|-?\\d{1,5})\\s*");
+
   private Account() {}
 
   static Map<String, String> config(Flags flags, Host host) {
@@ -59,24 +62,18 @@ final class Account {
   /** {@code stored} is what {@link #storable} gave in an earlier run, or empty. */
   static Settings settings(
       Invocation invocation, Flags flags, Map<String, String> stored, Host host) {
-    Map<String, String> given = new HashMap<>();
-    OPTIONS.forEach(
-        (flag, option) -> flags.find(flag).ifPresent(value -> given.put(option.key(), value)));
-    flags
-        .find(Flag.CONFIG)
-        .ifPresent(file -> given.put(Options.CONFIG_FILE.key(), host.path(file).toString()));
-    FileCompression.of(flags);
-    if (flags.find(Flag.COMPRESS).filter("false"::equalsIgnoreCase).isPresent()) {
-      given.put(Options.COMPRESSION.key(), "none");
-    }
+    Map<String, String> typed = options(invocation.flags(), host);
     Map<String, String> kept = new HashMap<>(stored);
     kept.computeIfPresent(
         Options.CONFIG_FILE.key(), (key, file) -> Files.exists(Path.of(file)) ? file : null);
+    invocation.options().forEach((key, value) -> checkAgrees(typed, key, value));
     Settings settings =
         Settings.builder()
-            .add(given)
+            .add(typed)
             .add(invocation.options())
-            .add(kept)
+            .addDefaults(kept)
+            .addDefaults(options(flags, host))
+            .addDefaults(Map.of(Options.BUFFER_SIZE.key(), BUFFER_SIZE))
             .environment(host.environment())
             .build();
     for (Option<?> option : NOT_OPTIONS) {
@@ -87,14 +84,34 @@ final class Account {
                 + "' is not for this command, whose arguments say what to transfer.");
       }
     }
-    settings =
-        settings.isSet(Options.BUFFER_SIZE)
-            ? settings
-            : settings.with(Options.BUFFER_SIZE, BUFFER_SIZE);
     Optional<String> file = settings.find(Options.CONFIG_FILE);
     return file.isPresent()
         ? withNetwork(settings, ConfigFile.load(file.get()).entries(), host)
         : settings;
+  }
+
+  /** The options that flags stand for. */
+  private static Map<String, String> options(Flags flags, Host host) {
+    Map<String, String> options = new HashMap<>();
+    OPTIONS.forEach(
+        (flag, option) -> flags.find(flag).ifPresent(value -> options.put(option.key(), value)));
+    flags
+        .find(Flag.CONFIG)
+        .ifPresent(file -> options.put(Options.CONFIG_FILE.key(), host.path(file).toString()));
+    if (flags.find(Flag.COMPRESS).filter("false"::equalsIgnoreCase).isPresent()) {
+      options.put(Options.COMPRESSION.key(), "none");
+    }
+    return options;
+  }
+
+  /** The values are not echoed, since they may be secrets. */
+  private static void checkAgrees(Map<String, String> typed, String key, String value) {
+    String declared = Options.find(key).map(Option::key).orElse(key);
+    if (!typed.getOrDefault(declared, value).equals(value)) {
+      throw new OptionException(
+          "Option '%s' is given with -o and with its flag, and the values differ. Keep one."
+              .formatted(declared));
+    }
   }
 
   /** A further line that says how to give the account's options that a message names, or empty. */
@@ -110,17 +127,18 @@ final class Account {
         : "\nGive " + String.join(" and ", named) + ", or in the file of --config.";
   }
 
-  /** The settings that may lie on disk: no key, and of the SQL settings only how names are read. */
+  /** The settings that may lie on disk: no key, and no SQL setting that could hold one. */
   static Map<String, String> storable(Settings settings) {
     Map<String, String> kept = new TreeMap<>(settings.toMap());
-    kept.keySet()
-        .removeIf(
-            key ->
-                Options.isSecret(key)
-                    || key.equals(Options.ACCESS_KEY_ID.key())
-                    || (key.startsWith(Options.SQL_PREFIX)
-                        && !key.endsWith(".odps.namespace.schema")));
+    kept.entrySet().removeIf(entry -> mayBeSecret(entry.getKey(), entry.getValue()));
     return kept;
+  }
+
+  private static boolean mayBeSecret(String key, String value) {
+    if (key.startsWith(Options.SQL_PREFIX)) {
+      return !key.endsWith(".timezone") && !PLAIN_SETTING.matcher(value).matches();
+    }
+    return Options.isSecret(key) || key.equals(Options.ACCESS_KEY_ID.key());
   }
 
   private static Settings withNetwork(Settings settings, Map<String, String> config, Host host) {

@@ -39,7 +39,12 @@ final class Failures {
       return String.valueOf(failure.getMessage());
     }
     if (failure instanceof NoSuchFileException missing) {
-      return "There is no file or folder " + missing.getFile() + ".";
+      return "There is no file or folder "
+          + missing.getFile()
+          + "."
+          + (String.valueOf(missing.getFile()).matches(".*[*?].*")
+              ? " Patterns are not expanded: give the folder, and choose its files with --file-prefix or --file-extension."
+              : "");
     }
     if (failure instanceof AccessDeniedException denied) {
       return "Access to " + denied.getFile() + " is denied.";

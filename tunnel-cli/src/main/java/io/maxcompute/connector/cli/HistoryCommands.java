@@ -1,6 +1,7 @@
 package io.maxcompute.connector.cli;
 
 import io.maxcompute.connector.cli.flags.Flag;
+import io.maxcompute.connector.cli.flags.Flags;
 import io.maxcompute.connector.cli.flags.Invocation;
 import io.maxcompute.connector.cli.history.History;
 import io.maxcompute.connector.cli.history.Session;
@@ -19,7 +20,8 @@ final class HistoryCommands {
 
   private HistoryCommands() {}
 
-  static void show(Invocation invocation, History history, Host host) throws IOException {
+  static void show(Invocation invocation, Flags flags, History history, Host host)
+      throws IOException {
     String what = invocation.arguments().get(0);
     Optional<String> id = invocation.arguments().stream().skip(1).findFirst();
     switch (what.toLowerCase(Locale.ROOT)) {
@@ -27,12 +29,10 @@ final class HistoryCommands {
         if (id.isPresent()) {
           throw new OptionException("'show history' takes no session. Limit the list with -n.");
         }
-        long most = invocation.flags().number(Flag.NUMBER, 1, Long.MAX_VALUE, USUAL_ENTRIES);
+        long most = flags.number(Flag.NUMBER, 1, Long.MAX_VALUE, USUAL_ENTRIES);
         for (Session session : history.newestFirst().stream().limit(most).toList()) {
           // On standard error, where scripts written for odpscmd look for it.
-          host.err()
-              .println(
-                  session.id() + "\t" + session.status() + "\t'" + session.get("command") + "'");
+          host.err().println(entry(session));
         }
       }
       case "log", "l" -> Files.copy(history.find(id).log(), host.out());
@@ -44,6 +44,11 @@ final class HistoryCommands {
       default ->
           throw new OptionException("Cannot show '" + what + "': expected history, log or bad.");
     }
+  }
+
+  /** The session's line in a list. */
+  static String entry(Session session) throws IOException {
+    return "%s\t%s\t'%s'".formatted(session.id(), session.status(), session.get("command"));
   }
 
   static void purge(Invocation invocation, History history, Host host) throws IOException {

@@ -1,6 +1,7 @@
 package io.maxcompute.connector.cli;
 
 import io.maxcompute.connector.cli.flags.Flag;
+import io.maxcompute.connector.cli.flags.FlagRules;
 import io.maxcompute.connector.cli.flags.Flags;
 import io.maxcompute.connector.cli.flags.Invocation;
 import io.maxcompute.connector.cli.flags.Script;
@@ -21,6 +22,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class Main {
   private static final String FAILED = "FAILED: error occurred while running tunnel command";
   private static final long CLEAN_UP_SECONDS = 10;
+  private static final int NOT_ENDED = -1;
 
   private Main() {}
 
@@ -33,7 +35,11 @@ public final class Main {
             new Thread(
                 () -> {
                   cancelled.set(true);
-                  exit.completeOnTimeout(1, CLEAN_UP_SECONDS, TimeUnit.SECONDS).join();
+                  if (exit.completeOnTimeout(NOT_ENDED, CLEAN_UP_SECONDS, TimeUnit.SECONDS).join()
+                      == NOT_ENDED) {
+                    System.err.println(
+                        "Stopped before the transfer could end. If it had begun to commit, its rows may still be published: 'tunnel resume' finds out and finishes it.");
+                  }
                 }));
     boolean terminal =
         Boolean.parseBoolean(
@@ -76,7 +82,7 @@ public final class Main {
 
   private static void run(Invocation invocation, Host host) throws IOException {
     Flags flags =
-        invocation.flags().over(Account.config(invocation.flags(), host), invocation.verb());
+        new FlagRules(invocation, host::path).resolve(Account.config(invocation.flags(), host));
     Path root =
         flags
             .find(Flag.SESSION_DIR)
@@ -85,9 +91,9 @@ public final class Main {
     History history = new History(root, host.err()::println);
     switch (invocation.verb()) {
       case UPLOAD, UPSERT, DOWNLOAD, UNLOAD ->
-          new Transfers(host, history, invocation).start(flags);
-      case RESUME -> new Transfers(host, history, invocation).resume(flags);
-      case SHOW -> HistoryCommands.show(invocation, history, host);
+          new Transfers(host, history, invocation, flags).start();
+      case RESUME -> new Transfers(host, history, invocation, flags).resume();
+      case SHOW -> HistoryCommands.show(invocation, flags, history, host);
       case PURGE -> HistoryCommands.purge(invocation, history, host);
       case HELP ->
           host.println(

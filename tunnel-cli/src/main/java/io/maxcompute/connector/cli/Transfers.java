@@ -16,46 +16,48 @@ import io.maxcompute.connector.cli.run.Transfer;
 import io.maxcompute.connector.cli.upload.Upload;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
+import io.maxcompute.connector.common.config.Option;
 import io.maxcompute.connector.common.config.OptionException;
+import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.http.ServiceException;
 import io.maxcompute.connector.common.service.MaxCompute;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.ZoneId;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Starts and resumes transfers, and records how each run ends. */
 final class Transfers {
-  private static final String FLAG = "flag.";
-  private static final String OPTION = "option.";
   private static final String ATTEMPT = "attempt";
-  private static final String RESUMABLE = "resumable";
 
   private final Host host;
   private final History history;
   private final Invocation invocation;
+  private final Flags given;
 
-  Transfers(Host host, History history, Invocation invocation) {
+  /** {@code given} are the invocation's flags with the config file's defaults. */
+  Transfers(Host host, History history, Invocation invocation, Flags given) {
     this.host = host;
     this.history = history;
     this.invocation = invocation;
+    this.given = given;
   }
 
-  void start(Flags given) throws IOException {
+  void start() throws IOException {
     Verb verb = invocation.verb();
     // Fixed now, so that a resumed run reads times the same way on any machine.
     Flags flags = given.withDefault(Flag.TIME_ZONE, ZoneId.systemDefault().getId());
     List<String> arguments = invocation.arguments();
-    if (verb == Verb.UNLOAD && flags.has(Flag.QUERY) == (arguments.size() == 2)) {
+    if (verb == Verb.UNLOAD && !flags.has(Flag.QUERY) && arguments.size() == 1) {
       throw new OptionException(
           "Give either a table, an instance or --query, and then a folder. See 'tunnel help unload'.");
     }
     String typedPath = arguments.get(verb.loads() ? 0 : arguments.size() - 1);
     String path =
-        typedPath.matches("-|/dev/std(in|out)")
+        Invocation.isStandardStream(typedPath)
             ? Host.STANDARD_STREAM
             : host.path(typedPath).toString();
     String table = arguments.size() == 1 ? "" : arguments.get(verb.loads() ? 1 : 0);
@@ -63,54 +65,62 @@ final class Transfers {
     Transfer transfer = transfer(verb, path, table, flags, settings);
     MaxCompute service = MaxCompute.connect(settings, host.cancelled());
 
-    Map<String, String> description =
-        new HashMap<>(
-            Map.of(
-                "verb",
-                verb.toString(),
-                "path",
+    Map<String, String> entries =
+        new Description(
+                verb,
                 path,
-                "table",
                 table,
-                "command",
                 invocation.describe(),
-                ATTEMPT,
-                "0",
-                RESUMABLE,
-                String.valueOf(transfer.canResume())));
-    flags.stored().forEach((key, value) -> description.put(FLAG + key, value));
-    Account.storable(settings).forEach((key, value) -> description.put(OPTION + key, value));
-    try (Session session = history.create(description)) {
+                transfer.canResume(),
+                flags,
+                Account.storable(settings))
+            .entries();
+    entries.put(ATTEMPT, "0");
+    try (Session session = history.create(entries)) {
       run(transfer, service, session, 0);
     }
   }
 
-  void resume(Flags given) throws IOException {
-    try (Session session = history.find(invocation.arguments().stream().findFirst())) {
+  void resume() throws IOException {
+    Optional<String> id = invocation.arguments().stream().findFirst();
+    try (Session session =
+        id.isPresent() ? history.find(id) : ResumeChoice.choose(history, host.err()::println)) {
       session.claim();
       host.println("start resume");
       host.println(session.id());
-      Verb verb = Verb.named(session.get("verb"));
-      Flags flags = Flags.restore(session.entries(FLAG));
-      if (!Boolean.parseBoolean(session.get(RESUMABLE))) {
+      Description asked = Description.of(session);
+      if (!asked.resumable()) {
         throw new MaxComputeException(
-            "Session "
-                + session.id()
-                + " cannot be resumed: it used a stream, or only checked its input (-s only). Run the command again.");
+            "Session %s cannot be resumed: it used a stream, or only checked its input (-s only). Run the command again."
+                .formatted(session.id()));
       }
       if (session.status().isComplete()) {
         host.err().println("Session " + session.id() + " is complete. Nothing is left to do.");
-        host.err().println(verb.closingLine());
+        host.err().println(asked.verb().closingLine());
         return;
       }
-      Settings settings = Account.settings(invocation, given, session.entries(OPTION), host);
+      Settings settings = Account.settings(invocation, given, asked.options(), host);
+      checkSamePlace(asked, settings);
       Transfer transfer =
-          transfer(verb, session.get("path"), session.get("table"), flags, settings);
+          transfer(asked.verb(), asked.path(), asked.table(), asked.flags(), settings);
       MaxCompute service = MaxCompute.connect(settings, host.cancelled());
       long attempt = Long.parseLong(session.get(ATTEMPT)) + 1;
       session.set(Map.of(ATTEMPT, String.valueOf(attempt)));
       session.setStatus(Session.Status.RESUME);
       run(transfer, service, session, attempt);
+    }
+  }
+
+  /** The blocks and the plan of an earlier run belong to the table that its name meant then. */
+  private static void checkSamePlace(Description asked, Settings settings) {
+    for (Option<String> option : List.of(Options.PROJECT, Options.SCHEMA)) {
+      String before = asked.options().getOrDefault(option.key(), "").strip();
+      String now = settings.find(option).orElse("");
+      if (!before.equalsIgnoreCase(now)) {
+        throw new OptionException(
+            "Cannot resume in the %s '%s': the transfer began in '%s'. Leave that setting out, or run the command again."
+                .formatted(option.key(), now, before));
+      }
     }
   }
 
@@ -129,21 +139,27 @@ final class Transfers {
       try {
         status =
             transfer.run(
-                new Run(
-                    host,
-                    service,
-                    session,
-                    reporter,
-                    attempt,
-                    invocation.flags().isOn(Flag.FORCE)));
+                new Run(host, service, session, reporter, attempt, given.isOn(Flag.FORCE)));
       } catch (IOException | RuntimeException | OutOfMemoryError e) {
         String message = Failures.describe(e) + nextStep(transfer, session, e);
         reporter.log(message);
-        session.setStatus(Session.Status.FAILED);
+        // A transfer whose rows are all published records that itself before it complains.
+        if (!session.status().isComplete()) {
+          record(session, Session.Status.FAILED, reporter);
+        }
         throw new MaxComputeException(message, e);
       }
-      session.setStatus(status);
+      record(session, status, reporter);
       reporter.say(Verb.named(session.get("verb")).closingLine());
+    }
+  }
+
+  /** A full disk must not hide the outcome. Without the record, resume asks the service. */
+  private static void record(Session session, Session.Status status, Reporter reporter) {
+    try {
+      session.setStatus(status);
+    } catch (IOException e) {
+      reporter.say("Cannot record the outcome of session %s: %s.".formatted(session.id(), e));
     }
   }
 
@@ -165,6 +181,9 @@ final class Transfers {
             || failure instanceof OutcomeUnknownException
             || host.cancelled().getAsBoolean())) {
       return "";
+    }
+    if (failure instanceof OutcomeUnknownException) {
+      return "\n" + resume + "' asks the service again, and commits nothing twice.";
     }
     return "\n"
         + resume

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.maxcompute.connector.cli.run.Host;
 import io.maxcompute.connector.emulator.Emulator;
+import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.emulator.fault.Request;
+import io.maxcompute.connector.emulator.fault.Rule;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -44,6 +46,11 @@ abstract class CommandTest {
 
   /** Makes a fault that persists end the run at once. */
   static final String IMPATIENT = " -o retry.timeout=0s";
+
+  static final String DELTA_TABLE =
+      "CREATE TABLE k (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) TBLPROPERTIES ('transactional'='true')";
+  static final String PARTITIONED_DELTA_TABLE =
+      "CREATE TABLE kp (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) PARTITIONED BY (ds STRING) TBLPROPERTIES ('transactional'='true')";
 
   static final Emulator emulator = Emulator.start();
 
@@ -104,6 +111,15 @@ abstract class CommandTest {
         .doesNotContain("\tat ")
         .doesNotContainPattern("(?m)^(\\w+ )?OK$");
     return result.err();
+  }
+
+  /** Runs a transfer whose first request of this kind is refused, and returns its session's id. */
+  String failsAt(Operation operation, String line) {
+    Rule refusal = emulator.faults().on(operation).once().inject(Fault.error(403, "AccessDenied"));
+    Result result = tunnel(line);
+    assertThat(refusal.hits()).as(result.err()).isOne();
+    assertThat(result.exit()).as(result.err()).isOne();
+    return result.sessionId();
   }
 
   /** For downloads, which without time to retry cannot wait for their session either. */

@@ -95,10 +95,11 @@ class DownloadTest extends CommandTest {
         .when(read -> read.partition().contains("2:0"))
         .once()
         .inject(Fault.error(403, "AccessDenied"));
-    fails("download p log.txt -t 1");
+    Result failed = tunnel("download p log.txt -t 1");
+    assertThat(failed.exit()).isOne();
     assertThat(list("log")).isNotEmpty().allMatch(name -> name.endsWith(".tunnel-part"));
     emulator.clearRequests();
-    succeeds("resume");
+    succeeds("resume " + failed.sessionId());
     assertThat(list("log")).containsExactly("log.1,5.txt", "log.2;0.txt", "log.3.txt");
     assertThat(emulator.requests(Operation.READ)).hasSize(1);
   }

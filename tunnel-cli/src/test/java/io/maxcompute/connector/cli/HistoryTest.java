@@ -1,5 +1,6 @@
 package io.maxcompute.connector.cli;
 
+import static io.maxcompute.connector.emulator.Emulator.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.maxcompute.connector.emulator.fault.Fault;
@@ -8,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class HistoryTest extends CommandTest {
@@ -70,6 +72,18 @@ class HistoryTest extends CommandTest {
         .isEqualTo("202601010000000123abcd\tfailed\t'upload a t -fd |'\n");
     succeeds("resume");
     assertThat(rows("t")).containsExactly("[1, a]");
+  }
+
+  @Test
+  void overwriteThatBeganOverTunnelIsNotCommittedToATransactionalTable() throws IOException {
+    emulator.sql("CREATE TABLE x (id BIGINT, v STRING) TBLPROPERTIES ('transactional'='true')");
+    emulator.insert("x", List.of(row(9, "old")));
+    write("a", "1,a\n");
+    String file = SESSIONS + failsAt(Operation.WRITE_BLOCK, "upload a x") + "/session.properties";
+    write(file, read(file) + "flag.overwrite=true\n");
+    assertThat(fails("resume")).contains("sink.mode=staged");
+    succeeds("resume -o sink.mode=staged");
+    assertThat(rows("x")).containsExactly("[1, a]");
   }
 
   private String age(String id, Duration age) throws IOException {

@@ -135,7 +135,7 @@ class ResumeTest extends CommandTest {
 
   @Test
   void stagedUploadResumesAfterAFailedBlockAndAfterAFailedInsert() throws IOException {
-    failAtLastBlock(" -o sink.mode=staged");
+    failAtLastBlock(" -ow true -o sink.mode=staged");
     emulator
         .faults()
         .on(Operation.SUBMIT_SQL)

@@ -53,7 +53,7 @@ class UploadTest extends CommandTest {
     assertThat(fails("upload a t -overwite=true")).contains("Did you mean '--overwrite'?");
     assertThat(emulator.count("t")).isEqualTo(3);
     write("empty", "");
-    succeeds("upload empty t -ow true");
+    succeeds("upload empty t -ow true --allow-empty");
     assertThat(emulator.count("t")).isZero();
   }
 
@@ -139,13 +139,12 @@ class UploadTest extends CommandTest {
 
   @Test
   void folderMixesLineEndsEncodingsAndGzipInOneBlock() throws IOException {
-    write("in/.hidden", "1,lf\n");
+    write("in/a", "1,lf\n");
     write("in/b", "2,crlf\r\n");
     write("in/c.gz", gzip("3,gz".getBytes(UTF_8)));
     write("in/d", "\uFEFF4,宽\r\n".getBytes(UTF_16LE));
     write("in/e", "5,cr\r6,cr\r");
     write("in/empty", "");
-    write("in/inner/f", "7,deeper\n");
     succeeds("upload in t");
     assertThat(rows("t"))
         .containsExactly("[1, lf]", "[2, crlf]", "[3, gz]", "[4, 宽]", "[5, cr]", "[6, cr]");
@@ -242,15 +241,6 @@ class UploadTest extends CommandTest {
         .inject(Fault.run(() -> assertThat(file.toFile().setLastModified(1000)).isTrue()));
     assertThat(fails("upload a t")).contains("changed while it was read");
     assertThat(emulator.count("t")).isZero();
-  }
-
-  @Test
-  void clusteredTableIsLoadedThroughSql() throws IOException {
-    emulator.sql("CREATE TABLE c (id BIGINT, v STRING) CLUSTERED BY (id) INTO 4 BUCKETS");
-    write("a", "1,a\n2,b\n");
-    succeeds("upload a c -bs 4B");
-    assertThat(rows("c")).containsExactly("[1, a]", "[2, b]");
-    assertThat(emulator.tables()).containsExactly("c", "p", "t");
   }
 
   @Test

@@ -12,6 +12,7 @@ import io.maxcompute.connector.common.table.PartitionSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -82,8 +83,9 @@ record DownloadLayout(@Nullable Path path, int ranges) implements Layout {
             : Map.of();
     Map<String, Plan.Lane> lanes = new LinkedHashMap<>();
     long left = limit;
-    for (int i = 0; i < partitions.size() && left > 0; i++) {
-      PartitionSpec partition = partitions.get(i);
+    List<List<PartitionSpec>> groups = groups(relation, partitions, together);
+    for (int i = 0; i < groups.size() && left > 0; i++) {
+      PartitionSpec partition = groups.get(i).get(0);
       String values =
           relation.partitionColumns().stream()
               .map(key -> "." + inName(partition.value(key.name())))
@@ -93,7 +95,7 @@ record DownloadLayout(@Nullable Path path, int ranges) implements Layout {
               inFolder(path, values),
               together
                   ? planned.getOrDefault(partition, List.of())
-                  : planner.plan(List.of(partition), left, 1));
+                  : planner.plan(groups.get(i), left, 1));
       if (lanes.put(lane.name(), lane) != null) {
         throw new MaxComputeException(
             "Cannot download "
@@ -107,6 +109,23 @@ record DownloadLayout(@Nullable Path path, int ranges) implements Layout {
       left -= limit == ScanPlanner.NO_LIMIT ? 0 : lane.rows();
     }
     return List.copyOf(lanes.values());
+  }
+
+  /**
+   * The partitions of each file. SQL cannot tell {@code hh=01} from {@code hh=1}, so there they
+   * share one.
+   */
+  private static List<List<PartitionSpec>> groups(
+      Relation relation, List<PartitionSpec> partitions, boolean downloadable) {
+    Map<PartitionSpec, List<PartitionSpec>> groups = new LinkedHashMap<>();
+    for (PartitionSpec partition : partitions) {
+      PartitionSpec key =
+          !downloadable && relation instanceof Relation.Table table
+              ? table.info().canonical(partition)
+              : partition;
+      groups.computeIfAbsent(key, unused -> new ArrayList<>()).add(partition);
+    }
+    return List.copyOf(groups.values());
   }
 
   private static String inName(String value) {

@@ -1,7 +1,7 @@
 package io.maxcompute.connector.cli.download;
 
-import io.maxcompute.connector.cli.flags.FileCompression;
 import io.maxcompute.connector.cli.flags.Flag;
+import io.maxcompute.connector.cli.flags.FlagRules;
 import io.maxcompute.connector.cli.flags.Flags;
 import io.maxcompute.connector.cli.flags.Formats;
 import io.maxcompute.connector.cli.flags.Verb;
@@ -15,6 +15,8 @@ import io.maxcompute.connector.cli.run.Run;
 import io.maxcompute.connector.cli.run.Transfer;
 import io.maxcompute.connector.cli.run.Workers;
 import io.maxcompute.connector.common.batch.Batch;
+import io.maxcompute.connector.common.config.FrontEnd;
+import io.maxcompute.connector.common.config.Operation;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.read.RangeReader;
@@ -65,9 +67,7 @@ public final class Export implements Transfer {
       Consumer<String> notices) {
     this.verb = verb;
     this.path = path;
-    toStream =
-        path == null
-            || (Files.exists(path) && !Files.isRegularFile(path) && !Files.isDirectory(path));
+    toStream = path == null || FlagRules.isSpecialFile(path);
     selection = new Selection(source, flags, settings);
     dialect = Formats.dialect(flags, verb, notices);
     format = Formats.values(flags, verb);
@@ -86,19 +86,18 @@ public final class Export implements Transfer {
       layout = UnloadLayout.of(path, flags, wanted);
       return;
     }
-    int ranges = flags.has(Flag.THREADS) ? wanted : 1;
-    if (FileCompression.of(flags).level() > 0) {
-      throw flags.refuse(
-          Flag.COMPRESS, "a download takes true or false. 'tunnel unload' writes compressed files");
-    }
-    if (toStream && ranges > 1) {
-      throw flags.refuse(Flag.THREADS, "it makes several files, so it needs the path of one");
-    }
-    layout = new DownloadLayout(toStream ? null : path, ranges);
+    layout = new DownloadLayout(toStream ? null : path, flags.has(Flag.THREADS) ? wanted : 1);
   }
 
   @Override
   public Session.Status run(Run run) throws IOException {
+    return export(
+        run.with(
+            selection.narrow(
+                run.service().settings().forOperation(FrontEnd.COMMAND, Operation.BATCH_READ))));
+  }
+
+  private Session.Status export(Run run) throws IOException {
     Session session = run.session();
     Plan plan = plan(run);
     run.reporter()

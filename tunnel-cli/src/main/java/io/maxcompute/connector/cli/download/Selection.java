@@ -37,9 +37,6 @@ final class Selection {
   Selection(@Nullable String source, Flags flags, Settings settings) {
     this.flags = flags;
     limit = flags.number(Flag.LIMIT, 1, Long.MAX_VALUE, ScanPlanner.NO_LIMIT);
-    if (flags.has(Flag.COLUMN_NAMES) && flags.has(Flag.COLUMN_INDEXES)) {
-      throw new OptionException("-cn and -ci exclude each other. Give one.");
-    }
     boolean isInstance = source != null && source.toLowerCase(Locale.ROOT).startsWith("instance:");
     instance = source != null && isInstance ? instance(source, settings) : null;
     table = source == null || isInstance ? null : TableArgument.parse(source, settings);
@@ -68,11 +65,7 @@ final class Selection {
   }
 
   List<PartitionSpec> partitions(MaxCompute service, Relation relation) {
-    MaxCompute narrowed =
-        asked().isEmpty()
-            ? service
-            : MaxCompute.connect(service.settings().with(Options.PARTITION, asked().toString()));
-    return relation.partitions(narrowed, PartitionSpec.NONE);
+    return relation.partitions(service, PartitionSpec.NONE);
   }
 
   /** With {@code openKeys}, rows end in the partition values that the argument does not give. */
@@ -107,6 +100,11 @@ final class Selection {
       }
     }
     return Projection.of(relation, names);
+  }
+
+  /** The settings under which the source is read: they name the argument's partition. */
+  Settings narrow(Settings settings) {
+    return asked().isEmpty() ? settings : settings.with(Options.PARTITION, asked().toString());
   }
 
   private PartitionSpec asked() {

@@ -128,6 +128,12 @@ public enum Flag {
       Flag.SWITCH,
       "upload",
       "Replace the rows of the table or partition (false)"),
+  ALLOW_EMPTY(
+      "",
+      "allow-empty",
+      Flag.SWITCH,
+      "upload",
+      "Let -ow true empty the table or partition when the input has no record (false)"),
   LIMIT("", "limit", "N", Scope.EXPORTS, "The most rows, over all partitions"),
   COLUMN_NAMES("cn", "columns-name", "A,B", Scope.EXPORTS, "The columns to write, in this order"),
   COLUMN_INDEXES("ci", "columns-index", "0,1", Scope.EXPORTS, "The same by position, from 0"),

@@ -45,22 +45,6 @@ public final class Flags {
     return new Flags(more);
   }
 
-  /** These flags, over the defaults that the config file sets under their long names. */
-  public Flags over(Map<String, String> config, Verb verb) {
-    Flags merged = this;
-    for (Flag flag : Flag.values()) {
-      String value = config.get(flag.key());
-      boolean applies = flag.isFor(verb) && (!flag.isGlobal() || flag == Flag.SESSION_DIR);
-      // As in odpscmd, a configured line end is for writing. Any is understood on reading.
-      if (value != null
-          && applies
-          && !(verb.loads() && flag == Flag.RECORD_DELIMITER && value.matches("(\\\\[rn])+"))) {
-        merged = merged.withDefault(flag, value);
-      }
-    }
-    return merged;
-  }
-
   public boolean has(Flag flag) {
     return values.containsKey(flag);
   }

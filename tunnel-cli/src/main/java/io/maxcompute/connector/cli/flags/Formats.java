@@ -33,6 +33,10 @@ public final class Formats {
     return flags.choice(Flag.FORMAT, "csv", "text").equals("text");
   }
 
+  static boolean isQuoted(Flags flags) {
+    return style(flags) == Dialect.Style.QUOTES;
+  }
+
   public static Dialect dialect(Flags flags, Verb verb, Consumer<String> notices) {
     Dialect.Style style = style(flags);
     String delimiter =
@@ -99,19 +103,10 @@ public final class Formats {
   }
 
   private static Dialect.Style style(Flags flags) {
-    if (isText(flags) && flags.has(Flag.CSV_FORMAT)) {
-      throw flags.refuse(Flag.CSV_FORMAT, "it does not go with --format text");
+    if (isText(flags)) {
+      return Dialect.Style.BACKSLASHES;
     }
-    Dialect.Style style =
-        isText(flags)
-            ? Dialect.Style.BACKSLASHES
-            : flags.isOff(Flag.CSV_FORMAT) ? Dialect.Style.NOTHING : Dialect.Style.QUOTES;
-    for (Flag flag : List.of(Flag.QUOTE, Flag.ESCAPE)) {
-      if (style != Dialect.Style.QUOTES && flags.has(flag)) {
-        throw flags.refuse(flag, "it is for quoted CSV only");
-      }
-    }
-    return style;
+    return flags.isOff(Flag.CSV_FORMAT) ? Dialect.Style.NOTHING : Dialect.Style.QUOTES;
   }
 
   private static char character(Flags flags, Flag flag, char byDefault) {

@@ -86,6 +86,11 @@ public record Invocation(
         verb, arguments.stream().map(Invocation::unquote).toList(), flags, options);
   }
 
+  /** Whether a path argument stands for standard input or output. */
+  public static boolean isStandardStream(String argument) {
+    return argument.matches("-|/dev/std(in|out)");
+  }
+
   /** The description of all subcommands. */
   public static String usage() {
     StringBuilder text = new StringBuilder("Usage: tunnel <command> [arguments] [flags]\n\n");
@@ -168,9 +173,15 @@ public record Invocation(
   }
 
   private static OptionException unknownFlag(Verb verb, String word) {
-    String name = word.split("=", 2)[0];
+    String name = withoutValue(word);
     List<Flag> flags = List.of(Flag.values());
     boolean elsewhere = flags.stream().anyMatch(flag -> flag.spellings().contains(name));
+    if (!elsewhere && name.startsWith(Flag.ACCESS_KEY.toString())) {
+      // The rest is not echoed, since it may be a secret typed without its space.
+      return new OptionException(
+          "Unknown flag that starts with -p. Put a space between -p and the secret."
+              + usageHint(verb));
+    }
     List<String> known =
         flags.stream()
             .filter(flag -> flag.isFor(verb))
@@ -181,6 +192,11 @@ public record Invocation(
                 ? "Flag " + name + " does not apply to " + verb + "."
                 : "Unknown flag " + name + "." + Spelling.hint(name, known))
             + usageHint(verb));
+  }
+
+  /** The name that a word starts with. What follows it may be a secret. */
+  static String withoutValue(String word) {
+    return word.split("[=:\\s]", 2)[0];
   }
 
   private static String usageHint(Verb verb) {

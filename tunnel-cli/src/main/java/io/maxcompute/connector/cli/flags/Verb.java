@@ -32,7 +32,7 @@ public enum Verb {
       1,
       2,
       "Export to many files of a limited size"),
-  RESUME("r", "[<session>]", 0, 1, "Finish a failed transfer; the latest by default"),
+  RESUME("r", "[<session>]", 0, 1, "Finish a failed transfer; name it if there are several"),
   SHOW(
       "s",
       "history | log [<session>] | bad [<session>]",
@@ -70,7 +70,7 @@ public enum Verb {
     }
     throw new OptionException(
         "Unknown command '"
-            + name
+            + Invocation.withoutValue(name)
             + "'."
             + Spelling.hint(name, Arrays.stream(values()).map(Verb::toString).toList())
             + " 'tunnel help' lists the commands.");

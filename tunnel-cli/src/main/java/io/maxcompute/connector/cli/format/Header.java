@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Decides which column each field of a file belongs to. */
 public final class Header {
@@ -30,10 +31,18 @@ public final class Header {
   private final Map<String, Integer> loose = new HashMap<>();
   private final boolean strict;
 
+  /** For files that leave out a generated partition key; null unless the last column is one. */
+  private final @Nullable Header withoutKey;
+
   /** Unless {@code strict}, a file may have fewer or more fields than there are columns. */
   public Header(List<Column> columns, boolean strict) {
     this.strict = strict;
     names = Columns.names(columns);
+    int last = columns.size() - 1;
+    withoutKey =
+        columns.get(last).generateExpression() == null
+            ? null
+            : new Header(columns.subList(0, last), strict);
     for (int i = 0; i < names.size(); i++) {
       exact.put(names.get(i).toLowerCase(Locale.ROOT), i);
       loose.merge(fold(names.get(i)), i, (first, second) -> DROPPED);
@@ -55,6 +64,13 @@ public final class Header {
       return byPosition();
     }
     file.checkQuotes();
+    boolean namesKey =
+        Arrays.stream(match(file.fields().texts())).anyMatch(column -> column == names.size() - 1);
+    return (withoutKey == null || namesKey ? this : withoutKey).layout(file, ahead, notices);
+  }
+
+  private int[] layout(RecordReader file, RecordReader ahead, Consumer<String> notices)
+      throws IOException {
     List<String> given = file.fields().texts();
     int[] columns = match(given);
     long matched = count(columns);
@@ -91,6 +107,10 @@ public final class Header {
 
   /** Refuses a file that starts with the columns' names although no header was announced. */
   public void refuseUnannounced(RecordReader ahead) throws IOException {
+    if (withoutKey != null) {
+      withoutKey.refuseUnannounced(ahead);
+      return;
+    }
     try {
       if (!nextWithText(ahead) || count(match(ahead.fields().texts())) < names.size()) {
         return;

@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Turns records into rows. One thread uses it. */
 public final class RowParser {
@@ -34,7 +35,7 @@ public final class RowParser {
   private final RowRules rules;
   private final FieldGuard guard;
   private final ValueParser values;
-  private final List<String> keyValues;
+  private final List<@Nullable String> keyValues;
   private final boolean blankIsRow;
 
   /** {@code keys} are the partition keys whose values follow the data columns in each record. */
@@ -158,11 +159,12 @@ public final class RowParser {
     int found = record.fields().count;
     if (found < layout.length
         && Arrays.stream(layout, found, layout.length)
-            .allMatch(column -> column == Header.UNNAMED)) {
+            .allMatch(
+                column -> column == Header.UNNAMED || isGeneratedKey(column - columns.size()))) {
       return;
     }
     String hint = Header.separatorHint(record);
-    if (hint.isEmpty() && !keys.isEmpty() && found == columns.size()) {
+    if (hint.isEmpty() && !keys.isEmpty() && !isGeneratedKey(0) && found == columns.size()) {
       hint =
           " The table is partitioned: name the partition, as in table/"
               + keys.get(0).name()
@@ -199,7 +201,10 @@ public final class RowParser {
                 ? record.fields().text(field)
                 : value;
       }
-      if (value == null || value.isEmpty() || !value.equals(keyValues.get(key))) {
+      if (isGeneratedKey(key)) {
+        // The writer derives the value, and refuses one that differs.
+        keyValues.set(key, value == null || value.isEmpty() ? null : value);
+      } else if (value == null || value.isEmpty() || !value.equals(keyValues.get(key))) {
         try {
           keyValues.set(key, PartitionValues.checkWritable(keys.get(key), value));
         } catch (MaxComputeException e) {
@@ -207,6 +212,10 @@ public final class RowParser {
         }
       }
     }
+  }
+
+  private boolean isGeneratedKey(int key) {
+    return key >= 0 && key < keys.size() && keys.get(key).generateExpression() != null;
   }
 
   private String hint(RecordReader record, int field, int column) {

@@ -51,6 +51,7 @@ public final class History {
       } else {
         Files.createDirectory(folder);
       }
+      Session.syncFolder(sessions);
       return Session.create(folder, description);
     } catch (IOException e) {
       throw new MaxComputeException(
@@ -72,6 +73,11 @@ public final class History {
 
   /** Leaves out, with a notice, those that this release cannot read. */
   public List<Session> newestFirst() throws IOException {
+    return newestFirst(notices);
+  }
+
+  /** Tells {@code unreadable} why each session that it leaves out cannot be read. */
+  public List<Session> newestFirst(Consumer<String> unreadable) throws IOException {
     List<Session> found = new ArrayList<>();
     if (Files.isDirectory(sessions)) {
       try (Stream<Path> folders = Files.list(sessions)) {
@@ -79,7 +85,7 @@ public final class History {
           try {
             found.add(Session.load(folder));
           } catch (MaxComputeException | IOException e) {
-            notices.accept(
+            unreadable.accept(
                 e instanceof IOException
                     ? "Cannot read a session: " + e
                     : String.valueOf(e.getMessage()));
@@ -109,7 +115,7 @@ public final class History {
         && Files.exists(folder.resolve(Session.DESCRIPTION));
   }
 
-  private MaxComputeException missing(String what) {
+  public MaxComputeException missing(String what) {
     return new MaxComputeException(
         "There is "
             + what

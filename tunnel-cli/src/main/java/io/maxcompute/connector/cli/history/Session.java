@@ -142,6 +142,21 @@ public final class Session implements AutoCloseable {
       out.getFD().sync();
     }
     Files.move(fresh, folder.resolve(name), StandardCopyOption.ATOMIC_MOVE);
+    syncFolder(folder);
+  }
+
+  /** A new name survives a loss of power only once its folder is synced. Windows cannot do that. */
+  static void syncFolder(Path folder) throws IOException {
+    if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+      try (FileChannel channel = FileChannel.open(folder)) {
+        channel.force(true);
+      }
+    }
+  }
+
+  /** The names of the files that start so. */
+  public List<String> names(String prefix) throws IOException {
+    return files(prefix).stream().map(file -> String.valueOf(file.getFileName())).toList();
   }
 
   /** Removes the files whose names start so. */
@@ -181,11 +196,11 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  Instant created() {
+  public Instant created() {
     return Instant.parse(get("created"));
   }
 
-  Instant updated() {
+  public Instant updated() {
     return Instant.parse(get("updated"));
   }
 

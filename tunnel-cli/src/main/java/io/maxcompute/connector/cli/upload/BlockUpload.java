@@ -4,19 +4,21 @@ import io.maxcompute.connector.cli.format.BadInputException;
 import io.maxcompute.connector.cli.history.Session;
 import io.maxcompute.connector.cli.run.Run;
 import io.maxcompute.connector.cli.run.Workers;
-import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
+import io.maxcompute.connector.common.commit.SessionState;
 import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.http.ServiceException;
-import io.maxcompute.connector.common.service.UploadStatus;
+import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.write.BatchWrite;
+import io.maxcompute.connector.common.write.NotPublishedException;
+import io.maxcompute.connector.common.write.PendingSession;
 import io.maxcompute.connector.common.write.PublishedException;
 import io.maxcompute.connector.common.write.TaskResult;
 import io.maxcompute.connector.common.write.TaskWriter;
 import io.maxcompute.connector.common.write.WriteHandle;
 import io.maxcompute.connector.common.write.WriteSpec;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,6 +34,7 @@ final class BlockUpload {
   private final WriteSpec spec;
   private final BatchWrite write;
   private final Ledger ledger;
+  private boolean partlyPublished;
 
   BlockUpload(Run run, WriteSpec spec) {
     this.run = run;
@@ -60,50 +63,83 @@ final class BlockUpload {
   }
 
   /**
-   * Settles a commit that an earlier run began, which needs no file.
+   * Settles a commit that an earlier run began, which needs no file. The service is asked even if
+   * history knows of no commit, because a loss of power can take the last entries.
    *
    * @return whether the rows are published
    */
   boolean settleEarlierCommit() throws IOException {
-    Optional<WriteHandle> handle = ledger.handle();
-    Optional<Integer> blocks = ledger.commitInDoubt();
-    if (handle.isEmpty() || blocks.isEmpty()) {
+    WriteHandle handle = ledger.handle().orElse(null);
+    if (handle == null) {
       return false;
     }
-    if (handle.get().route() == WriteHandle.Route.SHARED) {
-      Optional<UploadStatus> status = status(handle.get());
-      if (status.filter(UploadStatus::isOpen).isPresent()) {
-        return false;
-      }
-      if (status.filter(known -> known.isCommitted() || known.isCommitting()).isEmpty()) {
-        throw new OutcomeUnknownException(
-            "An earlier run began to commit "
-                + handle.get().sessions().get(0)
-                + ", which has ended since: outcome unknown. Check the table, and upload the files again if their rows are missing.",
-            null);
-      }
+    Optional<Integer> blocks = ledger.commitInDoubt();
+    if (blocks.isPresent() && handle.route() != WriteHandle.Route.SHARED) {
+      return finishCommit(handle.withTasks(blocks.get()), ledger.results());
     }
-    commit(handle.get(), blocks.get());
-    return true;
-  }
-
-  /** Gives up what earlier runs sent. */
-  void startOver() throws IOException {
-    ledger.handle().ifPresent(write::abort);
-    ledger.clear();
-  }
-
-  /** Whether an earlier run left a write that can go on. One that cannot is given up. */
-  boolean continuesEarlierWrite() throws IOException {
-    Optional<WriteHandle> handle = ledger.handle();
-    if (handle.isPresent()
-        && !handle.get().sessions().isEmpty()
-        && status(handle.get()).filter(UploadStatus::isOpen).isEmpty()) {
+    if (handle.route() == WriteHandle.Route.PER_PARTITION) {
+      partlyPublished =
+          ledger.results().stream()
+              .flatMap(result -> result.uploads().stream())
+              .anyMatch(this::isPastCommit);
+      return false;
+    }
+    SessionState state = write.state(handle);
+    if (state.isPastCommit()) {
+      return blocks.isPresent()
+          ? finishCommit(handle.withTasks(blocks.get()), ledger.results())
+          : finishCommit(handle.withTasks(1), List.of(unrecordedResult()));
+    }
+    if (state.hasEndedOtherwise() && blocks.isPresent()) {
+      throw new OutcomeUnknownException(
+          "An earlier run began to commit %s, which has ended since: outcome unknown. Check the table, and upload the files again if their rows are missing."
+              .formatted(handle.sessions().get(0)),
+          null);
+    }
+    if (state.hasEndedOtherwise()) {
       run.reporter()
           .say("The service no longer has the blocks sent earlier, so all are sent again.");
       startOver();
     }
-    return ledger.handle().isPresent();
+    return false;
+  }
+
+  /** Gives up what earlier runs sent. */
+  void startOver() throws IOException {
+    if (partlyPublished) {
+      throw new PublishedException(
+          "Cannot start over: %s holds some or all rows of the files as they were. To replace them, upload with -ow true."
+              .formatted(spec.table().id()),
+          null);
+    }
+    ledger.handle().ifPresent(write::abort);
+    ledger.clear();
+  }
+
+  /**
+   * Whether an earlier run left a write that can go on. One on a route that 'sink.mode' now rules
+   * out is given up.
+   */
+  boolean continuesEarlierWrite() throws IOException {
+    WriteHandle handle = ledger.handle().orElse(null);
+    if (handle == null) {
+      return false;
+    }
+    boolean staged = handle.route() == WriteHandle.Route.STAGED;
+    Settings settings = run.service().settings();
+    Options.SinkMode other = staged ? Options.SinkMode.DIRECT : Options.SinkMode.STAGED;
+    if (!settings.isDefault(Options.SINK_MODE) && settings.get(Options.SINK_MODE) == other) {
+      run.reporter()
+          .say(
+              "The blocks sent earlier took another route than 'sink.mode' asks for, so all are sent again.");
+      startOver();
+      return false;
+    }
+    if (!staged) {
+      // An earlier release sent overwrites of transactional tables over Tunnel.
+      spec.checkUploadable("Resume with -o sink.mode=staged.");
+    }
+    return true;
   }
 
   Pass upload(Load load) throws IOException {
@@ -131,15 +167,10 @@ final class BlockUpload {
                               block,
                               () -> send(load, pass, handle, block, fresh ? 0 : run.attempt())))));
       load.inputs().checkUntouched();
-      if (spec.overwrites() && pass.rows() == 0 && pass.discarded() > 0) {
-        throw new BadInputException(
-            "Every record is bad, so the overwrite would leave nothing. 'tunnel show log' says why.");
-      }
+      load.checkReplacement(pass);
       if (!spec.dynamicColumns().isEmpty()) {
         load.checkPartitions(
-            results(blocks.get()).stream()
-                .flatMap(result -> result.partitions().stream())
-                .toList());
+            ledger.results().stream().flatMap(result -> result.partitions().stream()).toList());
       }
     } catch (IOException | RuntimeException e) {
       // Blocks are worth keeping only while the same input can finish the write.
@@ -148,7 +179,7 @@ final class BlockUpload {
       }
       throw e;
     }
-    commit(handle, blocks.get());
+    commit(handle.withTasks(blocks.get()));
     return pass;
   }
 
@@ -170,7 +201,7 @@ final class BlockUpload {
         TaskWriter.open(
             run.service(),
             spec,
-            withTasks(handle, block.index + 1),
+            handle.withTasks(block.index + 1),
             block.index,
             attempt,
             run.host().temporaryDirectory())) {
@@ -195,56 +226,61 @@ final class BlockUpload {
     }
   }
 
-  private void commit(WriteHandle handle, int blocks) throws IOException {
-    List<TaskResult> results = results(blocks);
-    boolean doubtedBefore = ledger.commitInDoubt().isPresent();
-    ledger.beginCommit(blocks);
+  private void commit(WriteHandle handle) throws IOException {
+    run.checkCancelled();
+    boolean doubtedBefore = partlyPublished || ledger.commitInDoubt().isPresent();
+    ledger.beginCommit(handle.tasks());
+    if (doubtedBefore) {
+      write.commitAgain(handle, ledger.results());
+      return;
+    }
     try {
-      write.commit(withTasks(handle, blocks), results);
-    } catch (OutcomeUnknownException | PublishedException e) {
-      throw e;
-    } catch (MaxComputeException e) {
-      // This attempt published nothing, which says nothing about an earlier one.
-      if (doubtedBefore) {
-        throw new OutcomeUnknownException(
-            "Cannot confirm the commit that an earlier run began: outcome unknown. This run failed as follows. "
-                + e.getMessage(),
-            e);
-      }
+      write.commit(handle, ledger.results());
+    } catch (NotPublishedException e) {
       ledger.cancelCommit();
-      throw e;
-    }
-  }
-
-  private List<TaskResult> results(int blocks) throws IOException {
-    List<TaskResult> results = new ArrayList<>();
-    for (int block = 0; block < blocks; block++) {
-      // The commit refuses a list with a gap.
-      ledger.sent(block).ifPresent(sent -> results.add(sent.result()));
-    }
-    return results;
-  }
-
-  /** Empty when the service has forgotten the session. */
-  private Optional<UploadStatus> status(WriteHandle handle) {
-    try {
-      return Optional.of(run.service().uploads().status(handle.sessions().get(0), false));
-    } catch (ServiceException e) {
-      if (e.isNotFound() && !e.code().isEmpty()) {
-        return Optional.empty();
+      // A staged write drops its table when it fails.
+      if (handle.route() == WriteHandle.Route.STAGED) {
+        startOver();
       }
       throw e;
     }
   }
 
-  /** How many blocks gzip or a pipe holds is known only at its end. All fit the first session. */
-  private static WriteHandle withTasks(WriteHandle handle, int tasks) {
-    return new WriteHandle(
-        handle.route(),
-        handle.sessions(),
-        tasks,
-        handle.blocksPerSession(),
-        handle.maxFieldSize(),
-        handle.addedColumns());
+  /** False if the earlier run's INSERT is known to have failed, so that all must be sent again. */
+  private boolean finishCommit(WriteHandle handle, List<TaskResult> results) throws IOException {
+    try {
+      write.commitAgain(handle, results);
+      return true;
+    } catch (NotPublishedException e) {
+      if (handle.route() != WriteHandle.Route.STAGED) {
+        throw e;
+      }
+      run.reporter()
+          .say("The earlier commit failed, so all blocks are sent again. " + e.getMessage());
+      startOver();
+      return false;
+    }
+  }
+
+  /** Stands for all blocks of a commit that history missed, since it may have missed blocks too. */
+  private TaskResult unrecordedResult() throws IOException {
+    List<PartitionSpec> partitions =
+        ledger.results().stream()
+            .flatMap(result -> result.partitions().stream())
+            .distinct()
+            .toList();
+    return new TaskResult(0, List.of(), partitions, true);
+  }
+
+  private boolean isPastCommit(PendingSession upload) {
+    try {
+      return SessionState.of(run.service().uploads().status(upload.session(), false).state())
+          .isPastCommit();
+    } catch (ServiceException e) {
+      if (e.isNotFound()) {
+        return false;
+      }
+      throw e;
+    }
   }
 }

@@ -1,9 +1,8 @@
 package io.maxcompute.connector.cli.upload;
 
+import io.maxcompute.connector.cli.flags.FlagRules;
 import io.maxcompute.connector.cli.format.BadInputException;
-import io.maxcompute.connector.cli.run.Host;
 import io.maxcompute.connector.cli.run.Run;
-import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.StoredForm;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,7 +15,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -46,40 +45,19 @@ final class Inputs {
   }
 
   static boolean canReread(@Nullable Path path) {
-    return path != null
-        && (Files.isRegularFile(path) || Files.isDirectory(path) || !Files.exists(path));
+    return path != null && !FlagRules.isSpecialFile(path);
   }
 
-  /** A folder means its regular files whose names are chosen, in name order. */
-  static Inputs list(@Nullable Path path, Predicate<String> chosen) throws IOException {
+  /** A folder means its data files. {@code notices} hears of the others. */
+  static Inputs list(@Nullable Path path, FileFilter filter, Consumer<String> notices)
+      throws IOException {
     if (path == null || !canReread(path)) {
       return new Inputs(List.of(new Input(path, -1, 0)));
     }
-    if (!Files.isDirectory(path)) {
-      return new Inputs(List.of(describe(path)));
-    }
     List<Input> files = new ArrayList<>();
-    try (Stream<Path> listed = Files.list(path)) {
-      for (Path file : listed.filter(each -> !Files.isDirectory(each)).sorted().toList()) {
-        String name = file.getFileName().toString();
-        if (name.endsWith(Host.PARTIAL_SUFFIX)) {
-          throw new MaxComputeException(
-              "Cannot upload "
-                  + path
-                  + ": "
-                  + name
-                  + " belongs to an unfinished download. Finish that with 'tunnel resume <session>' ('tunnel show history' lists them), or remove the file.");
-        }
-        if (chosen.test(name) && canReread(file)) {
-          files.add(describe(file));
-        }
-      }
-    }
-    if (files.isEmpty()) {
-      throw new MaxComputeException(
-          "Cannot upload "
-              + path
-              + ": it has no file to load. Folders inside it are not searched.");
+    for (Path file :
+        Files.isDirectory(path) ? Folder.dataFiles(path, filter, notices) : List.of(path)) {
+      files.add(describe(file));
     }
     return new Inputs(files);
   }
@@ -138,14 +116,14 @@ final class Inputs {
     }
   }
 
-  /** How the files differ from those of an earlier run, if they do. */
+  /** How the files differ from those of an earlier run, if they do. Empty files do not count. */
   static Optional<String> difference(List<Print> before, List<Print> now) {
     Set<Print> unchanged = new HashSet<>(before);
     unchanged.retainAll(new HashSet<>(now));
     return Stream.concat(now.stream(), before.stream())
-        .filter(print -> !unchanged.contains(print))
+        .filter(print -> print.size() > 0 && !unchanged.contains(print))
         .findFirst()
-        .map(print -> print.path() + " was changed, added or removed since the upload began");
+        .map(print -> print.path() + " was changed, added or left out since the upload began");
   }
 
   static byte[] toBytes(List<Print> prints) {

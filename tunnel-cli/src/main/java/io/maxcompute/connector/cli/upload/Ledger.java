@@ -2,9 +2,13 @@ package io.maxcompute.connector.cli.upload;
 
 import io.maxcompute.connector.cli.history.Session;
 import io.maxcompute.connector.common.StoredForm;
+import io.maxcompute.connector.common.upsert.PendingUpsert;
 import io.maxcompute.connector.common.write.TaskResult;
 import io.maxcompute.connector.common.write.WriteHandle;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -14,6 +18,7 @@ final class Ledger {
   private static final String HANDLE = "write";
   private static final String SENT = "sent_";
   private static final String COMMIT = "commit-blocks";
+  private static final String UPSERTS = "upserts";
 
   /** A block that the service holds. */
   record Sent(TaskResult result, long discarded) {}
@@ -49,6 +54,17 @@ final class Ledger {
                     }));
   }
 
+  /** The results of all blocks that are recorded, in their order. */
+  List<TaskResult> results() throws IOException {
+    List<TaskResult> results = new ArrayList<>();
+    for (String name : session.names(SENT)) {
+      sent(Integer.parseInt(name.substring(SENT.length())))
+          .ifPresent(sent -> results.add(sent.result()));
+    }
+    results.sort(Comparator.comparingInt(TaskResult::task));
+    return results;
+  }
+
   void add(Sent sent) throws IOException {
     session.write(
         SENT + sent.result().task(),
@@ -76,10 +92,60 @@ final class Ledger {
     session.set(Map.of(COMMIT, ""));
   }
 
+  /** Whether a run has begun a commit, and not learnt that it published nothing. */
+  boolean mayHavePublished() throws IOException {
+    return commitInDoubt().isPresent() || upserts().isPresent();
+  }
+
+  /** The upsert sessions whose commit has begun. Absent unless some may have been published. */
+  Optional<List<PendingUpsert>> upserts() throws IOException {
+    return session
+        .read(UPSERTS)
+        .map(
+            bytes ->
+                StoredForm.fromBytes(
+                    "the upsert sessions",
+                    VERSION,
+                    bytes,
+                    list ->
+                        StoredForm.readList(
+                            list,
+                            in -> {
+                              byte[] pending = new byte[in.readUnsignedShort()];
+                              in.readFully(pending);
+                              return PendingUpsert.fromBytes(pending);
+                            })));
+  }
+
+  void beginUpserts(List<PendingUpsert> sessions) throws IOException {
+    session.write(
+        UPSERTS,
+        StoredForm.toBytes(
+            VERSION,
+            sessions,
+            (all, list) ->
+                StoredForm.writeList(
+                    all,
+                    list,
+                    (pending, out) -> {
+                      byte[] bytes = pending.toBytes();
+                      out.writeShort(bytes.length);
+                      out.write(bytes);
+                    })));
+  }
+
+  /** Records that no upsert was published. */
+  void cancelUpserts() throws IOException {
+    session.delete(UPSERTS);
+  }
+
   /** Forgets the write, so that the next one starts from nothing. */
   void clear() throws IOException {
     cancelCommit();
     session.delete(SENT);
     session.delete(HANDLE);
+    if (upserts().isPresent()) {
+      beginUpserts(List.of());
+    }
   }
 }

@@ -5,14 +5,15 @@ import io.maxcompute.connector.cli.format.Header;
 import io.maxcompute.connector.cli.run.Run;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.table.TablePartition;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.WriteSpec;
 import java.io.IOException;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 
 /** Inputs on their way into one table: what the steps of a run share. */
 final class Load {
@@ -68,15 +69,41 @@ final class Load {
     }
   }
 
+  /** Refuses an overwrite that has nothing to put in place of the old rows. */
+  void checkReplacement(Pass pass) {
+    if (!spec.overwrites() || pass.rows() > 0) {
+      return;
+    }
+    if (pass.discarded() > 0) {
+      throw new BadInputException(
+          "Every record is bad, so the overwrite would leave nothing. 'tunnel show bad' lists them.");
+    }
+    // Where the records name their partitions, no record means that none is replaced.
+    if (spec.dynamicColumns().isEmpty() && !options.allowsEmpty()) {
+      throw new BadInputException(
+          "The input has no record, so the overwrite would empty %s. If that is meant, give --allow-empty true."
+              .formatted(new TablePartition(spec.table().id(), spec.fixed())));
+    }
+  }
+
+  /** An auto-partitioned table gets the partitions that its rows need, as it does in SQL. */
+  boolean needsExistingPartitions() {
+    return spec.table().isPartitioned()
+        && !options.createsPartitions()
+        && spec.dynamicColumns().stream().allMatch(key -> key.generateExpression() == null);
+  }
+
   /** Refuses partitions that do not exist, unless the user allows creating them. */
   void checkPartitions(Collection<PartitionSpec> partitions) {
-    if (options.createsPartitions() || !spec.table().isPartitioned()) {
+    if (!needsExistingPartitions()) {
       return;
     }
     Set<PartitionSpec> existing =
-        new HashSet<>(run.service().partitions().list(spec.table(), spec.fixed()));
+        run.service().partitions().entries(spec.table(), spec.fixed()).stream()
+            .map(entry -> spec.table().canonical(entry.spec()))
+            .collect(Collectors.toSet());
     for (PartitionSpec partition : partitions) {
-      if (!existing.contains(partition)) {
+      if (!existing.contains(spec.table().canonical(partition))) {
         throw new BadInputException(
             "Cannot load "
                 + spec.table().id()

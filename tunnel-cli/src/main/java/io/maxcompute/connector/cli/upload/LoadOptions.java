@@ -11,7 +11,6 @@ import io.maxcompute.connector.cli.format.ValueFormat;
 import io.maxcompute.connector.cli.run.Workers;
 import java.util.Locale;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 
 /**
  * The checked flags of an upload or upsert.
@@ -20,7 +19,7 @@ import java.util.function.Predicate;
  * @param decidesSpaces whether the user said what to do with spaces after separators
  * @param blockBytes zero to choose by the input's size
  * @param mostBad negative unless bad records are discarded
- * @param chosen which of a folder's files are loaded, by name
+ * @param allowsEmpty whether an overwrite may have no record
  */
 record LoadOptions(
     Dialect dialect,
@@ -34,10 +33,11 @@ record LoadOptions(
     long mostBad,
     boolean createsPartitions,
     boolean overwrites,
+    boolean allowsEmpty,
     Scan scan,
     int threads,
     boolean showsTime,
-    Predicate<String> chosen) {
+    FileFilter filter) {
   /** Whether all input is checked before any is sent. */
   enum Scan {
     TRUE,
@@ -49,12 +49,6 @@ record LoadOptions(
 
   static LoadOptions of(Flags flags, Verb verb, Consumer<String> notices) {
     long mostBad = flags.number(Flag.MAX_BAD, 0, Long.MAX_VALUE, 1000);
-    String prefix = flags.find(Flag.FILE_PREFIX).map(text -> text + "_").orElse("");
-    String suffix =
-        flags
-            .find(Flag.FILE_EXTENSION)
-            .map(text -> text.startsWith(".") ? text : "." + text)
-            .orElse("");
     return new LoadOptions(
         Formats.dialect(flags, verb, notices),
         Formats.values(flags, verb),
@@ -71,10 +65,11 @@ record LoadOptions(
         flags.isOn(Flag.DISCARD_BAD) ? mostBad : -1,
         flags.isOn(Flag.CREATE_PARTITION),
         flags.isOn(Flag.OVERWRITE),
+        flags.isOn(Flag.ALLOW_EMPTY),
         Scan.valueOf(flags.choice(Flag.SCAN, "true", "false", "only").toUpperCase(Locale.ROOT)),
         Workers.threads(flags.number(Flag.THREADS, 1, 1000, Workers.byDefault()), HEAP_PER_THREAD),
         flags.isOn(Flag.TIME),
-        name -> name.startsWith(prefix) && name.endsWith(suffix));
+        FileFilter.of(flags));
   }
 
   private static QuotedMarker quotedMarker(Flags flags) {

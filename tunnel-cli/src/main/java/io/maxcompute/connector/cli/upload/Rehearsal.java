@@ -2,7 +2,9 @@ package io.maxcompute.connector.cli.upload;
 
 import io.maxcompute.connector.common.batch.BatchBuilder;
 import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.write.PartitionRouter;
 import io.maxcompute.connector.common.write.RowSink;
+import io.maxcompute.connector.common.write.WriteSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,18 +13,23 @@ final class Rehearsal implements RowSink {
   private static final int KEPT_BYTES = 256 * 1024;
 
   private final BatchBuilder builder;
+  private final PartitionRouter router;
 
-  Rehearsal(List<Column> columns, long maxFieldSize) {
-    builder = new BatchBuilder(columns, maxFieldSize);
+  Rehearsal(WriteSpec spec, long maxFieldSize) {
+    List<Column> columns = spec.table().columns();
+    BatchBuilder rows = new BatchBuilder(columns, maxFieldSize);
+    builder = rows;
+    router = new PartitionRouter(spec, columns, maxFieldSize, partition -> rows);
   }
 
   @Override
   public BatchBuilder beginRow(List<? extends @Nullable String> dynamicValues) {
-    return builder;
+    return router.beginRow(dynamicValues);
   }
 
   @Override
   public void endRow() {
+    router.place(false);
     builder.endRow();
     if (builder.sizeInBytes() > KEPT_BYTES) {
       builder.reset();

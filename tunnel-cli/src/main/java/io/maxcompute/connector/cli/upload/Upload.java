@@ -14,10 +14,13 @@ import io.maxcompute.connector.cli.run.Run;
 import io.maxcompute.connector.cli.run.Transfer;
 import io.maxcompute.connector.cli.run.Workers;
 import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.OutcomeUnknownException;
+import io.maxcompute.connector.common.config.FrontEnd;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.upsert.UpsertSpec;
+import io.maxcompute.connector.common.write.NotPublishedException;
 import io.maxcompute.connector.common.write.PublishedException;
 import io.maxcompute.connector.common.write.WriteMode;
 import io.maxcompute.connector.common.write.WriteSpec;
@@ -27,6 +30,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -52,37 +56,23 @@ public final class Upload implements Transfer {
 
   @Override
   public Session.Status run(Run run) throws IOException {
-
     run.reporter().say("Upload session: " + run.session().id());
     run.reporter().say("Start " + verb + ":" + (path == null ? Host.STANDARD_STREAM : path));
     if (run.attempt() == 0 && path != null && !Files.exists(path)) {
       // Said before the table is looked up, since the two arguments may have been swapped.
       throw new NoSuchFileException(path.toString());
     }
-    WriteSpec spec = spec(run.service());
-    UpsertSpec upsert =
-        verb == Verb.UPSERT || UpsertSpec.appliesTo(spec) ? UpsertSpec.of(spec) : null;
-    BlockUpload blocks = new BlockUpload(run, spec);
-    if (blocks.settleEarlierCommit()) {
-      return committedEarlier(run);
+    boolean doubtedBefore = new Ledger(run.session()).mayHavePublished();
+    try {
+      WriteSpec spec = spec(run.service());
+      return load(
+          run.with(run.service().settings().forOperation(FrontEnd.COMMAND, spec.operation(false))),
+          spec);
+    } catch (OutcomeUnknownException | PublishedException e) {
+      throw e;
+    } catch (MaxComputeException e) {
+      throw doubtedBefore ? afterEarlierCommit(e) : e;
     }
-    Load load = new Load(run, options, Inputs.list(path, options.chosen()), spec);
-    if (spec.dynamicColumns().isEmpty()) {
-      load.checkPartitions(List.of(spec.fixed()));
-    }
-    checkSameWork(load, blocks);
-    announce(load);
-    boolean scansFirst =
-        options.scan() == LoadOptions.Scan.TRUE && upsert == null && load.inputs().canReread();
-    if (options.scan() == LoadOptions.Scan.ONLY) {
-      return finish(scan(load, true), "scanned");
-    }
-    if (!blocks.continuesEarlierWrite() && scansFirst) {
-      scan(load, false);
-    }
-    return upsert == null
-        ? finish(blocks.upload(load), "uploaded")
-        : finish(Upsert.run(load, upsert), "upserted");
   }
 
   @Override
@@ -105,14 +95,63 @@ public final class Upload implements Transfer {
     return started;
   }
 
+  /** That this run published nothing says nothing about the commit that an earlier one began. */
+  private static OutcomeUnknownException afterEarlierCommit(MaxComputeException failure) {
+    Throwable cause =
+        failure instanceof NotPublishedException
+            ? Objects.requireNonNull(failure.getCause())
+            : failure;
+    return new OutcomeUnknownException(
+        "An earlier run began to commit, and may have published rows: outcome unknown. This run failed as follows. "
+            + cause.getMessage(),
+        failure);
+  }
+
   private WriteSpec spec(MaxCompute service) {
     TableInfo table = service.tables().describe(target.table());
     // A partition that no record names is never emptied.
-    return WriteSpec.of(
-        service.settings(),
-        table,
-        target.partition(),
-        options.overwrites() ? WriteMode.OVERWRITE_DYNAMIC : WriteMode.APPEND);
+    WriteMode mode = options.overwrites() ? WriteMode.OVERWRITE_DYNAMIC : WriteMode.APPEND;
+    try {
+      return WriteSpec.of(service.settings(), table, target.partition(), mode);
+    } catch (MaxComputeException e) {
+      throw table.kind() == TableInfo.Kind.CLUSTERED && !options.overwrites()
+          ? new MaxComputeException(
+              e.getMessage() + " To overwrite, give 'upload' the flag -ow true.", e)
+          : e;
+    }
+  }
+
+  private Session.Status load(Run run, WriteSpec spec) throws IOException {
+    Upsert upsert =
+        verb == Verb.UPSERT || UpsertSpec.appliesTo(spec)
+            ? new Upsert(run, UpsertSpec.of(spec))
+            : null;
+    BlockUpload blocks = new BlockUpload(run, spec);
+    if (blocks.settleEarlierCommit() || (upsert != null && upsert.settleEarlierCommit())) {
+      return committedEarlier(run);
+    }
+    if (run.session().find(COLUMNS).isEmpty()) {
+      run.session().set(Map.of(COLUMNS, Columns.describe(spec.table().allColumns())));
+    }
+    Load load =
+        new Load(run, options, Inputs.list(path, options.filter(), run.reporter()::say), spec);
+    if (spec.dynamicColumns().isEmpty()) {
+      load.checkPartitions(List.of(spec.fixed()));
+    }
+    checkSameWork(load, blocks);
+    announce(load);
+    if (options.scan() == LoadOptions.Scan.ONLY) {
+      return finish(scan(load, true), "scanned");
+    }
+    if (upsert != null) {
+      return finish(upsert.run(load), "upserted");
+    }
+    if (!blocks.continuesEarlierWrite()
+        && options.scan() == LoadOptions.Scan.TRUE
+        && load.inputs().canReread()) {
+      scan(load, false);
+    }
+    return finish(blocks.upload(load), "uploaded");
   }
 
   /** Blocks of an earlier run count only if the files and the table's columns are as they were. */
@@ -155,21 +194,32 @@ public final class Upload implements Transfer {
     run.reporter()
         .say(
             "An earlier run had sent every block, and its commit is confirmed. Nothing more was sent.");
-    if (path != null && Files.exists(path)) {
-      List<Inputs.Print> now = Inputs.list(path, options.chosen()).prints(run);
-      Optional<String> difference =
-          run.session()
-              .read(PRINTS)
-              .flatMap(before -> Inputs.difference(Inputs.fromBytes(before), now));
-      if (difference.isPresent()) {
-        throw new PublishedException(
-            "The table holds the rows of the files as they were, but "
-                + difference.get()
-                + ". To replace them, upload with -ow true.",
-            null);
-      }
+    Session session = run.session();
+    Session.Status status =
+        session.badFiles().isEmpty() ? Session.Status.SUCCESS : Session.Status.BAD;
+    Optional<String> difference = changeSinceCommit(run);
+    if (difference.isPresent()) {
+      session.setStatus(status);
+      throw new PublishedException(
+          "The table holds the rows of the files as they were, but %s. To replace them, upload with -ow true."
+              .formatted(difference.get()),
+          null);
     }
-    return run.session().badFiles().isEmpty() ? Session.Status.SUCCESS : Session.Status.BAD;
+    return status;
+  }
+
+  private Optional<String> changeSinceCommit(Run run) {
+    try {
+      List<Inputs.Print> now = Inputs.list(path, options.filter(), run.reporter()::say).prints(run);
+      return run.session()
+          .read(PRINTS)
+          .flatMap(before -> Inputs.difference(Inputs.fromBytes(before), now));
+    } catch (IOException | MaxComputeException e) {
+      // Files are often cleared away once they are loaded.
+      run.reporter()
+          .say("The files were not compared with those that were sent: " + e.getMessage());
+      return Optional.empty();
+    }
   }
 
   private void announce(Load load) throws IOException {
@@ -208,13 +258,14 @@ public final class Upload implements Transfer {
                         block,
                         () -> {
                           long discarded =
-                              pass.parse(block, new Rehearsal(load.columns(), maxFieldSize));
+                              pass.parse(block, new Rehearsal(load.spec(), maxFieldSize));
                           run.reporter()
                               .step(
                                   "scan block complete, block id: "
                                       + block.number()
                                       + (discarded > 0 ? " [bad " + discarded + "]" : ""));
                         })));
+    load.checkReplacement(pass);
     return pass;
   }
 

@@ -3,69 +3,136 @@ package io.maxcompute.connector.cli.upload;
 import io.maxcompute.connector.cli.run.Run;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.batch.BatchBuilder;
+import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.upsert.PendingUpsert;
 import io.maxcompute.connector.common.upsert.UpsertCommitter;
+import io.maxcompute.connector.common.upsert.UpsertSession;
 import io.maxcompute.connector.common.upsert.UpsertSpec;
 import io.maxcompute.connector.common.upsert.UpsertWriter;
+import io.maxcompute.connector.common.write.NotPublishedException;
 import io.maxcompute.connector.common.write.RowSink;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Applies the records to a Delta table in their order, so that the last of a key wins. */
 final class Upsert {
-  private Upsert() {}
+  private final Run run;
+  private final UpsertSpec spec;
+  private final Ledger ledger;
 
-  /** A resumed upsert sends everything again, which leaves the same rows. */
-  static Pass run(Load load, UpsertSpec spec) throws IOException {
-    Run run = load.run();
+  Upsert(Run run, UpsertSpec spec) {
+    this.run = run;
+    this.spec = spec;
+    ledger = new Ledger(run.session());
+  }
+
+  /**
+   * Settles the commits that earlier runs began, which needs no file.
+   *
+   * @return whether every partition is published
+   */
+  boolean settleEarlierCommit() throws IOException {
+    List<PendingUpsert> earlier = ledger.upserts().orElse(List.of());
+    try (UpsertCommitter committer = new UpsertCommitter(run.service())) {
+      List<PendingUpsert> published = published(earlier);
+      committer.abort(earlier.stream().filter(session -> !published.contains(session)).toList());
+      if (published.isEmpty()) {
+        return false;
+      }
+      committer.commitAgain(spec, published);
+      return partitions(published).equals(partitions(earlier));
+    }
+  }
+
+  /**
+   * A resumed upsert sends everything again, which leaves the same rows. It does not commit a
+   * partition that is published, where others may have changed those rows since.
+   */
+  Pass run(Load load) throws IOException {
     Pass pass = new Pass(load, "upsert", true);
     try (UpsertWriter writer =
             new UpsertWriter(run.service(), spec, run.host().temporaryDirectory());
         UpsertCommitter committer = new UpsertCommitter(run.service())) {
-      Set<List<@Nullable String>> partitions = new HashSet<>();
-      RowSink watched =
-          new RowSink() {
-            @Override
-            public BatchBuilder beginRow(List<? extends @Nullable String> dynamicValues) {
-              if (!partitions.contains(dynamicValues)) {
-                partitions.add(new ArrayList<>(dynamicValues));
-              }
-              return writer.beginRow(dynamicValues);
-            }
-
-            @Override
-            public void endRow() {
-              writer.endRow();
-            }
-          };
-      Splitter.split(
-          load,
-          BlockUpload.blockBytes(load),
-          block -> {
-            try (block) {
-              long discarded = pass.parse(block, watched);
-              run.reporter()
-                  .step(
-                      "upsert block read, block id: "
-                          + block.number()
-                          + (discarded > 0 ? " [bad " + discarded + "]" : ""));
-            }
-            return true;
-          });
-      load.inputs().checkUntouched();
-      load.checkPartitions(partitions.stream().map(spec.write()::partitionOf).toList());
-      List<PendingUpsert> sessions = writer.flush();
+      read(load, pass, writer);
+      Optional<List<PendingUpsert>> earlier = ledger.upserts();
+      List<PendingUpsert> sessions = new ArrayList<>(published(earlier.orElse(List.of())));
+      Set<PartitionSpec> done = partitions(sessions);
+      Map<Boolean, List<PendingUpsert>> repeated =
+          writer.flush().stream()
+              .collect(Collectors.partitioningBy(session -> done.contains(partition(session))));
+      committer.abort(Objects.requireNonNull(repeated.get(true)));
+      List<PendingUpsert> fresh = Objects.requireNonNull(repeated.get(false));
+      sessions.addAll(fresh);
       try {
+        ledger.beginUpserts(sessions);
         committer.commit(spec, sessions);
-      } catch (MaxComputeException e) {
-        committer.abort(sessions);
+      } catch (IOException | MaxComputeException e) {
+        committer.abort(fresh);
+        if (e instanceof NotPublishedException && earlier.isEmpty()) {
+          ledger.cancelUpserts();
+        }
         throw e;
       }
     }
     return pass;
+  }
+
+  private void read(Load load, Pass pass, UpsertWriter writer) throws IOException {
+    Set<List<@Nullable String>> partitions = new HashSet<>();
+    RowSink watched =
+        new RowSink() {
+          @Override
+          public BatchBuilder beginRow(List<? extends @Nullable String> dynamicValues) {
+            if (!partitions.contains(dynamicValues)) {
+              partitions.add(new ArrayList<>(dynamicValues));
+            }
+            return writer.beginRow(dynamicValues);
+          }
+
+          @Override
+          public void endRow() {
+            writer.endRow();
+          }
+        };
+    Splitter.split(
+        load,
+        BlockUpload.blockBytes(load),
+        block -> {
+          try (block) {
+            long discarded = pass.parse(block, watched);
+            run.reporter()
+                .step(
+                    "upsert block read, block id: "
+                        + block.number()
+                        + (discarded > 0 ? " [bad " + discarded + "]" : ""));
+          }
+          return true;
+        });
+    load.inputs().checkUntouched();
+    if (load.needsExistingPartitions()) {
+      load.checkPartitions(partitions.stream().map(spec.write()::partitionOf).toList());
+    }
+  }
+
+  private List<PendingUpsert> published(List<PendingUpsert> sessions) {
+    return sessions.stream()
+        .filter(session -> new UpsertSession(run.service(), session).state().isPastCommit())
+        .toList();
+  }
+
+  private Set<PartitionSpec> partitions(List<PendingUpsert> sessions) {
+    return sessions.stream().map(this::partition).collect(Collectors.toSet());
+  }
+
+  private PartitionSpec partition(PendingUpsert session) {
+    return spec.table().canonical(session.target().partition());
   }
 }

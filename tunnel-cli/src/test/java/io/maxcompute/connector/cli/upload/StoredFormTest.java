@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.maxcompute.connector.cli.history.History;
 import io.maxcompute.connector.cli.history.Session;
+import io.maxcompute.connector.common.table.TableId;
+import io.maxcompute.connector.common.table.TablePartition;
+import io.maxcompute.connector.common.upsert.PendingUpsert;
 import io.maxcompute.connector.common.write.TaskResult;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -24,6 +27,24 @@ class StoredFormTest {
     List<Inputs.Print> prints = List.of(new Inputs.Print("/a", 24, 42));
     assertThat(Inputs.fromBytes(stored)).isEqualTo(prints);
     assertThat(Inputs.toBytes(prints)).isEqualTo(stored);
+  }
+
+  @Test
+  void upserts(@TempDir Path root) throws IOException {
+    List<PendingUpsert> sessions =
+        List.of(new PendingUpsert(TablePartition.of(new TableId("p", null, "t")), "id", 3));
+    byte[] pending = sessions.get(0).toBytes();
+    byte[] stored =
+        HexFormat.of()
+            .parseHex(
+                "01"
+                    + "00000001"
+                    + "%04x".formatted(pending.length)
+                    + HexFormat.of().formatHex(pending));
+    try (Session session = new History(root, notice -> {}).create(Map.of())) {
+      session.write("upserts", stored);
+      assertThat(new Ledger(session).upserts()).contains(sessions);
+    }
   }
 
   @Test
