@@ -5,6 +5,7 @@ import io.maxcompute.connector.it.chaos.Contents.Entry;
 import io.maxcompute.connector.it.driver.Script;
 import io.maxcompute.connector.it.driver.SparkDriver;
 import io.maxcompute.connector.it.remote.RemoteFailure;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -34,6 +35,7 @@ final class BatchWrite {
   private enum Kind {
     STANDARD,
     CLUSTERED,
+    TRANSACTIONAL,
     DELTA
   }
 
@@ -55,8 +57,9 @@ final class BatchWrite {
     target = run.pick(Target.values());
     kind =
         run.pick(
-            Kind.STANDARD, Kind.STANDARD, Kind.STANDARD, Kind.STANDARD, Kind.CLUSTERED, Kind.DELTA);
-    overwrites = run.random.nextBoolean();
+            Kind.STANDARD, Kind.STANDARD, Kind.STANDARD, Kind.STANDARD, Kind.CLUSTERED, Kind.TRANSACTIONAL, Kind.DELTA);
+    // The service takes no append to a clustered table.
+    overwrites = run.random.nextBoolean() || kind == Kind.CLUSTERED;
     emptiesOthers = run.random.nextBoolean() && run.engine.isSpark();
     tasks = run.random.nextInt(1, 4);
     usesSave = run.random.nextBoolean() && run.engine.isSpark();
@@ -78,16 +81,12 @@ final class BatchWrite {
     try {
       submit();
     } catch (RemoteFailure failure) {
+      if (!run.hadOutage()) {
+        throw failure;
+      }
       run.settle();
       String error = String.valueOf(failure.getMessage());
-      Verdict verdict = new Verdict(before, expected(), Contents.read(run.emulator, "t"), error);
-      if (run.hadOutage()) {
-        return verdict.judge();
-      }
-      return verdict
-          .judgeLostInsert()
-          .filter(outcome -> anInsertWasLost())
-          .orElseThrow(() -> failure);
+      return new Verdict(before, expected(), Contents.read(run.emulator, "t"), error).judge();
     }
     run.settle();
     Contents.read(run.emulator, "t").require(expected(), "the job succeeded.");
@@ -95,12 +94,6 @@ final class BatchWrite {
       throw new AssertionError("A temporary table is left among " + run.emulator.tables());
     }
     return Outcome.EXACT;
-  }
-
-  private boolean anInsertWasLost() {
-    return run.emulator.requests(Operation.SUBMIT_SQL).stream()
-        .filter(request -> request.sql().startsWith("INSERT"))
-        .anyMatch(request -> request.status() == 0 || request.status() >= 500);
   }
 
   private Operation[] outageStarts() {
@@ -131,6 +124,10 @@ final class BatchWrite {
               "CREATE TABLE t (id BIGINT, v STRING)"
                   + partitioning
                   + " CLUSTERED BY (id) INTO 4 BUCKETS";
+          case TRANSACTIONAL ->
+              "CREATE TABLE t (id BIGINT, v STRING)"
+                  + partitioning
+                  + " TBLPROPERTIES ('transactional'='true')";
           case DELTA ->
               "CREATE TABLE t (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id))"
                   + partitioning
@@ -142,6 +139,8 @@ final class BatchWrite {
           new Entry(id, run.text()));
     }
     before.insertInto(run.emulator, "t");
+    // An overwrite would otherwise wait for the second of these changes to end.
+    run.emulator.clock().advance(Duration.ofSeconds(2));
 
     run.emulator.sql("CREATE TABLE src (id BIGINT NOT NULL, v STRING, ds STRING, region STRING)");
     List<List<Object>> rows = new ArrayList<>();

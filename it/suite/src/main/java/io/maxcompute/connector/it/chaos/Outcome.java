@@ -5,7 +5,6 @@ public enum Outcome {
   EXACT("succeeded, with exactly the expected rows"),
   UNCHANGED("failed in an outage, and changed nothing"),
   UNKNOWN("failed in an outage as 'outcome unknown', with all of the rows or none"),
-  LOST_INSERT("failed as 'outcome unknown', because an INSERT was lost on its way"),
   PARTLY_PUBLISHED("failed in an outage after publishing, and said exactly what"),
   VIOLATION("lost, doubled or changed rows, or failed without cause");
 

@@ -40,6 +40,7 @@ final class Run {
     emulator
         .behaviour()
         .secondCommitSucceeds(random.nextBoolean())
+        .schemaSyntaxByDefault(random.nextBoolean())
         .commitDuration(Duration.ofMillis(pick(0, 0, 50)));
     options = emulator.options();
     options.put("tunnel.timeout", "1200ms");
@@ -74,6 +75,8 @@ final class Run {
   void injectPassingFaults() {
     double share = pick(0.05, 0.1, 0.2);
     note("passing faults at " + share + " of requests");
+    // While the listing lags, only its Guid keeps a repeated submission from running twice.
+    emulator.behaviour().instanceListingDelay(pick(Duration.ZERO, Duration.ofSeconds(5)));
     // Each operation has its own draws, so that a replay's polls do not shift the other faults.
     for (Operation operation : Operation.values()) {
       rules.add(

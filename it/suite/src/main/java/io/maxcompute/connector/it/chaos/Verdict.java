@@ -11,10 +11,8 @@ record Verdict(Contents before, Contents expected, Contents found, String error)
       Pattern.compile("Published: \\[(.*?)]\\. Unknown: \\[(.*?)]\\. Not published: \\[(.*?)]");
   private static final Pattern NOT_EMPTIED =
       Pattern.compile("are published, but .*? may still hold old rows: \\[(.*?)]");
-
-  /** As the first attempt says it, or as the one after a restart does. */
-  private static final Pattern NO_SUCH_JOB =
-      Pattern.compile("outcome unknown.*(its submission got no answer|No such job is listed)");
+  private static final Pattern PUBLISHED =
+      Pattern.compile("(is committed|are published), but could not be checked");
 
   Outcome judge() {
     String claim = "the job failed with: " + error;
@@ -36,7 +34,7 @@ record Verdict(Contents before, Contents expected, Contents found, String error)
         boolean isOld = stale.contains(partition) && !found.in(partition).isEmpty();
         found.require(partition, isOld ? before : expected, claim);
       }
-    } else if (error.contains("is committed, but could not be checked")) {
+    } else if (PUBLISHED.matcher(error).find()) {
       found.require(expected, claim);
     } else if (error.contains("outcome unknown")) {
       requireAllOrNothing(claim);
@@ -46,25 +44,6 @@ record Verdict(Contents before, Contents expected, Contents found, String error)
       return Outcome.UNCHANGED;
     }
     return Outcome.PARTLY_PUBLISHED;
-  }
-
-  /**
-   * The one failure that a passing fault may cause: an INSERT that never arrived cannot be told
-   * from one that is late, so it is not sent again. One that did arrive must have been found.
-   */
-  Optional<Outcome> judgeLostInsert() {
-    judge();
-    if (!NO_SUCH_JOB.matcher(error).find()) {
-      return Optional.empty();
-    }
-    List<String> published =
-        find(AMONG_COMMITS).map(among -> list(among.group(1))).orElse(List.of());
-    for (String partition : found.partitionsOfEither(before)) {
-      if (!published.contains(partition)) {
-        found.require(partition, before, "the job found no trace of its INSERT: " + error);
-      }
-    }
-    return Optional.of(Outcome.LOST_INSERT);
   }
 
   /** Partitions that an overwrite only empties come last, so they cannot have gone yet. */

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.maxcompute.connector.it.chaos.Contents.Entry;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -21,6 +20,7 @@ class VerdictTest {
           a4 b2 c3 | Published: [a]. Unknown: []. Not published: [b] | PARTLY_PUBLISHED
           a4 b5 c3 | Published: [a]. Unknown: [b]. Not published: [] | PARTLY_PUBLISHED
           a4 b5 c3 | are published, but these may still hold old rows: [c] | PARTLY_PUBLISHED
+          a4 b5 | are published, but could not be checked afterwards | PARTLY_PUBLISHED
           """)
   void allowsATableThatIsAsTheErrorSays(String found, String error, Outcome outcome) {
     assertThat(verdict(found, error).judge()).isEqualTo(outcome);
@@ -35,6 +35,7 @@ class VerdictTest {
           a1 a1 b2 c3 | It failed.
           a1 b2 | It failed.
           a4 b2 c3 | outcome unknown
+          a1 b2 c3 | are published, but could not be checked afterwards
           a4 b5 c3 | Published: [a]. Unknown: []. Not published: [b]
           a1 b2 c3 | Published: [a]. Unknown: [b]. Not published: []
           a4 b2 | Published: [a]. Unknown: [b]. Not published: []
@@ -42,15 +43,6 @@ class VerdictTest {
           """)
   void refusesAnyOtherTable(String found, String error) {
     assertThatThrownBy(verdict(found, error)::judge).isInstanceOf(AssertionError.class);
-  }
-
-  @Test
-  void aPassingFaultMayFailOnlyAnInsertThatNeverRan() {
-    String lost = "outcome unknown, because its submission got no answer";
-    assertThat(verdict("a1 b2 c3", lost).judgeLostInsert()).contains(Outcome.LOST_INSERT);
-    assertThat(verdict("a1 b2 c3", "outcome unknown").judgeLostInsert()).isEmpty();
-    assertThatThrownBy(verdict("a4 b5 c3", lost)::judgeLostInsert)
-        .isInstanceOf(AssertionError.class);
   }
 
   private static Verdict verdict(String found, String error) {
