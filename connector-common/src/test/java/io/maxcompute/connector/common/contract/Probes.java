@@ -4,6 +4,7 @@ import static io.maxcompute.connector.emulator.Emulator.row;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.maxcompute.connector.common.Jobs;
+import io.maxcompute.connector.common.checkpoint.CheckpointCommitter;
 import io.maxcompute.connector.common.http.Call;
 import io.maxcompute.connector.common.http.Reply;
 import io.maxcompute.connector.common.http.ServiceException;
@@ -11,12 +12,9 @@ import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.ReadSplit;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.service.Statement;
 import io.maxcompute.connector.common.service.UploadSession;
 import io.maxcompute.connector.common.service.UploadStatus;
-import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TableId;
-import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.table.TablePartition;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.upsert.PendingUpsert;
@@ -31,6 +29,7 @@ import io.maxcompute.connector.common.write.WriteSpec;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 
@@ -144,28 +143,6 @@ final class Probes {
     return Jobs.read(service, table).equals(rows);
   }
 
-  boolean aJobIsListedByNameSoon() {
-    TableId table = sandbox.table(PLAIN);
-    Statement statement =
-        new Statement("probe the job list", "TRUNCATE TABLE " + table.toSql()).on(table);
-    return Optional.of(service.sql().run(statement)).equals(service.sql().find(statement));
-  }
-
-  boolean anUploadMovesItsPartitionsChangeTime() throws InterruptedException {
-    TableId id = sandbox.table(PLAIN + " PARTITIONED BY (ds STRING)");
-    service.ddl().addPartitions(id, List.of(PartitionSpec.parse("ds=a")));
-    TableInfo table = service.tables().describe(id);
-    long before = service.partitions().entries(table, PartitionSpec.NONE).get(0).modifiedSecond();
-    // The time is in whole seconds, on a clock that we cannot move.
-    Thread.sleep(1100);
-    Jobs.write(
-        sandbox.connect("partition", "ds=a"),
-        id.toString(),
-        WriteMode.APPEND,
-        List.of(Jobs.ids(1, 1)));
-    return service.partitions().entries(table, PartitionSpec.NONE).get(0).modifiedSecond() > before;
-  }
-
   boolean tunnelDownloads(String definition) {
     TableId table = sandbox.table(definition);
     return service.downloads().open(TablePartition.of(table)).rows() == 0;
@@ -173,6 +150,15 @@ final class Probes {
 
   boolean tunnelUploads(String definition) {
     return service.uploads().open(TablePartition.of(sandbox.table(definition)), false).isOpen();
+  }
+
+  boolean tunnelOverwritesATransactionalTable() {
+    TableId table = filled(TableProbes.TRANSACTIONAL);
+    UploadSession session = service.uploads().open(TablePartition.of(table), true).session();
+    byte[] noRows = HexFormat.of().parseHex("f0ffff7f00f8ffff7f00");
+    service.http().send(service.uploads().block(session, 0).body(out -> out.write(noRows)), Reply::status);
+    service.uploads().requestCommit(session);
+    return sandbox.holdsExactly(table, List.of());
   }
 
   boolean aCommittedUpsertCanBeCommittedAgain() {
@@ -183,7 +169,7 @@ final class Probes {
       Jobs.put(writer, spec.write(), Jobs.ids(1, 3));
       List<PendingUpsert> sessions = writer.flush();
       committer.commit(spec, sessions);
-      sessions.forEach(committer::commitCheckpointed);
+      new CheckpointCommitter(service).commit(List.of(), sessions);
     }
     return Jobs.read(service, spec.table().id().toString()).size() == 3;
   }

@@ -36,19 +36,19 @@ import org.junit.jupiter.api.TestFactory;
  * What must hold of any MaxCompute, through its public requests alone. {@code it/contract} runs it.
  */
 class ServiceContractTest {
-  private static final List<String> REPORT = new ArrayList<>();
+  private static Report report;
   private static Sandbox sandbox;
 
   @BeforeAll
   static void openSandbox() {
     sandbox = new Sandbox();
-    REPORT.add("Against " + sandbox.description());
+    report = new Report(sandbox.isEmulator() ? "the emulator" : "a project");
   }
 
   @AfterAll
   static void removeTables() throws IOException {
     try {
-      Files.write(Path.of("target", "contract-report.txt"), REPORT);
+      Files.write(Path.of("target", "contract-report.txt"), report.lines());
     } finally {
       sandbox.close();
     }
@@ -56,7 +56,7 @@ class ServiceContractTest {
 
   @TestFactory
   Stream<DynamicTest> contract() {
-    REPORT.add("\nThe connector's contract:");
+    report.section("The connector's contract");
     return Stream.of(
         required("Every type comes back unchanged as Arrow", () -> roundTrip(false, "auto")),
         required("Every type comes back unchanged as records", () -> roundTrip(true, "auto")),
@@ -72,7 +72,7 @@ class ServiceContractTest {
 
   @TestFactory
   Stream<DynamicTest> assumptions() {
-    REPORT.add("\nUndocumented behaviour that a guarantee rests on:");
+    report.section("Undocumented behaviour that a guarantee rests on");
     Probes probes = new Probes(sandbox);
     Optional<List<List<Object>>> original = Optional.of(Jobs.ids(1, 3));
     return Stream.of(
@@ -93,61 +93,106 @@ class ServiceContractTest {
             () -> probes.readAcross(WriteMode.OVERWRITE).map(Jobs.ids(1, 3)::equals).orElse(true)),
         required(
             "Old DATETIME values are the same in both formats",
-            probes::oldDatetimesAreTheSameInBothFormats),
+            probes::oldDatetimesAreTheSameInBothFormats));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> sqlJobs() {
+    report.section("SQL jobs");
+    SqlProbes probes = new SqlProbes(sandbox);
+    return Stream.of(
         required("A job is listed by name within 30 seconds", probes::aJobIsListedByNameSoon),
+        required("A Guid is remembered for 35 seconds", probes::aRepeatedSubmissionStartsNothing),
+        required("A compiler error has its documented number", probes::aCompilerErrorIsRecognised),
+        required("A job can choose its syntax for names", probes::aJobChoosesItsNameSyntax),
+        required("DATETIME records agree with SQL", () -> probes.datetimesAgreeWithSql("record")),
+        required("DATETIME in Arrow agrees with SQL", () -> probes.datetimesAgreeWithSql("arrow")));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> tables() {
+    report.section("Tables");
+    TableProbes probes = new TableProbes(sandbox);
+    return Stream.of(
         required(
-            "An upload moves its partition's change time",
-            probes::anUploadMovesItsPartitionsChangeTime));
+            "A clustered table is overwritten through SQL",
+            () -> probes.anOverwriteReplacesTheRows(TableProbes.CLUSTERED)),
+        required(
+            "A transactional table is overwritten through SQL",
+            () -> probes.anOverwriteReplacesTheRows(TableProbes.TRANSACTIONAL)),
+        // The emulator has no UPDATE and no DELETE.
+        sandbox.isEmulator()
+            ? required(
+                "A transactional table is read as it stands after an overwrite",
+                () ->
+                    probes.aTransactionalTableIsReadAsItStandsAfter(
+                        "INSERT OVERWRITE TABLE %s VALUES (1, 'v1'), (2, 'v2')"))
+            : required(
+                "A transactional table is read as it stands after UPDATE and DELETE",
+                () ->
+                    probes.aTransactionalTableIsReadAsItStandsAfter(
+                        "UPDATE %s SET v = 'v2' WHERE id = 2", "DELETE FROM %s WHERE id = 3")),
+        required(
+            "The connector derives generated partitions as SQL does",
+            probes::generatedPartitionsAreTheOnesThatSqlDerives),
+        required(
+            "An overwrite of generated partitions keeps those without new rows",
+            probes::anOverwriteOfGeneratedPartitionsKeepsTheOthers),
+        required(
+            "A scale of 30, JSON 20 levels deep, and the longest name and comment are kept",
+            probes::valuesAndNamesAtTheirLimitsAreKept),
+        required("A column added during a write is NULL", probes::aColumnAddedDuringAWriteIsNull),
+        required("A listing tells a view from a table", probes::aListingTellsAViewFromATable),
+        required(
+            "An empty partition is listed without bytes",
+            probes::anEmptyPartitionIsListedWithoutBytes),
+        required(
+            "An upload, an INSERT and a TRUNCATE move their partition's change time",
+            probes::everyChangeMovesItsPartitionsChangeTime));
   }
 
   @Test
   void openQuestionsAreReportedEitherWay() {
-    REPORT.add("\nUndocumented behaviour that the connector works without:");
+    report.section("Undocumented behaviour that the connector works without");
     Probes probes = new Probes(sandbox);
-    String transactional = Probes.PLAIN + " TBLPROPERTIES ('transactional'='true')";
     List<Boolean> answers =
         List.of(
-            report("A block's version is echoed", probes::blockVersionIsEchoed),
-            report(
+            open("Sessions carry the date-transform header", new SqlProbes(sandbox)::sessionsCarryTheDateTransformHeader),
+            open("A clustered table takes INSERT INTO", new TableProbes(sandbox)::aClusteredTableTakesAnAppend),
+            open("A Tunnel overwrite replaces a transactional table's rows", probes::tunnelOverwritesATransactionalTable),
+            open("A block's version is echoed", probes::blockVersionIsEchoed),
+            open(
                 "An overwrite with no block at all empties its target",
                 probes::overwriteWithoutABlockEmpties),
-            report(
+            open(
                 "Arrow columns come in table order whatever is asked",
                 probes::arrowColumnsComeInTableOrder),
-            report(
+            open(
                 "Arrow carries nested columns of an ordinary table",
                 probes::arrowCarriesNestedColumns),
-            report("Tunnel downloads a Delta table", () -> probes.tunnelDownloads(Probes.DELTA)),
-            report(
+            open("Tunnel downloads a Delta table", () -> probes.tunnelDownloads(Probes.DELTA)),
+            open(
                 "Tunnel downloads a transactional table",
-                () -> probes.tunnelDownloads(transactional)),
-            report(
+                () -> probes.tunnelDownloads(TableProbes.TRANSACTIONAL)),
+            open(
                 "Tunnel uploads to a transactional table",
-                () -> probes.tunnelUploads(transactional)),
-            report(
+                () -> probes.tunnelUploads(TableProbes.TRANSACTIONAL)),
+            open(
                 "Tunnel uploads to a clustered table",
-                () -> probes.tunnelUploads(Probes.PLAIN + " CLUSTERED BY (id) INTO 2 BUCKETS")),
-            report(
+                () -> probes.tunnelUploads(TableProbes.CLUSTERED)),
+            open(
                 "A committed upsert session is still known",
                 probes::aCommittedUpsertCanBeCommittedAgain));
     assertThat(answers).as("no question could be put; see the report").contains(true);
   }
 
-  private static DynamicTest required(String claim, Callable<Boolean> check) {
+  private static DynamicTest required(String claim, Callable<Boolean> probe) {
     return DynamicTest.dynamicTest(
-        claim,
-        () -> assertThat(report(claim, check)).as(() -> REPORT.get(REPORT.size() - 1)).isTrue());
+        claim, () -> assertThat(report.check(claim, true, probe)).as(claim).isTrue());
   }
 
-  private static boolean report(String claim, Callable<Boolean> check) {
-    try {
-      boolean holds = check.call();
-      REPORT.add((holds ? "  holds   " : "  no      ") + claim);
-      return holds;
-    } catch (Exception e) {
-      REPORT.add("  no      " + claim + "\n            " + e.getMessage());
-      return false;
-    }
+  private static boolean open(String claim, Callable<Boolean> probe) {
+    return report.check(claim, false, probe);
   }
 
   private boolean roundTrip(boolean timestamps, String sinkMode) {
@@ -179,21 +224,21 @@ class ServiceContractTest {
           List.of(
               Instant.parse("9999-12-31T00:00:00.000000001Z"), LocalDateTime.of(1, 1, 1, 0, 0)));
     }
-    String table = sandbox.table("(" + columns + ")").toString();
+    TableId table = sandbox.table("(" + columns + ")");
     List<List<Object>> rows = List.of(values, Collections.nCopies(values.size(), null));
-    Jobs.write(sandbox.connect("sink.mode", sinkMode), table, WriteMode.APPEND, List.of(rows));
-    return holdsExactly(table, rows);
+    Jobs.write(sandbox.connect("sink.mode", sinkMode), table.toString(), WriteMode.APPEND, List.of(rows));
+    return sandbox.holdsExactly(table, rows);
   }
 
   private boolean everyCompression() {
-    String table = sandbox.table(Probes.PLAIN).toString();
+    TableId table = sandbox.table(Probes.PLAIN);
     for (String format : List.of("arrow", "record")) {
       for (Compression compression : Compression.values()) {
         MaxCompute service =
             sandbox.connect("tunnel.format", format, "tunnel.compression", compression.name());
         List<List<Object>> rows = Jobs.ids(compression.ordinal(), 20_000);
-        Jobs.write(service, table, WriteMode.OVERWRITE, List.of(rows));
-        if (!Jobs.read(service, table).equals(rows)) {
+        Jobs.write(service, table.toString(), WriteMode.OVERWRITE, List.of(rows));
+        if (!Jobs.read(service, table.toString()).equals(rows)) {
           return false;
         }
       }
@@ -202,35 +247,35 @@ class ServiceContractTest {
   }
 
   private boolean dynamicOverwrite() {
-    String table = sandbox.table(Probes.PLAIN + " PARTITIONED BY (ds STRING)").toString();
+    TableId table = sandbox.table(Probes.PLAIN + " PARTITIONED BY (ds STRING)");
     List<Object> kept = row(1L, "x", "a b:_$#.!@-");
     Jobs.write(
-        sandbox.connect(), table, WriteMode.APPEND, List.of(List.of(kept, row(2L, "x", "b"))));
+        sandbox.connect(), table.toString(), WriteMode.APPEND, List.of(List.of(kept, row(2L, "x", "b"))));
     Jobs.write(
-        sandbox.connect(), table, WriteMode.OVERWRITE_DYNAMIC, List.of(List.of(row(3L, "x", "b"))));
-    return holdsExactly(table, List.of(kept, row(3L, "x", "b")));
+        sandbox.connect(), table.toString(), WriteMode.OVERWRITE_DYNAMIC, List.of(List.of(row(3L, "x", "b"))));
+    return sandbox.holdsExactly(table, List.of(kept, row(3L, "x", "b")));
   }
 
   private boolean emptyOverwrite() {
-    String table = sandbox.table(Probes.PLAIN).toString();
-    Jobs.write(sandbox.connect(), table, WriteMode.APPEND, List.of(Jobs.ids(1, 3)));
-    Jobs.write(sandbox.connect(), table, WriteMode.OVERWRITE, List.of(List.of()));
-    return holdsExactly(table, List.of());
+    TableId table = sandbox.table(Probes.PLAIN);
+    Jobs.write(sandbox.connect(), table.toString(), WriteMode.APPEND, List.of(Jobs.ids(1, 3)));
+    Jobs.write(sandbox.connect(), table.toString(), WriteMode.OVERWRITE, List.of(List.of()));
+    return sandbox.holdsExactly(table, List.of());
   }
 
   private boolean longResult() {
     TableId table = sandbox.table(Probes.PLAIN);
     Jobs.write(sandbox.connect(), table.toString(), WriteMode.APPEND, List.of(Jobs.ids(1, 10_001)));
-    MaxCompute service = sandbox.connect("query", "SELECT id FROM " + table.toSql());
+    MaxCompute service = sandbox.connect("query", "SELECT id FROM " + table.name());
     return Jobs.read(service, Relation.resolve(service)).size() == 10_001;
   }
 
   private boolean upserts() {
     MaxCompute service = sandbox.connect();
-    String table = sandbox.table(Probes.DELTA).toString();
+    TableId table = sandbox.table(Probes.DELTA);
     // Rows that SQL put into their buckets show whether ours go to the same ones.
-    Jobs.write(service, table, WriteMode.OVERWRITE, List.of(Jobs.ids(1, 50)));
-    UpsertSpec spec = UpsertSpec.of(Jobs.spec(service, table, WriteMode.APPEND));
+    Jobs.write(service, table.toString(), WriteMode.OVERWRITE, List.of(Jobs.ids(1, 50)));
+    UpsertSpec spec = UpsertSpec.of(Jobs.spec(service, table.toString(), WriteMode.APPEND));
     try (UpsertWriter writer = new UpsertWriter(service, spec, Jobs.SPOOL);
         UpsertCommitter committer = new UpsertCommitter(service)) {
       Jobs.put(writer, spec.write(), Jobs.ids(2, 60));
@@ -238,11 +283,7 @@ class ServiceContractTest {
       writer.endDelete();
       committer.commit(spec, writer.flush());
     }
-    return holdsExactly(table, Jobs.ids(2, 60));
+    return sandbox.holdsExactly(table, Jobs.ids(2, 60));
   }
 
-  private static boolean holdsExactly(String table, List<List<Object>> expected) {
-    List<List<Object>> actual = Jobs.read(sandbox.connect(), table);
-    return actual.size() == expected.size() && actual.containsAll(expected);
-  }
 }
