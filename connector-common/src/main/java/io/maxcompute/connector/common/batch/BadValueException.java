@@ -28,6 +28,7 @@ public final class BadValueException extends MaxComputeException {
             + ".");
     this.column = column;
     this.reason = reason;
+    permanent();
   }
 
   /** The column's name, followed by the path to a nested value, as in {@code tags.element}. */

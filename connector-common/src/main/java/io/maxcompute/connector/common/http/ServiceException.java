@@ -80,6 +80,15 @@ public final class ServiceException extends MaxComputeException {
                 "|Unauthorized|Signature.*|Authentication.*|RequestTime.*|.*AccessKey.*"));
   }
 
+  /**
+   * For a failed read: whether its session can never be read again. Only a new plan helps, so a
+   * restart that restores its splits does not.
+   */
+  public boolean isSessionLost() {
+    return isNotFound()
+        || hasCode("StatusConflict", "TableModified", "DataVersionConflict", "InvalidResourceSpec");
+  }
+
   /** Whether the service may have carried the request out all the same. */
   public boolean mayHaveTakenEffect() {
     return sent

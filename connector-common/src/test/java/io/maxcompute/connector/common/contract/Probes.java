@@ -156,7 +156,9 @@ final class Probes {
     TableId table = filled(TableProbes.TRANSACTIONAL);
     UploadSession session = service.uploads().open(TablePartition.of(table), true).session();
     byte[] noRows = HexFormat.of().parseHex("f0ffff7f00f8ffff7f00");
-    service.http().send(service.uploads().block(session, 0).body(out -> out.write(noRows)), Reply::status);
+    service
+        .http()
+        .send(service.uploads().block(session, 0).body(out -> out.write(noRows)), Reply::status);
     service.uploads().requestCommit(session);
     return sandbox.holdsExactly(table, List.of());
   }

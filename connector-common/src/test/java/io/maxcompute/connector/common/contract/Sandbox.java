@@ -86,7 +86,9 @@ final class Sandbox implements AutoCloseable {
     TableId table = TableId.parse("connector", settings).temporarySibling("contract");
     tables.add(table);
     String sql = "CREATE TABLE " + table.toSql() + " " + definition + " LIFECYCLE 1";
-    connect().sql().run(new Statement("create " + table, sql).on(table).using(List.of(needingSettings)));
+    connect()
+        .sql()
+        .run(new Statement("create " + table, sql).on(table).using(List.of(needingSettings)));
     return table;
   }
 

@@ -157,9 +157,15 @@ class ServiceContractTest {
     Probes probes = new Probes(sandbox);
     List<Boolean> answers =
         List.of(
-            open("Sessions carry the date-transform header", new SqlProbes(sandbox)::sessionsCarryTheDateTransformHeader),
-            open("A clustered table takes INSERT INTO", new TableProbes(sandbox)::aClusteredTableTakesAnAppend),
-            open("A Tunnel overwrite replaces a transactional table's rows", probes::tunnelOverwritesATransactionalTable),
+            open(
+                "Sessions carry the date-transform header",
+                new SqlProbes(sandbox)::sessionsCarryTheDateTransformHeader),
+            open(
+                "A clustered table takes INSERT INTO",
+                new TableProbes(sandbox)::aClusteredTableTakesAnAppend),
+            open(
+                "A Tunnel overwrite replaces a transactional table's rows",
+                probes::tunnelOverwritesATransactionalTable),
             open("A block's version is echoed", probes::blockVersionIsEchoed),
             open(
                 "An overwrite with no block at all empties its target",
@@ -226,7 +232,8 @@ class ServiceContractTest {
     }
     TableId table = sandbox.table("(" + columns + ")");
     List<List<Object>> rows = List.of(values, Collections.nCopies(values.size(), null));
-    Jobs.write(sandbox.connect("sink.mode", sinkMode), table.toString(), WriteMode.APPEND, List.of(rows));
+    Jobs.write(
+        sandbox.connect("sink.mode", sinkMode), table.toString(), WriteMode.APPEND, List.of(rows));
     return sandbox.holdsExactly(table, rows);
   }
 
@@ -250,9 +257,15 @@ class ServiceContractTest {
     TableId table = sandbox.table(Probes.PLAIN + " PARTITIONED BY (ds STRING)");
     List<Object> kept = row(1L, "x", "a b:_$#.!@-");
     Jobs.write(
-        sandbox.connect(), table.toString(), WriteMode.APPEND, List.of(List.of(kept, row(2L, "x", "b"))));
+        sandbox.connect(),
+        table.toString(),
+        WriteMode.APPEND,
+        List.of(List.of(kept, row(2L, "x", "b"))));
     Jobs.write(
-        sandbox.connect(), table.toString(), WriteMode.OVERWRITE_DYNAMIC, List.of(List.of(row(3L, "x", "b"))));
+        sandbox.connect(),
+        table.toString(),
+        WriteMode.OVERWRITE_DYNAMIC,
+        List.of(List.of(row(3L, "x", "b"))));
     return sandbox.holdsExactly(table, List.of(kept, row(3L, "x", "b")));
   }
 
@@ -285,5 +298,4 @@ class ServiceContractTest {
     }
     return sandbox.holdsExactly(table, Jobs.ids(2, 60));
   }
-
 }

@@ -94,7 +94,8 @@ final class TableProbes {
     String name = "名".repeat(42) + "ab";
     TableId table =
         sandbox.table(
-            "(`%s` DECIMAL(38,30) COMMENT '%s', doc JSON)".formatted(name, "c".repeat(1024)), new Column(name, McType.decimal(38, 30)));
+            "(`%s` DECIMAL(38,30) COMMENT '%s', doc JSON)".formatted(name, "c".repeat(1024)),
+            new Column(name, McType.decimal(38, 30)));
     List<List<Object>> rows =
         List.of(row(new BigDecimal("0." + "123".repeat(10)), "[".repeat(20) + "]".repeat(20)));
     write(sandbox.connect("sink.mode", "staged"), table, WriteMode.APPEND, rows);
@@ -148,7 +149,9 @@ final class TableProbes {
     return true;
   }
 
-  /** The staged write lets SQL derive the key, in a zone where the late time is in the next year. */
+  /**
+   * The staged write lets SQL derive the key, in a zone where the late time is in the next year.
+   */
   private boolean derivesAlike(String type, String unit, Object late, Object early) {
     TableId table = generated(type, unit);
     TimePartitioning ours = TimePartitioning.of(service.tables().describe(table)).orElseThrow();

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Test;
 
 /** The cloud is known to accept the vendor SDK's requests, so ours must be the same ones. */
 class SdkParityTest extends OnEmulator {
+  // The schema-evolution header is left out: on these calls only the Python SDK sends it.
   private static final Set<String> COMPARED_HEADERS =
       Set.of(
           "x-odps-tunnel-version", "odps-tunnel-date-transform", "content-encoding", "content-md5");
@@ -45,7 +46,7 @@ class SdkParityTest extends OnEmulator {
             Operation.COMMIT_UPLOAD,
             Operation.READ,
             Operation.LIST_PARTITIONS);
-    assertThat(shapes()).isSubsetOf(sdk);
+    assertThat(shapes()).filteredOn(shape -> !sdk.contains(shape)).isEmpty();
   }
 
   private static void runSdk() throws Exception {
@@ -57,7 +58,9 @@ class SdkParityTest extends OnEmulator {
     table.reload();
     table.isTransactional();
     table.getPartition(partition).reload();
-    table.getPartitionIterator(partition, false, 1000L, Long.MAX_VALUE).hasNext();
+    // The connector compares integer keys itself, so it narrows a listing only by the text key.
+    var leading = new com.aliyun.odps.PartitionSpec("ds='a b'");
+    table.getPartitionIterator(leading, false, 1000L, Long.MAX_VALUE).hasNext();
 
     TableTunnel tunnel = new TableTunnel(odps);
     CompressOption lz4 = new CompressOption(CompressOption.CompressAlgorithm.ODPS_LZ4_FRAME, 1, 0);

@@ -57,7 +57,13 @@ final class BatchWrite {
     target = run.pick(Target.values());
     kind =
         run.pick(
-            Kind.STANDARD, Kind.STANDARD, Kind.STANDARD, Kind.STANDARD, Kind.CLUSTERED, Kind.TRANSACTIONAL, Kind.DELTA);
+            Kind.STANDARD,
+            Kind.STANDARD,
+            Kind.STANDARD,
+            Kind.STANDARD,
+            Kind.CLUSTERED,
+            Kind.TRANSACTIONAL,
+            Kind.DELTA);
     // The service takes no append to a clustered table.
     overwrites = run.random.nextBoolean() || kind == Kind.CLUSTERED;
     emptiesOthers = run.random.nextBoolean() && run.engine.isSpark();
