@@ -16,16 +16,7 @@ public final class BadValueException extends MaxComputeException {
    * @param value the value as it should be shown; a long one is shortened
    */
   public BadValueException(String column, McType type, String value, String reason) {
-    super(
-        "Bad value "
-            + shorten(value)
-            + " in column "
-            + column
-            + " ("
-            + type
-            + "): "
-            + reason
-            + ".");
+    super("Bad value %s in column %s (%s): %s.".formatted(shorten(value), column, type, reason));
     this.column = column;
     this.reason = reason;
     permanent();

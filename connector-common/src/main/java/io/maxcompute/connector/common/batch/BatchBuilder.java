@@ -89,7 +89,7 @@ public final class BatchBuilder {
     size.reset();
   }
 
-  /** Removes all rows and lets the buffers go. */
+  /** Removes all rows and releases the buffers. */
   public void release() {
     reset();
     for (int i = 0; i < writers.length; i++) {

@@ -164,14 +164,11 @@ public final class ColumnWriter {
     if (length > maxFieldSize) {
       throw badValue(
           TextRules.show(bytes, offset, length),
-          "it has "
-              + length
-              + " bytes, and the limit is "
-              + maxFieldSize
-              + ". The project property odps.sql.cfile2.field.maxsize raises it");
+          "it has %s bytes, and the limit is %s. The project property odps.sql.cfile2.field.maxsize raises it"
+              .formatted(length, maxFieldSize));
     }
     if (kind != Kind.STRING && kind != Kind.BINARY) {
-      String rule = TextRules.broken(type, bytes, offset, length);
+      String rule = TextRules.violation(type, bytes, offset, length);
       if (rule != null) {
         throw badValue(TextRules.show(bytes, offset, length), rule);
       }

@@ -10,8 +10,8 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Appends to and prints from DECIMAL columns of up to 38 digits. Plain numbers take no object;
- * BigDecimal decides the rest. Nothing rounds: an append that would returns false.
+ * Appends to and prints from DECIMAL columns of up to 38 digits. Plain numbers are handled without
+ * allocation, and the rest through BigDecimal. An append that would round returns false.
  */
 public final class Decimal128 {
   /** Room for a sign, "0." and 39 digits. */

@@ -74,7 +74,7 @@ public final class Storage {
     Bytes.putLong(slots, row << 3, value);
   }
 
-  public void appendDecimal(long high, long low) {
+  void appendDecimal(long high, long low) {
     int at = nextRow() << 4;
     Bytes.putLong(slots, at, low);
     Bytes.putLong(slots, at + 8, high);
@@ -161,7 +161,9 @@ public final class Storage {
     }
   }
 
-  /** Empties this for appending. With {@code trim}, large and mostly unused buffers are let go. */
+  /**
+   * Empties this for appending. With {@code trim}, large and mostly unused buffers are released.
+   */
   void clear(boolean trim) {
     if (borrowed || (trim && retainedHere() > ALWAYS_KEPT_BYTES + 4 * usedHere())) {
       dropBuffers();
@@ -176,7 +178,7 @@ public final class Storage {
     }
   }
 
-  /** Lets go of the buffers of a storage that is empty. */
+  /** Releases the buffers. The storage must be empty. */
   void release() {
     dropBuffers();
     for (Storage child : children) {

@@ -12,16 +12,16 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** What the text types demand of their bytes. */
+/** The checks on values of CHAR, VARCHAR and JSON columns. */
 final class TextRules {
   private static final int MAX_JSON_DEPTH = 20;
 
   private TextRules() {}
 
   /** The rule that the value breaks, or null. */
-  static @Nullable String broken(McType type, byte[] bytes, int offset, int length) {
+  static @Nullable String violation(McType type, byte[] bytes, int offset, int length) {
     if (type.kind() == McType.Kind.JSON) {
-      return brokenJson(bytes, offset, length);
+      return jsonViolation(bytes, offset, length);
     }
     if (length <= type.length()) {
       return null;
@@ -57,7 +57,7 @@ final class TextRules {
         + "'";
   }
 
-  private static @Nullable String brokenJson(byte[] bytes, int offset, int length) {
+  private static @Nullable String jsonViolation(byte[] bytes, int offset, int length) {
     try {
       CharBuffer text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, offset, length));
       JsonReader json = new JsonReader(new CharArrayReader(text.array(), 0, text.limit()));
@@ -68,7 +68,7 @@ final class TextRules {
         depth += token == JsonToken.BEGIN_ARRAY || token == JsonToken.BEGIN_OBJECT ? 1 : 0;
         depth -= token == JsonToken.END_ARRAY || token == JsonToken.END_OBJECT ? 1 : 0;
         if (depth > MAX_JSON_DEPTH) {
-          return "JSON nests at most %d levels deep; a STRING column takes any text"
+          return "JSON nests at most %s levels deep; a STRING column takes any text"
               .formatted(MAX_JSON_DEPTH);
         }
         if (consume(json, token).indexOf('\0') >= 0) {

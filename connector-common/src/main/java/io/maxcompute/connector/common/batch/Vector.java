@@ -190,11 +190,8 @@ public final class Vector {
           path,
           type,
           getString(row),
-          "it does not fit DECIMAL("
-              + precision
-              + ","
-              + scale
-              + "). Declare the column as a string to read it exactly");
+          "it does not fit DECIMAL(%s,%s). Declare the column as a string to read it exactly"
+              .formatted(precision, scale));
     }
     return fitted;
   }

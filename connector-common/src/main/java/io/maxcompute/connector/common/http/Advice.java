@@ -54,9 +54,8 @@ final class Advice {
                   || kind == Failure.UNREACHABLE
                   || kind == Failure.UNREACHABLE_FROM_WORKER
               ? "Check " + option + ", and that this machine can reach it."
-              : "Check the network and any proxy on the way to "
-                  + option
-                  + ", then run the job again.";
+              : "Check the network and any proxy on the way to %s, then run the job again."
+                  .formatted(option);
       default ->
           kind == Failure.PERMANENT
               ? "Look the code up in MaxCompute's documentation, or give the request id to its support."

@@ -27,7 +27,7 @@ public final class Backoff {
     this.timeout = timeout;
   }
 
-  /** Waits before the next try, or throws the failure when none is due. */
+  /** Waits before the next try, or throws the failure if it must not be tried again. */
   public void pause(ServiceException failure) {
     Failure kind = failure.kind();
     if (kind == Failure.PERMANENT) {
@@ -39,17 +39,14 @@ public final class Backoff {
     if (isOver()) {
       throw new ServiceException(
           failure,
-          "Gave up after "
-              + (waits + 1)
-              + " tries in "
-              + timeout.toMillis()
-              + " ms ('retry.timeout').");
+          "Gave up after %s tries in %s ms ('retry.timeout')."
+              .formatted(waits + 1, timeout.toMillis()));
     }
     long millis = Math.max(nextMillis(LONGEST_MILLIS), failure.retryAfter().toMillis());
     if (failure.retryAfter().compareTo(timeout) > 0) {
       throw new ServiceException(
           failure,
-          "Gave up, since the service asks for a wait of %d ms, longer than 'retry.timeout'."
+          "Gave up, since the service asks for a wait of %s ms, longer than 'retry.timeout'."
               .formatted(millis));
     }
     client.stats().addRetry();
@@ -72,7 +69,7 @@ public final class Backoff {
     return (waits == 0 ? 0 : System.nanoTime() - firstWaitAt) >= timeout.toNanos();
   }
 
-  /** Starts afresh, because the operation moved forward. */
+  /** Resets the waits and the timeout, because the operation has made progress. */
   public void progress() {
     if (waits > 0) {
       waits = 0;
@@ -85,7 +82,7 @@ public final class Backoff {
       firstWaitAt = System.nanoTime();
     }
     long ceiling = Math.min(longest, FIRST_MILLIS << Math.min(waits++, 16));
-    // Jitter keeps the tasks of one job from coming back in step.
+    // Jitter keeps the tasks of one job from retrying at the same moment.
     long millis = ThreadLocalRandom.current().nextLong(ceiling / 2, ceiling + 1);
     long left = timeout.minusNanos(System.nanoTime() - firstWaitAt).toMillis();
     return left > 0 ? Math.min(millis, left + 1) : millis;

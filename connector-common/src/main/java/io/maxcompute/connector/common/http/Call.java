@@ -112,7 +112,7 @@ public final class Call {
         .header("odps-tunnel-sdk-support-schema-evolution", "true");
   }
 
-  /** Marks a call to which status 409 says "not now", where elsewhere it is final. */
+  /** Marks a call that is retried on status 409. For other calls that status is final. */
   public Call retriedOnConflict() {
     conflictMeansBusy = true;
     return this;

@@ -40,11 +40,8 @@ final class CredentialsProviders {
           } catch (ReflectiveOperationException | ClassCastException e) {
             throw unusable(
                 type.getName(),
-                "it must implement "
-                    + CredentialsProvider.class.getName()
-                    + " and have a public constructor without arguments ("
-                    + e
-                    + ")");
+                "it must implement %s and have a public constructor without arguments (%s)"
+                    .formatted(CredentialsProvider.class.getName(), e));
           }
         }
       };
@@ -74,10 +71,8 @@ final class CredentialsProviders {
     } catch (ClassNotFoundException e) {
       throw unusable(
           name,
-          "it is neither a class on the class path nor one of "
-              + new TreeSet<>(NAMED.keySet())
-              + "."
-              + Spelling.hint(name, NAMED.keySet()));
+          "it is neither a class on the class path nor one of %s.%s"
+              .formatted(new TreeSet<>(NAMED.keySet()), Spelling.hint(name, NAMED.keySet())));
     }
   }
 

@@ -42,7 +42,7 @@ record ErrorBody(String code, String message) {
     String clean = text;
     for (String secret :
         List.of(Objects.requireNonNullElse(key.securityToken(), ""), key.accessKeySecret())) {
-      // No real one is this short, and replacing a placeholder would garble ordinary words.
+      // No real secret is this short, and replacing a placeholder would garble ordinary words.
       if (secret.length() > 3) {
         clean =
             clean
@@ -54,7 +54,7 @@ record ErrorBody(String code, String message) {
     return clean;
   }
 
-  /** Whether the service does not take the key, as opposed to what the key was used for. */
+  /** Whether the key itself is refused, and not just this use of it. */
   boolean refusesKey(int status) {
     return status == 401
         || code.equals("Unauthorized")

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One request and its reply, on a connection of its own. Owning the socket gives what the commit
  * protocol needs: no hidden resend, a timeout on writes, and a body that can be abandoned without
- * its end mark, which would make the service keep half a block.
+ * its end mark. With that mark the service would keep half a block.
  */
 final class Exchange implements Closeable {
   private static final int CHUNK_BYTES = 64 * 1024;

@@ -4,19 +4,21 @@ package io.maxcompute.connector.common.http;
 public enum Failure {
   /** Refused for quota. Retried until {@code retry.timeout}. */
   THROTTLED(Integer.MAX_VALUE),
-  /** Turned away for now, with nothing done. Retried until {@code retry.timeout}. */
+  /** Refused because the service is busy. Retried until {@code retry.timeout}. */
   BUSY(Integer.MAX_VALUE),
   /** A broken connection or a server fault. Retried until {@code retry.timeout}. */
   TRANSIENT(Integer.MAX_VALUE),
-  /** Bytes that make no sense. Chance explains that a few times in a row, and no more. */
+  /** A reply that cannot be parsed. Tried only a few times, since a lasting one is no accident. */
   GARBLED(8),
   /** No connection to an endpoint that has never answered: most likely a wrong address. */
   UNREACHABLE(5),
-  /** The same, from a worker whose driver has had an answer. Tried for about two minutes. */
+  /**
+   * No connection to an endpoint that the job's driver has reached. Tried for about two minutes.
+   */
   UNREACHABLE_FROM_WORKER(20),
   /** A V4 signature was refused. Tried again with V2, which the API and Tunnel may each ask for. */
   SIGNATURE_VERSION(3),
-  /** Refreshing credentials were refused. Tried once more, with fresh ones. */
+  /** A provider's key was refused. Tried once more, with a new key. */
   STALE_CREDENTIALS(2),
   PERMANENT(1);
 

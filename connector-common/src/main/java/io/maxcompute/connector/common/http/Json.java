@@ -4,7 +4,7 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import java.util.List;
 
-/** Fields of the service's JSON, which leaves out what it has nothing to say about. */
+/** Reads fields of the service's JSON, in which any field may be missing. */
 public final class Json {
   private Json() {}
 

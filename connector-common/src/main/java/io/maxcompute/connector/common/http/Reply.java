@@ -52,7 +52,7 @@ public final class Reply implements Closeable {
     return header == null ? null : header.getValue();
   }
 
-  /** The service's own time, against which its timestamps are free of clock skew. */
+  /** The service's time. Compare its timestamps with this, since our clock may differ. */
   public Instant serverTime() {
     String date = header("Date");
     return date == null
@@ -60,7 +60,7 @@ public final class Reply implements Closeable {
         : DateTimeFormatter.RFC_1123_DATE_TIME.parse(date, Instant::from);
   }
 
-  /** How long the server asks to be left alone; zero if it does not say. */
+  /** How long the server asks us to wait before a retry; zero if it does not say. */
   Duration retryAfter() {
     String value = Objects.requireNonNullElse(header("Retry-After"), "0").strip();
     try {

@@ -191,7 +191,7 @@ public final class ServiceClient {
       error = ErrorBody.read(reply, key);
     } catch (IOException e) {
       checkCancelled(call.action);
-      // Only the code tells an absent object or a passing refusal from a final one, so ask again.
+      // Without the error code we cannot tell what kind of failure this is, so we ask again.
       Failure kind = Failure.of(reply.status(), "");
       return reply.failure(
           kind == Failure.PERMANENT ? Failure.GARBLED : kind,
@@ -236,7 +236,7 @@ public final class ServiceClient {
       tunnelEndpoints.put(project, found);
       return found;
     } catch (ServiceException e) {
-      // Retried with the call that needed it, which has not left yet.
+      // The call that needs the endpoint has not been sent, so it is safe to retry.
       throw e.unsent();
     }
   }

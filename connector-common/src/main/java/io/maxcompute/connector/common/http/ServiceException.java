@@ -33,7 +33,7 @@ public final class ServiceException extends MaxComputeException {
     this.retryAfter = reply == null ? Duration.ZERO : reply.retryAfter();
   }
 
-  /** The same failure, as the last of several. */
+  /** Copies the last failure of a series, and adds why no more tries follow. */
   ServiceException(ServiceException last, String suffix) {
     super(last.getMessage() + " " + suffix, last.getCause());
     status = last.status;

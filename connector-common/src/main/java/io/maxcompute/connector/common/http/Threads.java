@@ -16,7 +16,7 @@ public final class Threads {
   /** Half the commits that a table takes at once. */
   private static final int CALLS_AT_ONCE = 16;
 
-  /** Planning only waits for short replies, and should not take a quota's every slot. */
+  /** Look-ups only wait for short replies. The limit leaves some of a quota's slots free. */
   private static final int LOOKUPS_AT_ONCE = 48;
 
   private Threads() {}

@@ -31,7 +31,7 @@ final class Watchdog implements Closeable {
   private final ScheduledFuture<?> ticks;
   private volatile @Nullable Thread blocked;
   private volatile long blockedSince;
-  private volatile @Nullable IOException verdict;
+  private volatile @Nullable IOException closeReason;
 
   Watchdog(Socket socket, Duration timeout, BooleanSupplier cancelled) {
     this.socket = socket;
@@ -60,7 +60,7 @@ final class Watchdog implements Closeable {
 
   /** Why the watchdog closed the socket, or else the given failure. */
   IOException explain(IOException failure) {
-    IOException reason = verdict;
+    IOException reason = closeReason;
     return reason == null ? failure : reason;
   }
 
@@ -73,10 +73,10 @@ final class Watchdog implements Closeable {
   private void check() {
     Thread waiting = blocked;
     if (cancelled.getAsBoolean() || (waiting != null && waiting.isInterrupted())) {
-      verdict = new InterruptedIOException("cancelled");
+      closeReason = new InterruptedIOException("cancelled");
       closeSocket();
     } else if (waiting != null && System.nanoTime() - blockedSince > timeout.toNanos()) {
-      verdict =
+      closeReason =
           new SocketTimeoutException(
               "the connection was silent for " + timeout.toMillis() + " ms (tunnel.timeout)");
       closeSocket();
@@ -87,7 +87,7 @@ final class Watchdog implements Closeable {
     try {
       socket.close();
     } catch (IOException ignored) {
-      // The descriptor is released either way, and nothing more is owed to the peer.
+      // The socket is released even when closing it fails.
     }
   }
 

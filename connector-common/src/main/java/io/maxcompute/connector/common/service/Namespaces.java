@@ -199,13 +199,8 @@ public final class Namespaces {
     }
     if (!areSchemas()) {
       throw new MaxComputeException(
-          "Cannot "
-              + verb
-              + " '"
-              + name
-              + "': project "
-              + project()
-              + " has no schemas, so the name means a project. Manage projects in the MaxCompute console.");
+          "Cannot %s '%s': project %s has no schemas, so the name means a project. Manage projects in the MaxCompute console."
+              .formatted(verb, name, project()));
     }
     return TableId.checkName("schema", name);
   }

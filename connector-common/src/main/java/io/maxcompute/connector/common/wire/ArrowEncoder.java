@@ -62,7 +62,7 @@ final class ArrowEncoder implements FormatEncoder {
       regions.add(storage.dataRegion());
     }
     if (vector.type().kind() == McType.Kind.MAP) {
-      // Arrow puts a struct of key and value in between.
+      // Arrow stores a map as a list of structs of key and value.
       nodes.add(new Node(vector.key().storage().count(), 0));
       regions.add(NO_NULLS);
     }

@@ -10,7 +10,7 @@ import org.apache.arrow.flatbuf.Message;
 import org.apache.arrow.flatbuf.MessageHeader;
 import org.apache.arrow.flatbuf.RecordBatch;
 
-/** The header of an Arrow record batch: hands out its nodes and buffers in order, checked. */
+/** The header of an Arrow record batch. It checks and returns its nodes and buffers in order. */
 final class ArrowHeader {
   /** The number of values at one level of a column. */
   record Node(int count, int nullCount) {}

@@ -5,8 +5,8 @@ import java.io.IOException;
 import java.io.InputStream;
 
 /**
- * A decompressing stream. The libraries' own allocate megabytes when opened, trust the lengths they
- * read, and report corruption just as they report a broken connection.
+ * A stream that decompresses block by block. It replaces the LZ4 and Snappy libraries' streams,
+ * which trust the lengths that they read and report damaged data like a broken connection.
  */
 abstract class BlockInput extends InputStream {
   final InputStream in;

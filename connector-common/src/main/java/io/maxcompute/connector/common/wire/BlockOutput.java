@@ -8,18 +8,18 @@ final class BlockOutput {
   static final int BLOCK_SIZE = 256 << 10;
 
   /** Where full blocks go. */
-  interface Drain {
+  interface Sink {
     void write(byte[] block, int offset, int length) throws IOException;
   }
 
   private final byte[] block;
-  private final Drain drain;
+  private final Sink sink;
   private int length;
 
-  BlockOutput(EncodeBuffers buffers, Drain drain) {
+  BlockOutput(EncodeBuffers buffers, Sink sink) {
     buffers.block = Bytes.ensure(buffers.block, BLOCK_SIZE);
     this.block = buffers.block;
-    this.drain = drain;
+    this.sink = sink;
   }
 
   void writeByte(int value) throws IOException {
@@ -65,7 +65,7 @@ final class BlockOutput {
 
   void flush() throws IOException {
     if (length > 0) {
-      drain.write(block, 0, length);
+      sink.write(block, 0, length);
       length = 0;
     }
   }

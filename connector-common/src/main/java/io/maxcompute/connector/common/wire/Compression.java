@@ -27,7 +27,7 @@ public enum Compression {
       case "", "identity" -> in;
       case "x-lz4-frame", "x-odps-lz4-frame" -> new Lz4Input(in, buffers);
       case "x-snappy-framed" -> new SnappyInput(in, buffers);
-      case "deflate" -> new ZlibInput(in, buffers);
+      case "deflate" -> new ZlibInput(in);
       default ->
           throw new CorruptStreamException(
               "its content encoding '" + encoding + "' is not supported");

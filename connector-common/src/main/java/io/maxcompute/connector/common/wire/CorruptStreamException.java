@@ -19,8 +19,8 @@ public final class CorruptStreamException extends IOException {
     return new CorruptStreamException("it ends early");
   }
 
-  static void require(boolean sound, String fault) throws CorruptStreamException {
-    if (!sound) {
+  static void require(boolean condition, String fault) throws CorruptStreamException {
+    if (!condition) {
       throw new CorruptStreamException(fault);
     }
   }

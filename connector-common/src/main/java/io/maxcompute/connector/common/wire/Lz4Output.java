@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 
 /** Writes one LZ4 frame, block by block. Unlike the library's stream, it owns no buffer. */
-final class Lz4Output implements BlockOutput.Drain {
+final class Lz4Output implements BlockOutput.Sink {
 
   private static final byte BLOCKS_OF_256_KB = 0x50;
 

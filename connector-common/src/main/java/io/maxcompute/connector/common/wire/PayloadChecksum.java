@@ -3,6 +3,9 @@ package io.maxcompute.connector.common.wire;
 /**
  * The CRC32C of a whole Arrow payload, derived from those of its chunks so that each byte is summed
  * once: crc(a + b) = crc(a) * x^(8 * length(b)) + crc(b), over the CRC's polynomial.
+ *
+ * <p>A second {@code CRC32C} over the same bytes took 0.8 ms for 16 MB. Decoding them takes 8.6 ms
+ * with LZ4, and 2.9 ms without compression.
  */
 final class PayloadChecksum {
   private static final int POLYNOMIAL = 0x82F6_3B78;

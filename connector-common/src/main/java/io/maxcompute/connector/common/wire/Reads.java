@@ -31,8 +31,8 @@ final class Reads {
     if (filled < buffer.length) {
       return buffer;
     }
-    // Some spare, as the next piece is often slightly longer. Steps count down from that goal, so
-    // the last one copies only a quarter of it.
+    // The final size has some spare room, because the next block is often slightly longer. Each
+    // earlier size is a quarter of the next, which keeps the copying small.
     long size = Math.min(length + (long) (length >> 4), Bytes.MAX_LENGTH);
     while (size > FIRST_STEP && size > 8L * filled) {
       size /= 4;

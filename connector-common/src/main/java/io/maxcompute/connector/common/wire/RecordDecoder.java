@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes the record format into columns. Its checksums leave out lengths, counts and null flags,
- * so nothing is allocated on their word: values grow as their bytes arrive.
+ * so no declared length is trusted. Memory for a value grows as its bytes arrive.
  */
 final class RecordDecoder implements BatchDecoder {
   private static final int BATCH_ROWS = 4096;
@@ -47,7 +47,7 @@ final class RecordDecoder implements BatchDecoder {
       try {
         fill(into);
       } catch (IOException e) {
-        // The rows before the fault go out first, so that a resumed read makes progress.
+        // The rows before the fault are returned first, so that a resumed read makes progress.
         failure = e;
         into.dropIncompleteRow();
       }
@@ -69,7 +69,7 @@ final class RecordDecoder implements BatchDecoder {
     for (int rows = 1; rows <= BATCH_ROWS && batchBytes < BATCH_BYTES; rows++) {
       long field = readField();
       if (field == RecordTags.ROW_COUNT) {
-        // A wrong total shows that rows were lost or repeated, so these cannot go out either.
+        // A wrong total shows that rows were lost or repeated, so this batch is not returned.
         into.setRowCount(0);
         readTrailer();
         into.setRowCount(rows - 1);

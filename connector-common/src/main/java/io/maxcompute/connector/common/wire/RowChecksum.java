@@ -4,8 +4,8 @@ import io.maxcompute.connector.common.batch.Bytes;
 import java.util.zip.CRC32C;
 
 /**
- * The record format's CRC of each row, and its CRC of those. A row's values are gathered and summed
- * in one call, because a call costs more than a value's few bytes do.
+ * The record format's CRC of each row, and its final CRC over all the rows' CRCs. A row's values
+ * are gathered and summed in one call, because a call costs more than a value's few bytes do.
  */
 final class RowChecksum {
   static final int SCRATCH_BYTES = 4096;

@@ -10,7 +10,13 @@ import java.util.Arrays;
 import java.util.zip.CRC32C;
 import org.xerial.snappy.Snappy;
 
-/** Reads Snappy's framing format. It has no end mark: the format inside notices a cut. */
+/**
+ * Reads Snappy's framing format. That format has no end mark, so the row decoder has to notice a
+ * stream that ends early.
+ *
+ * <p>The library's stream is about as fast (15 ms against 14 ms for 16 MB), but it allocates any
+ * length that a chunk declares: a damaged stream of 23 bytes made it take 128 MB.
+ */
 final class SnappyInput extends BlockInput {
   private static final byte[] IDENTIFIER = "sNaPpY".getBytes(US_ASCII);
   private static final int COMPRESSED = 0;

@@ -27,7 +27,7 @@ public final class Transcoder {
       OutputStream out)
       throws IOException {
     if (from == to && compression == Compression.LZ4) {
-      pump(spooled, out::write);
+      transfer(spooled, out::write);
       return;
     }
     switch (compression) {
@@ -48,7 +48,7 @@ public final class Transcoder {
       }
       case SNAPPY -> {
         // Closing returns its direct buffers to their pool. The format has no trailer.
-        try (OutputStream snappy = new SnappyFramedOutputStream(new KeptOpen(out))) {
+        try (OutputStream snappy = new SnappyFramedOutputStream(new NonClosingStream(out))) {
           convert(spooled, from, columns, to, snappy::write);
         }
       }
@@ -61,16 +61,16 @@ public final class Transcoder {
       WireFormat from,
       List<Column> columns,
       WireFormat to,
-      BlockOutput.Drain drain)
+      BlockOutput.Sink sink)
       throws IOException {
     if (from == to) {
-      pump(new Lz4Input(spooled, new DecodeBuffers()), drain);
+      transfer(new Lz4Input(spooled, new DecodeBuffers()), sink);
       return;
     }
     BatchDecoder decoder =
         BatchDecoder.open(from, Compression.LZ4.encoding(from), spooled, columns);
     EncodeBuffers buffers = new EncodeBuffers();
-    BlockOutput blocks = new BlockOutput(buffers, drain);
+    BlockOutput blocks = new BlockOutput(buffers, sink);
     FormatEncoder encoder = FormatEncoder.of(to, columns, blocks, buffers);
     Batch batch = new Batch(columns);
     while (decoder.next(batch)) {
@@ -80,15 +80,15 @@ public final class Transcoder {
     blocks.flush();
   }
 
-  private static void pump(InputStream in, BlockOutput.Drain drain) throws IOException {
+  private static void transfer(InputStream in, BlockOutput.Sink sink) throws IOException {
     byte[] buffer = new byte[64 << 10];
     for (int read; (read = in.readNBytes(buffer, 0, buffer.length)) > 0; ) {
-      drain.write(buffer, 0, read);
+      sink.write(buffer, 0, read);
     }
   }
 
-  private static final class KeptOpen extends FilterOutputStream {
-    KeptOpen(OutputStream out) {
+  private static final class NonClosingStream extends FilterOutputStream {
+    NonClosingStream(OutputStream out) {
       super(out);
     }
 

@@ -2,49 +2,46 @@ package io.maxcompute.connector.common.wire;
 
 import static io.maxcompute.connector.common.wire.CorruptStreamException.require;
 
-import io.maxcompute.connector.common.batch.Bytes;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.zip.DataFormatException;
 import java.util.zip.Inflater;
+import java.util.zip.InflaterInputStream;
+import java.util.zip.ZipException;
 
-/** Reads one zlib stream. */
-final class ZlibInput extends BlockInput {
+/** The JDK's zlib stream, made to tell damaged data from a broken connection. */
+final class ZlibInput extends InflaterInputStream {
   private static final int BUFFER_SIZE = 64 << 10;
 
-  private final Inflater inflater = new Inflater();
-
-  ZlibInput(InputStream in, DecodeBuffers buffers) {
-    super(in, buffers);
-    buffers.compressed = Bytes.ensure(buffers.compressed, BUFFER_SIZE);
-    buffers.decompressed = Bytes.ensure(buffers.decompressed, BUFFER_SIZE);
+  ZlibInput(InputStream in) {
+    super(in, new Inflater(), BUFFER_SIZE);
   }
 
   @Override
-  int nextBlock() throws IOException {
-    if (inflater.finished()) {
-      require(inflater.getRemaining() == 0 && in.read() < 0, "bytes follow its end");
-      return -1;
-    }
-    require(!inflater.needsDictionary(), "its zlib data asks for a dictionary");
+  public int read(byte[] into, int offset, int length) throws IOException {
     try {
-      int length = inflater.inflate(buffers.decompressed);
-      if (length == 0 && !inflater.finished() && inflater.needsInput()) {
-        int read = in.read(buffers.compressed);
-        if (read < 0) {
-          throw CorruptStreamException.truncated();
-        }
-        inflater.setInput(buffers.compressed, 0, read);
+      int read = super.read(into, offset, length);
+      if (read < 0) {
+        require(inf.finished(), "its zlib data asks for a dictionary");
+        require(inf.getRemaining() == 0 && in.read() < 0, "bytes follow its end");
       }
-      return length;
-    } catch (DataFormatException e) {
+      return read;
+    } catch (ZipException e) {
       throw new CorruptStreamException("its zlib data is malformed", e);
     }
   }
 
   @Override
+  protected void fill() throws IOException {
+    len = in.read(buf);
+    if (len < 0) {
+      throw CorruptStreamException.truncated();
+    }
+    inf.setInput(buf, 0, len);
+  }
+
+  @Override
   public void close() throws IOException {
-    inflater.end();
+    inf.end();
     super.close();
   }
 }
