@@ -7,12 +7,13 @@ import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.Partitions;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.PartitionValues;
+import io.maxcompute.connector.common.type.McType;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +35,7 @@ final class StalePartitions {
   StalePartitions(MaxCompute service, WriteSpec spec, Set<PartitionSpec> written, long lastChange) {
     this.service = service;
     this.spec = spec;
-    this.written = written;
+    this.written = written.stream().map(spec.table()::canonical).collect(Collectors.toSet());
     this.lastChange =
         lastChange == WriteHandle.NOT_RECORDED ? lastChange(service, spec) : lastChange;
   }
@@ -47,17 +48,25 @@ final class StalePartitions {
     if (!canOccur(spec)) {
       return 0;
     }
-    Predicate<Partitions.Entry> mayGoStale =
-        entry -> emptiesAll(spec) || !spec.table().canonical(entry.spec()).equals(entry.spec());
-    return service.partitions().settledEntries(spec.table(), spec.fixed(), mayGoStale).stream()
-        .mapToLong(Partitions.Entry::modifiedSecond)
-        .max()
-        .orElse(0);
+    List<Partitions.Entry> listed = service.partitions().entries(spec.table(), spec.fixed());
+    if (needsExactTimes(spec, listed) && !listed.stream().allMatch(Partitions.Entry::isSettled)) {
+      listed = service.partitions().settledEntries(spec.table(), spec.fixed(), entry -> true);
+    }
+    return listed.stream().mapToLong(Partitions.Entry::modifiedSecond).max().orElse(0);
+  }
+
+  /** SQL may pad a CHAR key, so a staged write can itself add a second spelling. */
+  private static boolean needsExactTimes(WriteSpec spec, List<Partitions.Entry> listed) {
+    return emptiesAll(spec)
+        || spec.table().partitionColumns().stream()
+            .anyMatch(key -> key.type().kind() == McType.Kind.CHAR)
+        || listed.stream()
+            .anyMatch(entry -> !spec.table().canonical(entry.spec()).equals(entry.spec()));
   }
 
   /** Refuses to publish if another job has filled one of them. */
   void checkUnchanged() {
-    List<PartitionSpec> filled = filledSince(stale(list()), lastChange);
+    List<PartitionSpec> filled = filledSince(unwritten(list()), lastChange);
     if (!filled.isEmpty()) {
       throw new MaxComputeException(
               ("Cannot overwrite %s: another job has written to these partitions since this one began, and the overwrite would empty them: %s."
@@ -89,7 +98,7 @@ final class StalePartitions {
               + Listing.whole(filled));
     }
     if (!unchanged.isEmpty()) {
-      checkWrittenRemain(before);
+      checkWrittenRemain(before, Set.copyOf(unchanged));
     }
   }
 
@@ -105,9 +114,10 @@ final class StalePartitions {
    * Another overwrite may have run in full while this one waited for its TRUNCATE. Then each has
    * emptied the other's rows.
    */
-  private void checkWrittenRemain(List<Partitions.Entry> before) {
+  private void checkWrittenRemain(List<Partitions.Entry> before, Set<PartitionSpec> stale) {
     Map<PartitionSpec, Long> times =
         before.stream()
+            .filter(entry -> !stale.contains(entry.spec()))
             .collect(
                 Collectors.toMap(
                     Partitions.Entry::spec, Partitions.Entry::modifiedSecond, Math::max));
@@ -115,7 +125,7 @@ final class StalePartitions {
     try {
       emptied =
           list().stream()
-              .filter(entry -> written.contains(entry.spec()))
+              .filter(this::isWritten)
               .filter(
                   entry ->
                       entry.modifiedSecond() > times.getOrDefault(entry.spec(), Long.MAX_VALUE))
@@ -155,13 +165,30 @@ final class StalePartitions {
     return canOccur(spec) ? service.partitions().entries(spec.table(), spec.fixed()) : List.of();
   }
 
+  /** Of several spellings of a written value, the new rows are in the one that changed last. */
   private List<Partitions.Entry> stale(List<Partitions.Entry> listed) {
-    Set<PartitionSpec> values =
-        written.stream().map(spec.table()::canonical).collect(Collectors.toSet());
-    return listed.stream()
-        .filter(entry -> !written.contains(entry.spec()))
-        .filter(entry -> emptiesAll(spec) || values.contains(spec.table().canonical(entry.spec())))
-        .toList();
+    Map<PartitionSpec, Long> latest =
+        listed.stream()
+            .filter(this::isWritten)
+            .collect(Collectors.toMap(this::value, Partitions.Entry::modifiedSecond, Math::max));
+    Stream<Partitions.Entry> otherSpellings =
+        listed.stream()
+            .filter(
+                entry ->
+                    entry.modifiedSecond() < latest.getOrDefault(value(entry), Long.MIN_VALUE));
+    return Stream.concat(unwritten(listed).stream(), otherSpellings).toList();
+  }
+
+  private List<Partitions.Entry> unwritten(List<Partitions.Entry> listed) {
+    return listed.stream().filter(entry -> emptiesAll(spec) && !isWritten(entry)).toList();
+  }
+
+  private boolean isWritten(Partitions.Entry entry) {
+    return written.contains(value(entry));
+  }
+
+  private PartitionSpec value(Partitions.Entry entry) {
+    return spec.table().canonical(entry.spec());
   }
 
   /** A partition that has changed and is empty needs nothing more. */

@@ -47,6 +47,23 @@ class PartitionValuesTest extends OnEmulator {
     assertThat(ids("pp")).isEqualTo("3 9");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "direct, staged, OVERWRITE",
+    "direct, staged, OVERWRITE_DYNAMIC",
+    "staged, direct, OVERWRITE_DYNAMIC",
+    "staged, staged, OVERWRITE"
+  })
+  void aCharKeyIsOverwrittenWhetherOrNotSqlPadsIt(String first, String second, WriteMode mode) {
+    EMULATOR.sql("CREATE TABLE c (id BIGINT, v STRING) PARTITIONED BY (k CHAR(3))");
+    Jobs.write(
+        connect("sink.mode", first), "c", WriteMode.APPEND, List.of(List.of(row(1L, "x", "a"))));
+
+    Jobs.write(connect("sink.mode", second), "c", mode, List.of(List.of(row(2L, "x", "a  "))));
+
+    assertThat(ids("c")).isEqualTo("2");
+  }
+
   @Test
   void anUpsertFindsItsKeyUnderAnotherSpelling() {
     EMULATOR.sql(
