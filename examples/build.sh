@@ -1,4 +1,4 @@
-# Sourced by examples/demo, it/benchmark and it/chaos, which set $root.
+# Sourced by examples/demo, it/benchmark, it/chaos and it/twins, which set $root.
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 
 fail() {

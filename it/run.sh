@@ -1,4 +1,4 @@
-# Sourced by it/benchmark and it/chaos.
+# Sourced by it/benchmark, it/chaos and it/twins.
 root=$(cd "$(dirname "$0")/.." && pwd)
 source "$root/examples/build.sh"
 

@@ -56,6 +56,11 @@ public enum Engine {
     return built("target/dist/" + artifact + ".jar");
   }
 
+  /** The connector for this line among the jars of another build. */
+  public Path connectorIn(Path folder) {
+    return built(folder.toAbsolutePath().resolve(artifact + ".jar").toString());
+  }
+
   public Path examples() {
     String kind = isSpark() ? "spark" : "flink";
     return built("examples/" + kind + "/target/maxcompute-examples-" + kind + ".jar");

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -64,6 +65,7 @@ public final class Launcher {
   private final Map<String, String> environment = new HashMap<>();
   private Path jdk = Path.of(System.getProperty("java.home"));
   private List<String> tuning = SHORT_LIVED;
+  private Function<Engine, Path> connectors = Engine::connector;
 
   /** Empties the folder first. */
   public Launcher(Path directory) throws IOException {
@@ -91,6 +93,12 @@ public final class Launcher {
     environment.put("MAXCOMPUTE_PROJECT", Emulator.PROJECT);
     environment.put("ALIBABA_CLOUD_ACCESS_KEY_ID", Emulator.ACCESS_KEY_ID);
     environment.put("ALIBABA_CLOUD_ACCESS_KEY_SECRET", Emulator.ACCESS_KEY_SECRET);
+    return this;
+  }
+
+  /** Takes the connector's jars from this folder, and not from the checkout's build. */
+  public Launcher connectorsIn(Path folder) {
+    connectors = engine -> engine.connectorIn(folder);
     return this;
   }
 
@@ -128,7 +136,8 @@ public final class Launcher {
   /** {@code spark-submit --jars CONNECTOR ARGUMENTS}. */
   public ProcessBuilder sparkSubmit(Engine engine, List<String> arguments) throws IOException {
     String flags = String.join(" ", tuning) + " \"-Djava.io.tmpdir=" + temporaryFiles() + '"';
-    List<String> all = new ArrayList<>(List.of("--jars", engine.connector().toUri().toString()));
+    List<String> all =
+        new ArrayList<>(List.of("--jars", connectors.apply(engine).toUri().toString()));
     for (String setting :
         List.of(
             "spark.ui.enabled=false",
@@ -204,7 +213,8 @@ public final class Launcher {
     FLINK_OPENS.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     command.add("--add-exports=java.base/sun.net.util=ALL-UNNAMED");
     command.add("-Dlog4j.configurationFile=" + conf().resolve("log4j2.properties").toUri());
-    List<Path> jars = new ArrayList<>(List.of(engine.connector(), engine.libraries().resolve("*")));
+    List<Path> jars =
+        new ArrayList<>(List.of(connectors.apply(engine), engine.libraries().resolve("*")));
     jars.addAll(moreJars);
     command.addAll(List.of("-cp", classPath(jars), mainClass));
     command.addAll(arguments);

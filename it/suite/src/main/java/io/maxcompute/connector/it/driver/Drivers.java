@@ -57,7 +57,11 @@ public final class Drivers {
   /** An engine in one JVM that runs several tiny jobs at once, and retries their tasks. */
   public static Remote<? extends SqlDriver> local(String purpose, Engine engine)
       throws IOException {
-    Launcher launcher = launcher(purpose + "-" + engine);
+    return local(launcher(purpose + "-" + engine), engine);
+  }
+
+  public static Remote<? extends SqlDriver> local(Launcher launcher, Engine engine)
+      throws IOException {
     return engine.isSpark()
         ? spark(
             launcher,

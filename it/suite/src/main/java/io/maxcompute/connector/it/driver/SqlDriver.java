@@ -13,6 +13,11 @@ public interface SqlDriver {
   /** The values are of the plain Java types that the emulator uses. */
   List<List<@Nullable Object>> query(Script script);
 
+  /** Runs commands in the {@link Session} of this name, which starts with its first call. */
+  Result run(String session, List<String> commands);
+
+  void endSession(String session);
+
   /** Cancels the script's job, if it is running. */
   void cancel(String scriptId);
 

@@ -1,9 +1,13 @@
 package io.maxcompute.connector.it.flink;
 
+import static java.util.Objects.requireNonNull;
+
 import io.maxcompute.connector.it.baseline.flink.Digest;
 import io.maxcompute.connector.it.driver.FlinkDriver;
 import io.maxcompute.connector.it.driver.Probes;
+import io.maxcompute.connector.it.driver.Result;
 import io.maxcompute.connector.it.driver.Script;
+import io.maxcompute.connector.it.driver.Session;
 import io.maxcompute.connector.it.remote.Server;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -48,6 +52,7 @@ public final class FlinkMain implements FlinkDriver {
   private final @Nullable MiniCluster embedded;
   private final Map<String, JobClient> jobs = new ConcurrentHashMap<>();
   private final Set<String> cancelled = ConcurrentHashMap.newKeySet();
+  private final Map<String, Session> sessions = new ConcurrentHashMap<>();
 
   private FlinkMain(Configuration base, @Nullable MiniCluster embedded) {
     this.base = base;
@@ -90,6 +95,18 @@ public final class FlinkMain implements FlinkDriver {
     tables.createTemporaryView(
         "changes", new Changelog(script.id(), changes, crashes).table(streams, tables));
     await(script, submit(tables, script));
+  }
+
+  @Override
+  public Result run(String session, List<String> commands) {
+    return sessions
+        .computeIfAbsent(session, unused -> new FlinkCommands(base, requireNonNull(embedded)))
+        .run(commands);
+  }
+
+  @Override
+  public void endSession(String session) {
+    Optional.ofNullable(sessions.remove(session)).ifPresent(Session::close);
   }
 
   @Override
@@ -152,7 +169,7 @@ public final class FlinkMain implements FlinkDriver {
     jobs.remove(script.id());
   }
 
-  private static List<@Nullable Object> fields(Row row) {
+  static List<@Nullable Object> fields(Row row) {
     List<@Nullable Object> fields = new ArrayList<>();
     for (int i = 0; i < row.getArity(); i++) {
       fields.add(plain(row.getField(i)));

@@ -3,7 +3,9 @@ package io.maxcompute.connector.it.spark;
 import static java.util.Objects.requireNonNull;
 
 import io.maxcompute.connector.it.driver.Probes;
+import io.maxcompute.connector.it.driver.Result;
 import io.maxcompute.connector.it.driver.Script;
+import io.maxcompute.connector.it.driver.Session;
 import io.maxcompute.connector.it.driver.SparkDriver;
 import io.maxcompute.connector.it.remote.Server;
 import java.io.IOException;
@@ -11,6 +13,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.TaskContext;
@@ -34,6 +37,7 @@ public final class SparkMain implements SparkDriver {
           .config("spark.sql.datetime.java8API.enabled", "true")
           .getOrCreate();
   private final Map<String, StreamingQuery> streams = new ConcurrentHashMap<>();
+  private final Map<String, Session> sessions = new ConcurrentHashMap<>();
 
   public static void main(String[] args) throws IOException {
     Server.serve(SparkDriver.class, new SparkMain());
@@ -79,6 +83,18 @@ public final class SparkMain implements SparkDriver {
     } finally {
       streams.remove(settings.id());
     }
+  }
+
+  @Override
+  public Result run(String session, List<String> commands) {
+    return sessions
+        .computeIfAbsent(session, unused -> new SparkCommands(root.newSession()))
+        .run(commands);
+  }
+
+  @Override
+  public void endSession(String session) {
+    Optional.ofNullable(sessions.remove(session)).ifPresent(Session::close);
   }
 
   @Override
@@ -147,7 +163,7 @@ public final class SparkMain implements SparkDriver {
     return id;
   }
 
-  private static List<@Nullable Object> fields(Row row) {
+  static List<@Nullable Object> fields(Row row) {
     List<@Nullable Object> fields = new ArrayList<>();
     for (int i = 0; i < row.length(); i++) {
       fields.add(plain(row.get(i)));
