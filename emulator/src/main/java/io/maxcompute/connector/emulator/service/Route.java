@@ -50,7 +50,8 @@ record Route(
     Set<String> params = exchange.params().keySet();
     Operation operation = isApi ? api(call, params) : tunnel(call, params);
     if (isApi && schema.isEmpty()) {
-      schema = exchange.params().getOrDefault("curr_schema", "");
+      // PyODPS names the schema in its own way when it reads rows.
+schema = exchange.params().getOrDefault("schema_name", exchange.params().getOrDefault("curr_schema", ""));
     }
     return new Route(operation, isApi, resource, project, schema, table, instance);
   }
