@@ -105,12 +105,18 @@ class PreviewTest {
     return Sdk.drain(sdk.odps.tables().get(table).read(partition, null, limit, "UTC", false));
   }
 
-@Test
-void theApiTakesTheSchemaAsPyOdpsNamesIt() throws Exception {
-emulator.enableSchemas("demo");
-emulator.sql("CREATE SCHEMA s; CREATE TABLE demo.s.p AS SELECT 7L AS n");
-Map<String, String> params = Map.of("data", "", "linenum", "5", "schema_name", "s");
+  @Test
+  void theApiTakesTheSchemaAsPyOdpsNamesIt() throws Exception {
+    emulator.enableSchemas("demo");
+    emulator.sql("CREATE SCHEMA s; CREATE TABLE demo.s.p AS SELECT 7L AS n");
+    Map<String, String> params = Map.of("data", "", "linenum", "5", "schema_name", "s");
 
-assertThat(sdk.odps.getRestClient().request("/projects/demo/tables/p", "GET", new HashMap<>(params), null, null).getBody()).asString(UTF_8).isEqualTo("\"n\"\n7\n");
-}
+    assertThat(
+            sdk.odps
+                .getRestClient()
+                .request("/projects/demo/tables/p", "GET", new HashMap<>(params), null, null)
+                .getBody())
+        .asString(UTF_8)
+        .isEqualTo("\"n\"\n7\n");
+  }
 }

@@ -160,6 +160,11 @@ class ResultsTest {
   }
 
   @Test
+  void takesAFloatLiteralWithAnAlias() {
+    assertThat(emulator.sql("SELECT 1.5F AS a, 2 f")).containsExactly(row(1.5f, 2));
+  }
+
+  @Test
   void replacesATable() throws Exception {
     emulator.sql("CREATE TABLE t AS SELECT 1L AS id");
     sdk.sql("CREATE OR REPLACE TABLE t (v STRING);");

@@ -51,7 +51,10 @@ record Route(
     Operation operation = isApi ? api(call, params) : tunnel(call, params);
     if (isApi && schema.isEmpty()) {
       // PyODPS names the schema in its own way when it reads rows.
-schema = exchange.params().getOrDefault("schema_name", exchange.params().getOrDefault("curr_schema", ""));
+      schema =
+          exchange
+              .params()
+              .getOrDefault("schema_name", exchange.params().getOrDefault("curr_schema", ""));
     }
     return new Route(operation, isApi, resource, project, schema, table, instance);
   }

@@ -77,6 +77,9 @@ final class Grammar {
     List<CommonToken> tokens = new ArrayList<>();
     CommonToken truncate = null;
     for (org.antlr.v4.runtime.Token original : lexed) {
+      if (!tokens.isEmpty() && isFloatSuffix(tokens.get(tokens.size() - 1), original)) {
+        continue;
+      }
       CommonToken token = new CommonToken(original);
       if (NEWER_TYPES.contains(token.getText().toLowerCase(Locale.ROOT))) {
         token.setType(OdpsLexer.KW_DATETIME);
@@ -119,5 +122,12 @@ final class Grammar {
       }
     }
     return tokens;
+  }
+
+  /** The grammar takes the F of 1.5F for an alias. */
+  private static boolean isFloatSuffix(CommonToken before, org.antlr.v4.runtime.Token token) {
+    return token.getText().equalsIgnoreCase("f")
+        && before.getType() == OdpsLexer.Number
+        && before.getStopIndex() + 1 == token.getStartIndex();
   }
 }
