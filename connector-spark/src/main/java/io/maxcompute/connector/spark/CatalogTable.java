@@ -1,39 +1,77 @@
 package io.maxcompute.connector.spark;
 
 import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.service.Partitions;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.spark.convert.PartitionRows;
 import io.maxcompute.connector.spark.convert.SparkTypes;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.analysis.NoSuchPartitionException;
+import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsAtomicPartitionManagement;
+import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
 import org.apache.spark.sql.connector.catalog.TruncatableTable;
+import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** A table of the catalog, whose partitions Spark's DDL can manage too. */
 final class CatalogTable extends MaxComputeTable
-    implements SupportsAtomicPartitionManagement, TruncatableTable {
+    implements SupportsAtomicPartitionManagement, SupportsMetadataColumns, TruncatableTable {
   private final MaxCompute service;
   private final TableInfo table;
 
-  CatalogTable(MaxCompute service, TableInfo table) {
-    // In a catalog Spark applies the session's overwrite mode itself.
-    super(
-        service.settings(),
-        new Relation.Table(table),
-        SparkTypes.toSpark(table.allColumns()),
-        "static");
+  CatalogTable(MaxCompute service, TableInfo table, Map<String, String> options) {
+    this(
+        service,
+        table,
+        TimeTransforms.of(table).isPresent() ? table.columns() : table.allColumns(),
+        options);
+  }
+
+  CatalogTable(
+      MaxCompute service, TableInfo table, List<Column> shown, Map<String, String> options) {
+    super(service.settings(), new Relation.Table(table), SparkTypes.toSpark(shown), options);
     this.service = service;
     this.table = table;
+  }
+
+  @Override
+  boolean sparkAppliesItsMode() {
+    return true;
+  }
+
+  @Override
+  StructType readableSchema() {
+    return SparkTypes.toSpark(table.allColumns());
+  }
+
+  @Override
+  public Transform[] partitioning() {
+    return TimeTransforms.of(table)
+        .map(transform -> new Transform[] {transform})
+        .orElseGet(super::partitioning);
+  }
+
+  @Override
+  public MetadataColumn[] metadataColumns() {
+    return TimeTransforms.of(table).isPresent()
+        ? new MetadataColumn[] {TimeTransforms.HIDDEN_KEY}
+        : new MetadataColumn[0];
   }
 
   @Override
@@ -50,13 +88,15 @@ final class CatalogTable extends MaxComputeTable
 
   @Override
   public StructType partitionSchema() {
-    return SparkTypes.toSpark(table.partitionColumns());
+    return SparkTypes.asPlanned(SparkTypes.toSpark(table.partitionColumns()));
   }
 
   @Override
   public InternalRow[] listPartitionIdentifiers(String[] names, InternalRow values) {
     StructType keys = partitionSchema();
-    return service.partitions().list(table, toSpec(List.of(names), values)).stream()
+    return stored(toSpec(List.of(names), values))
+        .map(table::canonical)
+        .distinct()
         .map(partition -> PartitionRows.toRow(partition, keys, table.partitionColumns()))
         .toArray(InternalRow[]::new);
   }
@@ -74,7 +114,7 @@ final class CatalogTable extends MaxComputeTable
 
   @Override
   public boolean dropPartitions(InternalRow[] partitions) {
-    service.ddl().dropPartitions(table.id(), toSpecs(partitions));
+    service.ddl().dropPartitions(table.id(), stored(partitions));
     return true;
   }
 
@@ -88,7 +128,7 @@ final class CatalogTable extends MaxComputeTable
 
   @Override
   public boolean truncatePartitions(InternalRow[] partitions) {
-    service.ddl().truncatePartitions(table.id(), toSpecs(partitions));
+    service.ddl().truncatePartitions(table.id(), stored(partitions));
     return true;
   }
 
@@ -105,6 +145,25 @@ final class CatalogTable extends MaxComputeTable
   private MaxComputeException noMetadata() {
     return new MaxComputeException(
         "Cannot give a partition of " + table.id() + " a location or properties. Leave them out.");
+  }
+
+  /**
+   * The partitions with these values as the service spells them, such as both hh=01 and hh=1. Done
+   * markers are managed like any other.
+   */
+  private Stream<PartitionSpec> stored(PartitionSpec selection) {
+    return service.partitions().entries(table, selection).stream().map(Partitions.Entry::spec);
+  }
+
+  private List<PartitionSpec> stored(InternalRow[] partitions) {
+    List<PartitionSpec> named = toSpecs(partitions);
+    if (table.partitionColumns().stream().noneMatch(PartitionValues::hasSeveralSpellings)) {
+      return named;
+    }
+    Set<PartitionSpec> wanted = named.stream().map(table::canonical).collect(Collectors.toSet());
+    return stored(PartitionSpec.NONE)
+        .filter(spec -> wanted.contains(table.canonical(spec)))
+        .toList();
   }
 
   private List<PartitionSpec> toSpecs(InternalRow[] partitions) {
@@ -128,13 +187,13 @@ final class CatalogTable extends MaxComputeTable
     return spec;
   }
 
-  /** Spark finds a cached table by equality. */
+  /** Spark finds a cached table by equality, and must still find it after an option has changed. */
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof CatalogTable that
         && table.id().equals(that.table.id())
         && table.allColumns().equals(that.table.allColumns())
-        && settings.equals(that.settings);
+        && settings.find(Options.ENDPOINT).equals(that.settings.find(Options.ENDPOINT));
   }
 
   @Override

@@ -1,12 +1,16 @@
 package io.maxcompute.connector.spark;
 
 import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.service.Ddl;
 import io.maxcompute.connector.common.service.Namespace;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.table.TimePartitioning;
 import io.maxcompute.connector.spark.convert.SparkTypes;
+import io.maxcompute.connector.spark.runtime.InsertClause;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.spark.sql.catalyst.analysis.NoSuchFunctionException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
@@ -17,6 +21,7 @@ import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
 import org.apache.spark.sql.connector.catalog.functions.UnboundFunction;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.DataTypes;
@@ -36,7 +41,28 @@ public final class MaxComputeCatalog extends NamespaceCatalog
 
   @Override
   public Table loadTable(Identifier name) throws NoSuchTableException {
-    return new CatalogTable(service(), describe(name));
+    return new CatalogTable(service(), describe(name), options());
+  }
+
+  /**
+   * Spark wants a value for every column, so a generated key that an INSERT leaves out is no column
+   * of its target.
+   */
+  @Override
+  public Table loadTable(Identifier name, Set<TableWritePrivilege> privileges)
+      throws NoSuchTableException {
+    TableInfo table = describe(name);
+    boolean keyLeftOut =
+        TimePartitioning.of(table).isPresent()
+            && InsertClause.current()
+                .filter(
+                    insert ->
+                        insert.leavesOut(
+                            table.partitionColumns().get(0).name(), table.allColumns().size()))
+                .isPresent();
+    return keyLeftOut
+        ? new CatalogTable(service(), table, table.columns(), options())
+        : new CatalogTable(service(), table, options());
   }
 
   @Override
@@ -47,7 +73,7 @@ public final class MaxComputeCatalog extends NamespaceCatalog
     service()
         .ddl()
         .create(table, TableProperties.definition(table, schema, partitioning, properties), false);
-    return new CatalogTable(service(), service().tables().describe(table));
+    return new CatalogTable(service(), service().tables().describe(table), options());
   }
 
   @Override
@@ -61,19 +87,23 @@ public final class MaxComputeCatalog extends NamespaceCatalog
   public StagedTable stageReplace(
       Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
       throws NoSuchTableException {
-    return stage(describe(name).id(), schema, partitioning, properties, true);
+    TableInfo existing = describe(name);
+    Ddl.checkReplaceable(existing);
+    return stage(existing.id(), schema, partitioning, properties, true);
   }
 
   @Override
   public StagedTable stageCreateOrReplace(
       Identifier name, StructType schema, Transform[] partitioning, Map<String, String> properties)
       throws NoSuchNamespaceException {
+    Optional<TableInfo> existing = find(name);
+    existing.ifPresent(Ddl::checkReplaceable);
     return stage(
         existing(name.namespace()).table(name.name()),
         schema,
         partitioning,
         properties,
-        tableExists(name));
+        existing.isPresent());
   }
 
   private StagedTable stage(
@@ -114,6 +144,11 @@ public final class MaxComputeCatalog extends NamespaceCatalog
   @Override
   public boolean dropTable(Identifier name) {
     Optional<TableInfo> table = find(name);
+    if (table.isPresent() && table.get().kind().isView()) {
+      throw new MaxComputeException(
+          "Cannot drop %s as a table: it is a view. Drop it in MaxCompute's own SQL."
+              .formatted(table.get().id()));
+    }
     table.ifPresent(found -> service().ddl().dropIfExists(found.id()));
     return table.isPresent();
   }

@@ -47,8 +47,7 @@ public final class MaxComputeSource implements TableProvider, DataSourceRegister
       StructType schema, Transform[] partitioning, Map<String, String> properties) {
     CaseInsensitiveStringMap options = new CaseInsensitiveStringMap(properties);
     Settings settings = SparkSettings.ofSource(options);
-    return new MaxComputeTable(
-        settings, resolve(settings), schema, options.get(SparkSettings.OVERWRITE_MODE));
+    return new SourceTable(settings, resolve(settings), schema, properties);
   }
 
   private Relation resolve(Settings settings) {

@@ -6,12 +6,18 @@ import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.table.Sql;
 import io.maxcompute.connector.spark.convert.SparkTypes;
 import io.maxcompute.connector.spark.read.MaxComputeScanBuilder;
+import io.maxcompute.connector.spark.runtime.Caller;
+import io.maxcompute.connector.spark.runtime.InsertClause;
 import io.maxcompute.connector.spark.runtime.SparkSettings;
 import io.maxcompute.connector.spark.write.MaxComputeWriteBuilder;
+import io.maxcompute.connector.spark.write.OverwriteRules;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
@@ -22,10 +28,9 @@ import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
-import org.jspecify.annotations.Nullable;
 
 /** A table, view or query result, with the columns that Spark should see. */
-class MaxComputeTable implements SupportsRead, SupportsWrite {
+abstract class MaxComputeTable implements SupportsRead, SupportsWrite {
   private static final Set<TableCapability> CAPABILITIES =
       Set.of(
           TableCapability.BATCH_READ,
@@ -39,19 +44,25 @@ class MaxComputeTable implements SupportsRead, SupportsWrite {
   final Settings settings;
   private final Relation relation;
   private final StructType schema;
-  private final @Nullable String overwriteMode;
+  private final Map<String, String> options;
 
   /**
    * @param schema checked only by a read or a write, whose rules differ
-   * @param overwriteMode for a write without that option; null for the session's
+   * @param options those of the catalog or the source, as they were given
    */
   MaxComputeTable(
-      Settings settings, Relation relation, StructType schema, @Nullable String overwriteMode) {
-    this.overwriteMode = overwriteMode;
+      Settings settings, Relation relation, StructType schema, Map<String, String> options) {
     this.settings = settings;
     this.relation = relation;
     this.schema = schema;
+    this.options = options;
   }
+
+  /**
+   * Whether Spark turns a batch overwrite of this table into a dynamic one when its own setting
+   * says so.
+   */
+  abstract boolean sparkAppliesItsMode();
 
   static Transform[] identities(List<String> columns) {
     return columns.stream()
@@ -67,6 +78,26 @@ class MaxComputeTable implements SupportsRead, SupportsWrite {
   @Override
   @SuppressWarnings("deprecation")
   public StructType schema() {
+    return schema;
+  }
+
+  /** A stream's plan takes these as they are, and fails on a CHAR that is not a marked string. */
+  @Override
+  public Column[] columns() {
+    return Arrays.stream(SparkTypes.asPlanned(schema).fields())
+        .map(
+            field ->
+                Column.create(
+                    field.name(),
+                    field.dataType(),
+                    field.nullable(),
+                    SparkTypes.commentOf(field),
+                    field.metadata().json()))
+        .toArray(Column[]::new);
+  }
+
+  /** The columns that a query can name. */
+  StructType readableSchema() {
     return schema;
   }
 
@@ -91,8 +122,11 @@ class MaxComputeTable implements SupportsRead, SupportsWrite {
   }
 
   @Override
-  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    return new MaxComputeScanBuilder(SparkSettings.over(settings, options), relation, schema);
+  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap given) {
+    return new MaxComputeScanBuilder(
+        SparkSettings.over(settings, given.asCaseSensitiveMap()),
+        relation,
+        SparkTypes.asPlanned(readableSchema()));
   }
 
   @Override
@@ -100,29 +134,31 @@ class MaxComputeTable implements SupportsRead, SupportsWrite {
     if (!(relation instanceof Relation.Table table)) {
       throw new OptionException("Cannot write to a 'query'. Name a 'table' instead.");
     }
+    Optional<InsertClause> insert = InsertClause.current();
+    Map<String, String> given =
+        insert
+            .map(InsertClause::options)
+            .orElseGet(
+                () ->
+                    Caller.INSERT_INTO.isCalling() && !sparkAppliesItsMode()
+                        ? ownOptions(info.options())
+                        : info.options().asCaseSensitiveMap());
     return MaxComputeWriteBuilder.of(
-        SparkSettings.over(settings, info.options()), table.info(), info, isDynamicOverwrite(info));
+        SparkSettings.over(SparkSettings.withSessionsPartition(settings), given),
+        table.info(),
+        info,
+        overwriteRules(insert, given));
   }
 
-  final boolean isDynamicOverwrite(LogicalWriteInfo info) {
-    String mode =
-        info.options().getOrDefault(SparkSettings.OVERWRITE_MODE, defaultOverwriteMode()).strip();
-    if (!mode.equalsIgnoreCase("static") && !mode.equalsIgnoreCase("dynamic")) {
-      throw new OptionException(
-          "Cannot use '"
-              + mode
-              + "' for option '"
-              + SparkSettings.OVERWRITE_MODE
-              + "': write static or dynamic.");
-    }
-    return mode.equalsIgnoreCase("dynamic");
+  OverwriteRules overwriteRules(Optional<InsertClause> insert, Map<String, String> given) {
+    return OverwriteRules.of(insert, given, options, sparkAppliesItsMode());
   }
 
-  /** For {@code save()}, Spark asks for a truncate whatever the session's mode is. */
-  private String defaultOverwriteMode() {
-    return overwriteMode != null
-        ? overwriteMode
-        : SparkSession.active().conf().get("spark.sql.sources.partitionOverwriteMode");
+  /** Those of a read's or a write's options that do not just repeat the table's. */
+  final Map<String, String> ownOptions(CaseInsensitiveStringMap given) {
+    Map<String, String> own = new HashMap<>(given.asCaseSensitiveMap());
+    own.entrySet().removeAll(options.entrySet());
+    return own;
   }
 
   @Override

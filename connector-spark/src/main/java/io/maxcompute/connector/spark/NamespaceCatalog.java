@@ -10,13 +10,16 @@ import io.maxcompute.connector.common.service.Namespace;
 import io.maxcompute.connector.common.service.Namespaces;
 import io.maxcompute.connector.common.service.Tables;
 import io.maxcompute.connector.common.table.TableId;
+import io.maxcompute.connector.spark.runtime.RelationCache;
 import io.maxcompute.connector.spark.runtime.SparkSettings;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
@@ -27,38 +30,78 @@ import org.jspecify.annotations.Nullable;
 
 /** The level of a catalog above its tables: projects or, where the project has them, schemas. */
 abstract class NamespaceCatalog implements SupportsNamespaces {
-  private record Connection(String name, MaxCompute service, Namespaces namespaces) {}
+  private record Connection(MaxCompute service, Namespaces namespaces) {}
 
+  /**
+   * @param unlisted the options that did not come from the session's settings
+   */
+  private record Registration(String name, SparkSession session, Map<String, String> unlisted) {}
+
+  private @Nullable Registration registration;
   private @Nullable Connection connection;
 
   @Override
   public void initialize(String name, CaseInsensitiveStringMap options) {
-    Settings settings = SparkSettings.ofCatalog(options.asCaseSensitiveMap());
-    for (Option<String> option : List.of(Options.TABLE, Options.QUERY, Options.PARTITION)) {
-      if (settings.isSet(option)) {
-        throw new OptionException(
-            "Option '"
-                + option.key()
-                + "' belongs to one read or write. Take it off catalog "
-                + name
-                + ".");
-      }
-    }
-    MaxCompute service = MaxCompute.connect(settings);
-    connection = new Connection(name, service, service.namespaces());
+    SparkSession session = SparkSession.active();
+    Map<String, String> unlisted = new HashMap<>(options.asCaseSensitiveMap());
+    unlisted.entrySet().removeAll(listedOptions(session, name).entrySet());
+    registration = new Registration(name, session, unlisted);
+    service();
   }
 
   @Override
   public String name() {
-    return Objects.requireNonNull(connection).name();
+    String name = Objects.requireNonNull(registration).name();
+    // Spark asks for the name just before each look into its cache, and calls nothing else on a
+    // hit.
+    RelationCache.forget(name);
+    return name;
   }
 
+  /**
+   * The catalog's options as they are now. Spark hands them over only once, and would pass over a
+   * later SET.
+   */
+  final Map<String, String> options() {
+    Registration catalog = Objects.requireNonNull(registration);
+    Map<String, String> options = listedOptions(catalog.session(), catalog.name());
+    options.putAll(catalog.unlisted());
+    return options;
+  }
+
+  private static Map<String, String> listedOptions(SparkSession session, String name) {
+    return SparkSettings.under(session, "spark.sql.catalog." + name + ".");
+  }
+
+  private synchronized Connection connection() {
+    Registration catalog = Objects.requireNonNull(registration);
+    Settings settings = SparkSettings.ofCatalog(catalog.session(), options());
+    if (connection == null || !connection.service().settings().equals(settings)) {
+
+      MaxCompute service = MaxCompute.connect(settings);
+      connection = new Connection(service, service.namespaces());
+    }
+    return connection;
+  }
+
+  /**
+   * For work on tables. Spark also asks for the namespace in statements that have nothing to do
+   * with them.
+   */
   final MaxCompute service() {
-    return Objects.requireNonNull(connection).service();
+    MaxCompute service = connection().service();
+    for (Option<String> option : List.of(Options.TABLE, Options.QUERY, Options.PARTITION)) {
+      if (service.settings().isSet(option)) {
+        throw new OptionException(
+            "Option '%s' belongs to one read or write. Take it off catalog %s, and off the session."
+                .formatted(option, name()));
+      }
+    }
+    return service;
   }
 
   private Namespaces namespaces() {
-    return Objects.requireNonNull(connection).namespaces();
+    return connection().namespaces();
   }
 
   /** Empty for levels that nothing in the service could be named by. */
@@ -83,7 +126,7 @@ abstract class NamespaceCatalog implements SupportsNamespaces {
 
   @Override
   public boolean namespaceExists(String[] levels) {
-    return levels.length == 0 || (levels.length == 1 && namespaces().exists(levels[0]));
+    return levels.length == 0 || (levels.length == 1 && namespaces().mayExist(levels[0]));
   }
 
   @Override
@@ -107,7 +150,7 @@ abstract class NamespaceCatalog implements SupportsNamespaces {
   @Override
   public void createNamespace(String[] levels, Map<String, String> properties)
       throws NamespaceAlreadyExistsException {
-    if (namespaceExists(levels)) {
+    if (levels.length == 1 && namespaces().exists(levels[0])) {
       throw new NamespaceAlreadyExistsException(levels);
     }
     String name = String.join(".", levels);

@@ -8,10 +8,13 @@ import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.TableDefinition;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.spark.runtime.InsertClause;
+import io.maxcompute.connector.spark.runtime.OverwriteMode;
 import io.maxcompute.connector.spark.runtime.SparkSettings;
+import io.maxcompute.connector.spark.write.OverwriteRules;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.sql.connector.catalog.StagedTable;
-import org.apache.spark.sql.connector.write.LogicalWriteInfo;
-import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.types.StructType;
 
 /** The result of CREATE or REPLACE TABLE AS SELECT, under a temporary name until it is filled. */
@@ -24,7 +27,7 @@ final class NewTable extends MaxComputeTable implements StagedTable {
   private NewTable(
       MaxCompute service, TableInfo created, StructType schema, TableId target, boolean replaces) {
     // Spark writes the query's columns by position, and partition keys need not be its last.
-    super(service.settings(), new Relation.Table(created), schema, "static");
+    super(service.settings(), new Relation.Table(created), schema, Map.of());
     this.service = service;
     this.temporary = created.id();
     this.target = target;
@@ -48,16 +51,21 @@ final class NewTable extends MaxComputeTable implements StagedTable {
   }
 
   @Override
-  public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+  boolean sparkAppliesItsMode() {
+    return true;
+  }
+
+  @Override
+  OverwriteRules overwriteRules(Optional<InsertClause> insert, Map<String, String> given) {
     if (replaces
-        && (isDynamicOverwrite(info)
-            || SparkSettings.over(settings, info.options()).isSet(Options.PARTITION))) {
+        && (OverwriteMode.in(given).equals(Optional.of(OverwriteMode.DYNAMIC))
+            || SparkSettings.over(settings, given).isSet(Options.PARTITION))) {
       throw new OptionException(
           "Cannot overwrite some partitions of "
               + target
               + " this way: saveAsTable and replace() replace the whole table. Use insertInto or overwritePartitions().");
     }
-    return super.newWriteBuilder(info);
+    return super.overwriteRules(insert, given);
   }
 
   @Override

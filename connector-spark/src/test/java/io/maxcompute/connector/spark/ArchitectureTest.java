@@ -29,7 +29,8 @@ class ArchitectureTest {
     noClasses()
         .that()
         .haveNameNotMatching(
-            ".*\\.(ScalaCollections|CatalystScanBuilder|MaxComputeScanBuilder|SparkTypes)")
+            ".*\\.(ScalaCollections|CatalystScanBuilder|MaxComputeScanBuilder|SparkTypes"
+                + "|SqlText|InsertClause|RelationCache)")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("scala..")

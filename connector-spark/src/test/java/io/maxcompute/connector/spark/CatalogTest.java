@@ -15,7 +15,7 @@ class CatalogTest extends SparkFixture {
     spark.sql(
         """
         CREATE TABLE sales (id BIGINT NOT NULL COMMENT 'the shop\\'s', ds STRING, code VARCHAR(4), tags ARRAY<CHAR(2)>)
-        PARTITIONED BY (ds) COMMENT 'one a day' TBLPROPERTIES ('lifecycle' = '7', 'primary-key' = 'id')""");
+        PARTITIONED BY (ds) COMMENT 'one a day' TBLPROPERTIES ('lifecycle' = '7', 'primary-key' = 'id, ds')""");
 
     assertThat(emulator.columns("sales"))
         .containsExactly("id bigint", "code varchar(4)", "tags array<char(2)>", "ds string");
@@ -29,7 +29,7 @@ class CatalogTest extends SparkFixture {
             "ds,string,null",
             "Comment,one a day,");
     assertThat(sql("SHOW TBLPROPERTIES sales"))
-        .contains("kind,delta", "lifecycle,7", "primary-key,id");
+        .contains("kind,delta", "lifecycle,7", "primary-key,id,ds");
   }
 
   @Test
@@ -42,8 +42,8 @@ class CatalogTest extends SparkFixture {
     assertFailure(
             () ->
                 spark.sql(
-                    "CREATE TABLE mc.demo.x (id INT, at TIMESTAMP) PARTITIONED BY (days(at))"))
-        .contains("days(at)");
+                    "CREATE TABLE mc.demo.x (id INT, at TIMESTAMP) PARTITIONED BY (bucket(4, id))"))
+        .contains("bucket(4, id)");
     assertFailure(() -> spark.sql("CREATE TABLE mc.demo.x (span INTERVAL DAY)"))
         .contains("column span");
     assertFailure(

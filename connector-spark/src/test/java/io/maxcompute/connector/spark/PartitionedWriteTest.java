@@ -174,10 +174,14 @@ class PartitionedWriteTest extends SparkFixture {
   }
 
   @Test
-  void stagesAWriteToAClusteredTable() {
+  void overwritesAClusteredTableAndRefusesToAppend() {
     emulator.sql(
         "CREATE TABLE c (id BIGINT, v STRING) CLUSTERED BY (id) SORTED BY (id) INTO 4 BUCKETS");
-    append(range(1, 5, 2)).save("c");
+    assertFailure(() -> append(range(1, 5, 2)).save("c")).contains("only overwrites");
+    assertFailure(() -> spark.sql("INSERT INTO mc.demo.c VALUES (1, 'a')"))
+        .contains("only overwrites");
+    assertThat(emulator.requests(Operation.CREATE_UPLOAD, Operation.SUBMIT_SQL)).isEmpty();
+    overwrite(range(1, 5, 2)).save("c");
 
     assertThat(ids(reader().load("c"))).isEqualTo(sequence(1, 5));
   }

@@ -32,11 +32,12 @@ class PushdownTest extends SparkFixture {
       month(to_date(ds, 'yyyyMMdd')) = 2 AND id > 5             | 6       | 1
       ds LIKE '%01' AND id = 1 OR ds = '20260203' AND id = 5    | 1 5     | 2
       ds = '20260101' OR id = 6                                 | 1 2 6   | 3
-      ds = mc.max_pt('p')                                       | 5 6     | 1
+      ds = mc.max_pt('p')                                       | 5 6     | 2
       """)
   void aPrunedPartitionOpensNoSession(String condition, String expected, int sessions) {
     assertThat(sql("SELECT id FROM mc.demo.p WHERE " + condition))
         .containsExactlyInAnyOrder(expected.split(" "));
+    // max_pt takes one more, to count the rows.
     assertThat(openedPartitions()).hasSize(sessions);
   }
 

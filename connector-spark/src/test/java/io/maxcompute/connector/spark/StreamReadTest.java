@@ -71,7 +71,7 @@ class StreamReadTest extends StreamFixture {
     insert("p", "ds=a", 2, 2);
     emulator.clock().advance(Duration.ofMinutes(1));
 
-    assertFailure(() -> drain(copy(source()))).contains("ds=a had 1 rows", "scan.late-rows=skip");
+    assertFailure(() -> drain(copy(source()))).contains("ds=a has changed", "scan.late-rows=skip");
     forgetThatSparkFinished(0);
     assertFailure(() -> drain(copy(source()))).contains("Cannot replay", "ds=a");
 

@@ -13,7 +13,7 @@ import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class StreamWriteTest extends StreamFixture {
   @BeforeEach
@@ -27,12 +27,12 @@ class StreamWriteTest extends StreamFixture {
     return sink(source().load("p"), "q");
   }
 
-  private void failAtCommit(int commit) {
+  private void failToCommit(String partitions) {
     Rule refusal =
         emulator
             .faults()
             .on(Operation.COMMIT_UPLOAD)
-            .nth(commit)
+            .when(request -> request.partition().matches(partitions))
             .inject(Fault.error(403, "NoPermission"));
     assertFailure(() -> drain(copy())).contains("NoPermission");
     refusal.remove();
@@ -66,10 +66,11 @@ class StreamWriteTest extends StreamFixture {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 2})
-  void aRestartBeforeOrAmongTheCommitsPublishesEveryRowOnce(int failedCommit) throws Exception {
-    failAtCommit(failedCommit);
-    assertThat(emulator.count("q")).isEqualTo(failedCommit == 1 ? 0 : 2);
+  @CsvSource({"ds=., 0", "ds=b, 2"})
+  void aRestartBeforeOrAmongTheCommitsPublishesEveryRowOnce(String refused, long published)
+      throws Exception {
+    failToCommit(refused);
+    await("the other commits have ended", () -> emulator.count("q") == published);
 
     drain(copy());
 
@@ -90,7 +91,7 @@ class StreamWriteTest extends StreamFixture {
 
   @Test
   void anExpiredSessionStopsTheStreamUnlessItIsSkipped() throws Exception {
-    failAtCommit(1);
+    failToCommit("ds=.");
     emulator.clock().advance(Duration.ofHours(25));
 
     assertFailure(() -> drain(copy()))

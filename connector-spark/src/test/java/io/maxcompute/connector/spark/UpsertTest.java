@@ -47,7 +47,7 @@ class UpsertTest extends SparkFixture {
     assertFailure(() -> append(changes.drop("gone")).option("sink.delete-column", "gone").save("e"))
         .contains("no such BOOLEAN column");
     assertFailure(() -> append(changes).option("sink.delete-column", "gone").save("p"))
-        .contains("primary key");
+        .contains("'sink.delete-column' does not apply");
   }
 
   @Test

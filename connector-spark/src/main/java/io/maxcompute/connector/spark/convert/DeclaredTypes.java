@@ -79,8 +79,10 @@ public final class DeclaredTypes {
     if (natural instanceof DecimalType) {
       return declared instanceof DecimalType || declared instanceof StringType;
     }
+    if (ValueWriters.isText(natural)) {
+      return ValueWriters.isText(declared) || declared instanceof BinaryType;
+    }
     return declared.equals(natural)
-        || (natural instanceof FloatType && declared instanceof DoubleType)
-        || (natural instanceof StringType && declared instanceof BinaryType);
+        || (natural instanceof FloatType && declared instanceof DoubleType);
   }
 }

@@ -36,7 +36,7 @@ public final class PartitionColumns {
                 position,
                 schema.fields()[position].dataType(),
                 dynamic ? dynamicValues.size() : -1));
-      } else if (dynamic) {
+      } else if (dynamic && column.generateExpression() == null) {
         throw new MaxComputeException(
             "Cannot write to "
                 + table.id()
@@ -100,7 +100,9 @@ public final class PartitionColumns {
       String text = PartitionRows.toText(value, type);
       if (dynamicIndex >= 0) {
         dynamicValues.set(dynamicIndex, text);
-      } else if (!PartitionValues.checkWritable(column, text).equals(fixed.get(column.name()))) {
+      } else if ((text != null || column.generateExpression() == null)
+          && !PartitionValues.same(
+              column, PartitionValues.checkWritable(column, text), fixed.value(column.name()))) {
         throw new MaxComputeException(
             "Cannot write a row with "
                 + column.name()

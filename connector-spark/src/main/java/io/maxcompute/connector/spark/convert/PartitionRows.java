@@ -6,6 +6,7 @@ import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.type.McType;
 import java.time.LocalDate;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -52,6 +53,10 @@ public final class PartitionRows {
 
   public static Object toValue(PartitionSpec partition, Column key, DataType type) {
     String text = partition.value(key.name());
+    if (key.type().kind() == McType.Kind.CHAR) {
+      text = PartitionValues.canonical(key, text);
+      text += " ".repeat(Math.max(0, key.type().length() - text.codePointCount(0, text.length())));
+    }
     if (type instanceof StringType) {
       return UTF8String.fromString(text);
     } else if (type instanceof BinaryType) {

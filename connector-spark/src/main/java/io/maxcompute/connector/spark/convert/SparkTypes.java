@@ -6,6 +6,7 @@ import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
@@ -24,6 +25,7 @@ import org.apache.spark.sql.types.ShortType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.VarcharType;
+import org.jspecify.annotations.Nullable;
 
 /** The Spark type of each MaxCompute type, and the reverse. */
 public final class SparkTypes {
@@ -55,7 +57,9 @@ public final class SparkTypes {
           type.isWideDecimal()
               ? new DecimalType(DecimalType.MAX_PRECISION(), WIDE_DECIMAL_SCALE)
               : new DecimalType(type.precision(), type.scale());
-      case STRING, VARCHAR, CHAR, JSON -> DataTypes.StringType;
+      case STRING, JSON -> DataTypes.StringType;
+      // Their constructors differ between releases.
+      case VARCHAR, CHAR -> DataType.fromJson('"' + type.toSql().toLowerCase(Locale.ROOT) + '"');
       // An unsupported column needs some type, so that queries on the other columns can run.
       case BINARY, UNSUPPORTED -> DataTypes.BinaryType;
       case DATE -> DataTypes.DateType;
@@ -67,6 +71,23 @@ public final class SparkTypes {
     };
   }
 
+  /**
+   * The form that plans have, where a CHAR or VARCHAR is a string with its type in the field's
+   * metadata.
+   */
+  public static StructType asPlanned(StructType schema) {
+    return CharVarcharUtils.replaceCharVarcharWithStringInSchema(schema);
+  }
+
+  /** Whether a column that is created with the type's Spark type gets this type. */
+  public static boolean survives(McType type) {
+    return toMaxCompute("", toSpark(type)).equals(type);
+  }
+
+  public static boolean areShownAlike(McType left, McType right) {
+    return toSpark(left).equals(toSpark(right));
+  }
+
   /** The columns of a table to create. */
   public static List<Column> toMaxCompute(StructType schema) {
     return Arrays.stream(CharVarcharUtils.getRawSchema(schema).fields())
@@ -76,8 +97,12 @@ public final class SparkTypes {
                     field.name(),
                     toMaxCompute(field.name(), field.dataType()),
                     field.nullable(),
-                    field.getComment().isDefined() ? field.getComment().get() : null))
+                    commentOf(field)))
         .toList();
+  }
+
+  public static @Nullable String commentOf(StructField field) {
+    return field.getComment().isDefined() ? field.getComment().get() : null;
   }
 
   private static McType toMaxCompute(String path, DataType type) {
@@ -141,7 +166,7 @@ public final class SparkTypes {
     return Expressions.column(Sql.name(name));
   }
 
-  static boolean isInteger(DataType type) {
+  public static boolean isInteger(DataType type) {
     return type instanceof ByteType
         || type instanceof ShortType
         || type instanceof IntegerType

@@ -9,6 +9,7 @@ import io.maxcompute.connector.common.type.McType;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.types.ArrayType;
@@ -20,6 +21,7 @@ import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.VarcharType;
+import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses how values of a Spark type reach a column. None of the ways changes a value. */
@@ -57,7 +59,8 @@ final class ValueWriters {
       case TINYINT, SMALLINT, INT, BIGINT -> NumberWriters.toInteger(source);
       case FLOAT, DOUBLE -> NumberWriters.toFloatingPoint(source, target);
       case DECIMAL -> isText(source) ? PlainWriter.TEXT : NumberWriters.toDecimal(source);
-      case STRING, VARCHAR, CHAR, JSON, BINARY -> toBytes(source);
+      case STRING, VARCHAR, JSON, BINARY -> toBytes(source);
+      case CHAR -> isText(source) ? toChar(target.length()) : toBytes(source);
       case DATE -> natural ? PlainWriter.DATE : null;
       case DATETIME, TIMESTAMP, TIMESTAMP_NTZ -> natural ? PlainWriter.MICROS : null;
       case ARRAY -> source instanceof ArrayType array ? toArray(array, target, path) : null;
@@ -69,6 +72,19 @@ final class ValueWriters {
 
   static boolean isText(DataType type) {
     return type instanceof StringType || type instanceof VarcharType || type instanceof CharType;
+  }
+
+  /** Padding is no part of a CHAR's value, so a wider one fits if the rest of it does. */
+  private static ValueWriter toChar(int length) {
+    return (from, i, to) -> {
+      UTF8String text = from.getUTF8String(i);
+      if (text.numBytes() <= length) {
+        PlainWriter.TEXT.writeNonNull(from, i, to);
+      } else {
+        PlainWriter.TEXT.writeNonNull(
+            new GenericInternalRow(new Object[] {text.trimRight()}), 0, to);
+      }
+    };
   }
 
   private static @Nullable ValueWriter toBytes(DataType source) {

@@ -1,5 +1,8 @@
 package io.maxcompute.connector.spark.read;
 
+import io.maxcompute.connector.common.config.FrontEnd;
+import io.maxcompute.connector.common.config.Operation;
+import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.ReadSplit;
 import io.maxcompute.connector.common.read.Relation;
@@ -126,7 +129,13 @@ final class MaxComputeScan
 
   @Override
   public Batch toBatch() {
+    checkBatchOptions();
     return this;
+  }
+
+  /** Spark builds a scan before it says whether that is for a batch or a stream. */
+  void checkBatchOptions() {
+    client.service().settings().forOperation(FrontEnd.SPARK, Operation.BATCH_READ);
   }
 
   @Override
@@ -146,8 +155,14 @@ final class MaxComputeScan
 
   @Override
   public MicroBatchStream toMicroBatchStream(String checkpointLocation) {
+    Settings settings =
+        client.service().settings().forOperation(FrontEnd.SPARK, Operation.STREAM_READ);
     return new PartitionStream(
-        client.service(), relation, projection, createReaderFactory(), checkpointLocation);
+        new DriverClient(settings).service(),
+        relation,
+        projection,
+        createReaderFactory(),
+        checkpointLocation);
   }
 
   private synchronized List<PartitionSpec> selected() {

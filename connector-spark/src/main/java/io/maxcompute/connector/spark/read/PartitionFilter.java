@@ -2,19 +2,23 @@ package io.maxcompute.connector.spark.read;
 
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.spark.convert.PartitionRows;
 import io.maxcompute.connector.spark.runtime.ScalaCollections;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BindReferences;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.InterpretedPredicate;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Or;
@@ -28,6 +32,8 @@ import org.apache.spark.sql.types.StructType;
  * order mean what they mean anywhere else in the query.
  */
 final class PartitionFilter {
+  private static final Pattern WHOLE_NUMBER = Pattern.compile("[+-]?[0-9]+");
+
   private final Expression condition;
   private final StructType referenced;
   private final List<Column> keys = new ArrayList<>();
@@ -101,12 +107,32 @@ final class PartitionFilter {
   /** False only if no row of the partition can meet the condition. */
   boolean mayMatch(PartitionSpec partition) {
     try {
-      return predicate.eval(PartitionRows.toRow(partition, referenced, keys));
+      return predicate.eval(toRow(partition));
     } catch (Exception e) {
       // Such as a cast in ANSI mode. Spark raises it again if a row gets that far.
       doubted = true;
       return true;
     }
+  }
+
+  /**
+   * Old projects let an integer key hold text. That equals no number, and MaxCompute's own SQL
+   * takes it for NULL.
+   */
+  private InternalRow toRow(PartitionSpec partition) {
+    Object[] values = new Object[keys.size()];
+    for (int i = 0; i < values.length; i++) {
+      Column key = keys.get(i);
+      if (PartitionValues.isInteger(key)
+          && !WHOLE_NUMBER.matcher(partition.value(key.name())).matches()) {
+        // Spark keeps the condition, and so reads the key of such a partition if it is selected,
+        // which fails.
+        doubted = true;
+      } else {
+        values[i] = PartitionRows.toValue(partition, key, referenced.fields()[i].dataType());
+      }
+    }
+    return new GenericInternalRow(values);
   }
 
   /** Whether the answers given so far leave Spark nothing to check of {@code original}. */

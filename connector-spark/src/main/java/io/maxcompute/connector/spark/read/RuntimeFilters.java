@@ -12,7 +12,6 @@ import java.util.function.Predicate;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Literal;
 import org.apache.spark.sql.connector.expressions.NamedReference;
-import org.jspecify.annotations.Nullable;
 
 /** The join keys that Spark's dynamic partition pruning hands over. */
 final class RuntimeFilters {
@@ -29,22 +28,22 @@ final class RuntimeFilters {
       return partition -> true;
     }
     int index = Columns.indexOf(keys, reference.fieldNames()[0]);
-    Set<@Nullable String> wanted = new HashSet<>();
+    Set<String> wanted = new HashSet<>();
     for (int i = 1; i < operands.length; i++) {
       if (index < 0
           || !(operands[i] instanceof Literal<?> literal)
           || !PartitionRows.hasText(literal.dataType())) {
         return partition -> true;
       }
-      wanted.add(PartitionRows.toText(literal.value(), literal.dataType()));
+      String text = PartitionRows.toText(literal.value(), literal.dataType());
+      if (text != null) {
+        wanted.add(PartitionValues.canonical(keys.get(index), text));
+      }
     }
     return partition -> !wanted.isEmpty() && wanted.contains(canonical(keys.get(index), partition));
   }
 
   private static String canonical(Column key, PartitionSpec partition) {
-    String text = partition.value(key.name());
-    return PartitionValues.isInteger(key)
-        ? Long.toString(PartitionValues.integer(key, text))
-        : text;
+    return PartitionValues.canonical(key, partition.value(key.name()));
   }
 }

@@ -39,6 +39,7 @@ record TallyScan(MaxComputeScan source, Tally tally) implements Scan, Batch {
 
   @Override
   public Batch toBatch() {
+    source.checkBatchOptions();
     return this;
   }
 

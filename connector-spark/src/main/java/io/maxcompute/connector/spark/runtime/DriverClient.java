@@ -34,8 +34,25 @@ public final class DriverClient {
   }
 
   /** Runs work that uses {@link #service}, so that cancelling the caller's jobs ends it. */
-  public synchronized <T> T cancellably(Supplier<T> work) {
-    IdleJob job = new IdleJob();
+  public <T> T cancellably(Supplier<T> work) {
+    return cancellably(LONG_WAIT, work);
+  }
+
+  /**
+   * For work that publishes rows. Spark forgets a cancellation that finds no job, so the idle job
+   * starts at once if SQL is to run.
+   */
+  public void publish(boolean throughSql, Runnable work) {
+    cancellably(
+        throughSql ? Duration.ZERO : LONG_WAIT,
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+
+  private synchronized <T> T cancellably(Duration delay, Supplier<T> work) {
+    IdleJob job = new IdleJob(delay);
     idleJob = job;
     // A new thread inherits the caller's job group and tags.
     Thread starter = new Thread(job, "maxcompute-idle-job");
@@ -56,13 +73,18 @@ public final class DriverClient {
 
   private final class IdleJob implements Runnable {
     private final CompletableFuture<Boolean> workDone = new CompletableFuture<>();
+    private final Duration delay;
     private volatile @Nullable JavaFutureAction<Void> running;
+
+    IdleJob(Duration delay) {
+      this.delay = delay;
+    }
 
     @Override
     public void run() {
       if (!workDone
           .copy()
-          .completeOnTimeout(false, LONG_WAIT.toMillis(), TimeUnit.MILLISECONDS)
+          .completeOnTimeout(false, delay.toMillis(), TimeUnit.MILLISECONDS)
           .join()) {
         context.setJobDescription("Waiting for MaxCompute");
         JavaFutureAction<Void> job =

@@ -1,8 +1,8 @@
 package io.maxcompute.connector.spark.runtime;
 
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import org.apache.spark.sql.SparkSession;
 import scala.collection.JavaConverters;
 
 /** The conversions that Spark's signatures force on us, in a form that both Scala versions have. */
@@ -18,7 +18,16 @@ public final class ScalaCollections {
     return JavaConverters.asScalaBuffer(values).toList();
   }
 
-  static Map<String, String> sessionSettings() {
-    return JavaConverters.mapAsJavaMap(SparkSession.active().conf().getAll());
+  static <K, V> Map<K, V> toJava(scala.collection.Map<K, V> entries) {
+    return JavaConverters.mapAsJavaMap(entries);
+  }
+
+  /** A view, through which the map can be changed. */
+  static <K, V> Map<K, V> toMutableJava(scala.collection.mutable.Map<K, V> entries) {
+    return JavaConverters.mutableMapAsJavaMap(entries);
+  }
+
+  public static <T> Iterator<T> toJava(scala.collection.Iterator<T> values) {
+    return JavaConverters.asJavaIterator(values);
   }
 }

@@ -7,11 +7,13 @@ import io.maxcompute.connector.common.config.Settings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** The connector's options, from the places where Spark users give them. */
 public final class SparkSettings {
-  public static final String OVERWRITE_MODE = "partitionOverwriteMode";
+
   public static final String CHECKPOINT_LOCATION = "checkpointLocation";
   private static final String PATH = "path";
   private static final String SESSION_PREFIX = "spark.maxcompute.";
@@ -19,7 +21,7 @@ public final class SparkSettings {
   /** Keys that Spark reads itself, or adds to a table that its own catalog stores. */
   private static final List<String> SPARK_KEYS =
       List.of(
-          OVERWRITE_MODE,
+          OverwriteMode.KEY,
           CHECKPOINT_LOCATION,
           PATH,
           "queryName",
@@ -36,8 +38,11 @@ public final class SparkSettings {
   private SparkSettings() {}
 
   /** A catalog's options over the session's {@code spark.maxcompute.*} settings. */
-  public static Settings ofCatalog(Map<String, String> options) {
-    return Settings.builder().add(options).add(sessionLayer()).build();
+  public static Settings ofCatalog(SparkSession session, Map<String, String> options) {
+    return Settings.builder()
+        .addDefaults(withoutMode(options))
+        .addDefaults(withoutMode(sessionOptions(session)))
+        .build();
   }
 
   /** A data source's options over the session's. The argument of load or save names the table. */
@@ -45,8 +50,8 @@ public final class SparkSettings {
     Settings settings =
         Settings.builder()
             .allow(SPARK_KEYS)
-            .add(options.asCaseSensitiveMap())
-            .add(sessionLayer())
+            .addTable(withoutMode(options.asCaseSensitiveMap()))
+            .addDefaults(withoutMode(sessionOptions(SparkSession.active())))
             .build();
     String path = options.get(PATH);
     // For CREATE TABLE, Spark makes up a path of its own.
@@ -54,14 +59,23 @@ public final class SparkSettings {
     return named || path == null ? settings : settings.with(Options.TABLE, path);
   }
 
+  /**
+   * A view outlives the session's settings of its day, and a write to it must go to the partition
+   * that the session names now.
+   */
+  public static Settings withSessionsPartition(Settings table) {
+    if (!table.isDefault(Options.PARTITION)) {
+      return table;
+    }
+    Map<String, String> partition = new HashMap<>(sessionOptions(SparkSession.active()));
+    partition.keySet().removeIf(key -> !Options.find(key).equals(Optional.of(Options.PARTITION)));
+    return Settings.builder().add(table.without(Options.PARTITION)).addDefaults(partition).build();
+  }
+
   /** The options of one read or write, over those of its table. */
-  public static Settings over(Settings table, CaseInsensitiveStringMap options) {
+  public static Settings over(Settings table, Map<String, String> options) {
     Settings merged =
-        Settings.builder()
-            .allow(SPARK_KEYS)
-            .add(options.asCaseSensitiveMap())
-            .add(table.toMap())
-            .build();
+        Settings.builder().allow(SPARK_KEYS).add(withoutMode(options)).add(table).build();
     for (Option<?> option :
         List.of(Options.ENDPOINT, Options.PROJECT, Options.SCHEMA, Options.TABLE, Options.QUERY)) {
       if (!merged.find(option).equals(table.find(option))) {
@@ -74,15 +88,26 @@ public final class SparkSettings {
     return merged;
   }
 
-  private static Map<String, String> sessionLayer() {
-    Map<String, String> layer = new HashMap<>();
-    ScalaCollections.sessionSettings()
+  public static Map<String, String> sessionOptions(SparkSession session) {
+    return under(session, SESSION_PREFIX);
+  }
+
+  /** The session's settings that start with the prefix, without it. */
+  public static Map<String, String> under(SparkSession session, String prefix) {
+    Map<String, String> options = new HashMap<>();
+    ScalaCollections.toJava(session.conf().getAll())
         .forEach(
             (key, value) -> {
-              if (key.startsWith(SESSION_PREFIX)) {
-                layer.put(key.substring(SESSION_PREFIX.length()), value);
+              if (key.startsWith(prefix)) {
+                options.put(key.substring(prefix.length()), value);
               }
             });
-    return layer;
+    return options;
+  }
+
+  private static Map<String, String> withoutMode(Map<String, String> options) {
+    Map<String, String> others = new HashMap<>(options);
+    others.keySet().removeIf(OverwriteMode::isKey);
+    return others;
   }
 }

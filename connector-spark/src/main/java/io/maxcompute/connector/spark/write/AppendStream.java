@@ -1,16 +1,14 @@
 package io.maxcompute.connector.spark.write;
 
+import io.maxcompute.connector.common.checkpoint.CheckpointCommitter;
 import io.maxcompute.connector.common.config.OptionException;
-import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.write.PendingSession;
-import io.maxcompute.connector.common.write.SessionCommitter;
 import io.maxcompute.connector.common.write.SessionWriter;
 import io.maxcompute.connector.spark.runtime.DriverClient;
 import io.maxcompute.connector.spark.runtime.SparkSettings;
 import io.maxcompute.connector.spark.runtime.Tasks;
 import java.util.List;
-import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DataWriter;
@@ -34,10 +32,7 @@ final class AppendStream implements StreamingWrite {
 
   AppendStream(WriteJob job, LogicalWriteInfo info) {
     job.spec().checkUploadable("Write it from a batch job, or through foreachBatch.");
-    if (job.settings().get(Options.SINK_MODE) == Options.SinkMode.STAGED) {
-      throw new OptionException(
-          "Cannot append a stream with sink.mode=staged. Leave the option out.");
-    }
+
     this.job = job;
     records = new BatchRecords(checkpointLocation(info), info.queryId());
   }
@@ -63,20 +58,22 @@ final class AppendStream implements StreamingWrite {
 
   @Override
   public void commit(long batchId, WriterCommitMessage[] messages) {
-    SessionCommitter committer = new SessionCommitter(new DriverClient(job.settings()).service());
+
     if (records.isPublished(batchId)) {
       LOG.warn(
           "Micro-batch {} is in {} already, and is not written again.", batchId, job.table().id());
       return;
     }
-    Optional<List<PendingSession>> recorded = records.sessions(batchId);
-    if (recorded.isPresent()) {
-      recorded.get().forEach(committer::commitCheckpointed);
-    } else {
-      List<PendingSession> sessions = TaskMessage.decodeAll(messages, PendingSession::fromBytes);
+    MaxCompute service = new DriverClient(job.settings()).service();
+    List<PendingSession> sessions = records.sessions(batchId).orElse(null);
+    if (sessions == null) {
+      sessions = TaskMessage.decodeAll(messages, PendingSession::fromBytes);
+      if (!sessions.isEmpty()) {
+        job.spec().checkSchema(service);
+      }
       records.record(batchId, sessions);
-      sessions.forEach(committer::commit);
     }
+    new CheckpointCommitter(service).commit(sessions, List.of());
     records.markPublished(batchId);
   }
 

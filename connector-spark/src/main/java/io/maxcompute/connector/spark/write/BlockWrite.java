@@ -19,24 +19,28 @@ import org.jspecify.annotations.Nullable;
 /** A batch append or overwrite: every task uploads, then the driver publishes. */
 final class BlockWrite implements org.apache.spark.sql.connector.write.BatchWrite {
   private final WriteJob job;
+  private final DriverClient client;
   private final BatchWrite write;
   private @Nullable WriteHandle handle;
 
   BlockWrite(WriteJob job) {
     this.job = job;
-    write = new BatchWrite(new DriverClient(job.settings()).service(), job.spec());
+    client = new DriverClient(job.settings());
+    write = new BatchWrite(client.service(), job.spec());
   }
 
   @Override
   public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
-    handle = write.begin(info.numPartitions());
+    handle = client.cancellably(() -> write.begin(info.numPartitions()));
     return new Writers(job, handle, new WriteMetrics());
   }
 
   @Override
   public void commit(WriterCommitMessage[] messages) {
-    write.commit(
-        Objects.requireNonNull(handle), TaskMessage.decodeAll(messages, TaskResult::fromBytes));
+    WriteHandle begun = Objects.requireNonNull(handle);
+    client.publish(
+        begun.route() == WriteHandle.Route.STAGED,
+        () -> write.commit(begun, TaskMessage.decodeAll(messages, TaskResult::fromBytes)));
   }
 
   @Override
@@ -54,17 +58,19 @@ final class BlockWrite implements org.apache.spark.sql.connector.write.BatchWrit
       TaskWriter writer =
           TaskWriter.open(
               service, job.spec(), handle, task, Tasks.attempt(), Tasks.spoolDirectory());
-      return new RowSinkWriter(job, writer, service, metrics) {
-        @Override
-        TaskMessage upload() {
-          return new TaskMessage(List.of(writer.finish()), TaskResult::toBytes);
-        }
+      DataWriter<InternalRow> sink =
+          new RowSinkWriter(job, writer, service, metrics) {
+            @Override
+            TaskMessage upload() {
+              return new TaskMessage(List.of(writer.finish()), TaskResult::toBytes);
+            }
 
-        @Override
-        public void close() {
-          writer.close();
-        }
-      };
+            @Override
+            public void close() {
+              writer.close();
+            }
+          };
+      return job.isKeyed() ? new OneRowPerKey(job, sink) : sink;
     }
   }
 }

@@ -2,8 +2,13 @@ package io.maxcompute.connector.spark.write;
 
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.TablePartition;
+import io.maxcompute.connector.common.table.TimePartitioning;
+import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.spark.convert.SparkTypes;
+import io.maxcompute.connector.spark.convert.StoredValues;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.spark.sql.connector.distributions.Distribution;
 import org.apache.spark.sql.connector.distributions.Distributions;
 import org.apache.spark.sql.connector.expressions.NamedReference;
@@ -13,40 +18,91 @@ import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.RequiresDistributionAndOrdering;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
+import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses the protocol of a write and the shuffle that it needs. It sends nothing. */
 final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
-  private final WriteJob job;
-  private final LogicalWriteInfo info;
+  /** Plans the write, once it is known whether it belongs to a stream. */
+  interface Planner {
+    WriteJob plan(boolean streaming);
+  }
 
-  MaxComputeWrite(WriteJob job, LogicalWriteInfo info) {
-    this.job = job;
+  private final Planner planner;
+  private final LogicalWriteInfo info;
+  private @Nullable WriteJob planned;
+
+  MaxComputeWrite(Planner planner, LogicalWriteInfo info) {
+    this.planner = planner;
     this.info = info;
+  }
+
+  /** For a stream, Spark calls {@link #toStreaming} before anything else. */
+  private WriteJob job() {
+    if (planned == null) {
+      planned = planner.plan(false);
+    }
+    return planned;
   }
 
   @Override
   public Distribution requiredDistribution() {
-    if (!job.upserts() && !job.spec().needsClustering(job.settings())) {
+    if (!needsShuffle()) {
       return Distributions.unspecified();
     }
-    List<String> keys =
-        needsOneTask() ? job.table().primaryKey() : Columns.names(job.spec().dynamicColumns());
+    List<StructField> keys = shuffleKeys();
+    // Spark takes a number of tasks only together with some column.
     return Distributions.clustered(
-        keys.stream()
-            .map(
-                name ->
-                    SparkTypes.reference(
-                        job.schema().fieldNames()[SparkTypes.indexOf(job.schema(), name)]))
+        (keys.isEmpty() ? Stream.of(anyKey()) : keys.stream().map(StructField::name))
+            .map(SparkTypes::reference)
             .toArray(NamedReference[]::new));
   }
 
   @Override
   public int requiredNumPartitions() {
-    return needsOneTask() ? 1 : 0;
+    return needsShuffle() && shuffleKeys().isEmpty() ? 1 : 0;
   }
 
-  private boolean needsOneTask() {
-    return job.upserts() && job.spec().dynamicColumns().isEmpty();
+  private boolean needsShuffle() {
+    return job().isKeyed() || job().spec().needsClustering(job().settings());
+  }
+
+  /**
+   * The columns by which rows may be spread. All rows of a partition meet in one task or, in an
+   * overwrite of a Delta table, all rows of a key.
+   */
+  private List<StructField> shuffleKeys() {
+    WriteJob job = job();
+    List<Column> columns = new ArrayList<>(job.spec().shuffleColumns());
+    if (job.isKeyed() && !job.upserts()) {
+      job.table()
+          .primaryKey()
+          .forEach(
+              name ->
+                  columns.add(
+                      job.table().columns().get(Columns.indexOf(job.table().columns(), name))));
+    }
+    return columns.stream()
+        .flatMap(
+            column ->
+                Stream.of(field(column.name()))
+                    .filter(field -> StoredValues.areEqualInSpark(field, column.type())))
+        .toList();
+  }
+
+  private String anyKey() {
+    WriteJob job = job();
+    return field(
+            job.isKeyed()
+                ? job.table().primaryKey().get(0)
+                : TimePartitioning.of(job.table())
+                    .map(TimePartitioning::column)
+                    .orElse(job.spec().dynamicColumns().get(0).name()))
+        .name();
+  }
+
+  private StructField field(String name) {
+    return job().schema().fields()[SparkTypes.indexOf(job().schema(), name)];
   }
 
   @Override
@@ -56,11 +112,14 @@ final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
 
   @Override
   public BatchWrite toBatch() {
+    WriteJob job = job();
     return job.upserts() ? new UpsertWrite(job) : new BlockWrite(job);
   }
 
   @Override
   public StreamingWrite toStreaming() {
+    WriteJob job = planner.plan(true);
+    planned = job;
     return job.spec().overwrites() || job.upserts()
         ? new RepeatableStream(toBatch())
         : new AppendStream(job, info);
@@ -73,6 +132,7 @@ final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
 
   @Override
   public String toString() {
+    WriteJob job = job();
     return "MaxCompute "
         + (job.upserts() ? "UPSERT" : job.spec().mode())
         + " "

@@ -8,7 +8,6 @@ import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.WriteMode;
-import io.maxcompute.connector.common.write.WriteSpec;
 import io.maxcompute.connector.spark.convert.PartitionRows;
 import java.util.Set;
 import org.apache.spark.sql.connector.expressions.Expression;
@@ -27,27 +26,23 @@ public class MaxComputeWriteBuilder implements SupportsOverwriteV2, SupportsDyna
   private final Settings settings;
   private final TableInfo table;
   private final LogicalWriteInfo info;
-  private final boolean dynamicOverwrite;
+  private final OverwriteRules rules;
   private WriteMode mode = WriteMode.APPEND;
   private PartitionSpec fixed = PartitionSpec.NONE;
 
   private MaxComputeWriteBuilder(
-      Settings settings, TableInfo table, LogicalWriteInfo info, boolean dynamicOverwrite) {
+      Settings settings, TableInfo table, LogicalWriteInfo info, OverwriteRules rules) {
     this.settings = settings;
     this.table = table;
     this.info = info;
-    this.dynamicOverwrite = dynamicOverwrite;
+    this.rules = rules;
   }
 
-  /**
-   * @param dynamicOverwrite whether the user chose that mode in a place where Spark ignores it, and
-   *     asks for a truncate
-   */
   public static WriteBuilder of(
-      Settings settings, TableInfo table, LogicalWriteInfo info, boolean dynamicOverwrite) {
+      Settings settings, TableInfo table, LogicalWriteInfo info, OverwriteRules rules) {
     return table.kind() == TableInfo.Kind.DELTA
-        ? new Keyed(settings, table, info, dynamicOverwrite)
-        : new MaxComputeWriteBuilder(settings, table, info, dynamicOverwrite);
+        ? new Keyed(settings, table, info, rules)
+        : new MaxComputeWriteBuilder(settings, table, info, rules);
   }
 
   @Override
@@ -58,12 +53,13 @@ public class MaxComputeWriteBuilder implements SupportsOverwriteV2, SupportsDyna
   @Override
   public WriteBuilder overwriteDynamicPartitions() {
     mode = WriteMode.OVERWRITE_DYNAMIC;
+    rules.clause().forEach((key, value) -> fixed = fixed.with(key, value));
     return this;
   }
 
   @Override
   public WriteBuilder overwrite(Predicate[] conditions) {
-    mode = dynamicOverwrite ? WriteMode.OVERWRITE_DYNAMIC : WriteMode.OVERWRITE;
+    mode = WriteMode.OVERWRITE;
     for (Predicate condition : conditions) {
       Expression[] sides = condition.children();
       boolean equality = Set.of("=", "<=>").contains(condition.name());
@@ -104,17 +100,18 @@ public class MaxComputeWriteBuilder implements SupportsOverwriteV2, SupportsDyna
 
   @Override
   public Write build() {
-    WriteJob job =
-        new WriteJob(settings, WriteSpec.of(settings, table, fixed, mode), info.schema());
-    job.check();
-    return new MaxComputeWrite(job, info);
+    return new MaxComputeWrite(
+        streaming ->
+            WriteJob.of(
+                settings, table, fixed, rules.apply(mode, streaming), info.schema(), streaming),
+        info);
   }
 
   /** A stream in update mode sends the changed rows, which only an upsert can apply. */
   private static final class Keyed extends MaxComputeWriteBuilder
       implements SupportsStreamingUpdateAsAppend {
-    Keyed(Settings settings, TableInfo table, LogicalWriteInfo info, boolean dynamicOverwrite) {
-      super(settings, table, info, dynamicOverwrite);
+    Keyed(Settings settings, TableInfo table, LogicalWriteInfo info, OverwriteRules rules) {
+      super(settings, table, info, rules);
     }
   }
 }

@@ -1,0 +1,38 @@
+package io.maxcompute.connector.spark;
+
+import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.read.Relation;
+import io.maxcompute.connector.spark.runtime.Caller;
+import io.maxcompute.connector.spark.runtime.RelationCache;
+import java.util.Map;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/**
+ * A table of the format: from {@code load} or {@code save}, a temporary view, or a table in Spark's
+ * own catalog.
+ */
+final class SourceTable extends MaxComputeTable {
+  private final boolean isView = Caller.CREATE_VIEW.isCalling();
+
+  SourceTable(
+      Settings settings, Relation relation, StructType schema, Map<String, String> options) {
+    super(settings, relation, schema, options);
+  }
+
+  @Override
+  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap given) {
+    if (isView) {
+      // Spark passes the view's own options again, and some of them may be meant for writes.
+      return super.newScanBuilder(CaseInsensitiveStringMap.empty());
+    }
+    RelationCache.refuseOptionsInSql(name(), !ownOptions(given).isEmpty());
+    return super.newScanBuilder(given);
+  }
+
+  @Override
+  boolean sparkAppliesItsMode() {
+    return false;
+  }
+}
