@@ -38,7 +38,7 @@ public final class Main {
                   if (exit.completeOnTimeout(NOT_ENDED, CLEAN_UP_SECONDS, TimeUnit.SECONDS).join()
                       == NOT_ENDED) {
                     System.err.println(
-                        "Stopped before the transfer could end. If it had begun to commit, its rows may still be published: 'tunnel resume' finds out and finishes it.");
+                        "Stopped before the transfer could end. If it had begun to commit, its rows may still be published. Check the table, or for an upload of files let 'tunnel resume' find out.");
                   }
                 }));
     boolean terminal =

@@ -101,6 +101,27 @@ class PackagedJarIT extends CommandTest {
   }
 
   @Test
+  void secretIsInNoLogAtAnyLevel() throws Exception {
+    emulator.accounts().addTemporary("STS.id", "canary-secret", "canary-token");
+    environment.put(
+        "TUNNEL_JAVA_OPTS",
+        "-XX:TieredStopAtLevel=1 -Dorg.slf4j.simpleLogger.defaultLogLevel=trace -Dorg.slf4j.simpleLogger.log.io.maxcompute.connector.common=trace");
+    write("a", "1,a,x\n");
+    emulator
+        .faults()
+        .on(Operation.WRITE_BLOCK)
+        .once()
+        .inject(Fault.error(500, "InternalServerError"));
+    assertThat(
+            finish(
+                start("upload a p -acp true -u STS.id -p canary-secret --sts-token canary-token"),
+                0))
+        .contains("Running SQL", "InternalServerError")
+        .doesNotContain("canary");
+    assertThat(succeeds("show log").out()).contains("uploaded 1").doesNotContain("canary");
+  }
+
+  @Test
   void pipeMovesMoreThanTheHeapHolds() throws Exception {
     environment.put("TUNNEL_JAVA_OPTS", "-Xmx48m -XX:TieredStopAtLevel=1");
     byte[] lines = ("7," + "x".repeat(997) + "\n").repeat(1000).getBytes(UTF_8);
