@@ -163,16 +163,19 @@ class OutcomeTest extends CommandTest {
           .on(Operation.SUBMIT_SQL)
           .sql("INSERT")
           .inject(Fault.hold(gate).whileSqlRuns());
-      CompletableFuture<Result> upload =
-          CompletableFuture.supplyAsync(() -> tunnel("upload keyed p -acp true -ow true"));
-      gate.awaitArrival();
-      cancelled = true;
-      assertThat(upload.join().err()).contains("was stopped");
+      emulator
+          .faults()
+          .on(Operation.GET_INSTANCE)
+          .when(poll -> gate.arrivals() > 0)
+          .once()
+          .inject(Fault.run(() -> cancelled = true));
+      assertThat(fails("upload keyed p -acp true")).contains("Nothing was published");
       assertThat(emulator.requests(Operation.STOP_INSTANCE)).hasSize(1);
     }
     cancelled = false;
-    assertThat(fails("resume")).contains("was stopped");
     assertThat(emulator.count("p")).isZero();
+    succeeds("resume");
+    assertThat(emulator.count("p")).isEqualTo(2);
   }
 
   @Test
