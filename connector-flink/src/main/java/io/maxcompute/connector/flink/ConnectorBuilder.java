@@ -48,7 +48,7 @@ public abstract class ConnectorBuilder<B extends ConnectorBuilder<B>> {
   protected abstract B self();
 
   protected Settings settings() {
-    return FlinkSettings.of(Settings.builder().add(options));
+    return Settings.of(options);
   }
 
   protected RowType rowTypeOr(List<Column> columns) {

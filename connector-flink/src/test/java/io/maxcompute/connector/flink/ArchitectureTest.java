@@ -31,13 +31,17 @@ class ArchitectureTest {
           // Only an operator can have a coordinator, which outlives the tasks of a batch write.
           "sink\\.Upload(Coordinator|Operator|OperatorFactory|Request)",
           ".*",
-          "sink\\.TableCommitter",
+          // The only way to end a job that Flink would restart.
+          "Restarts",
           ".*\\.SuppressRestartsException",
           // The only implementations of public interfaces.
           "catalog\\..*",
           ".*\\.(AbstractCatalog|Catalog\\w+Impl|UserDefinedFunctionHelper)",
-          "source\\.MaxComputeSource",
-          ".*\\.InternalTypeInfo");
+          "source\\.(MaxComputeSource|LookupInput)",
+          ".*\\.InternalTypeInfo",
+          // The only place where a table's options show without its hints.
+          "table\\.DeclaredOptionsProbe",
+          ".*\\.Table(Source|Sink)?(Factory.*)?");
 
   @Test
   void usesNoOtherEngineNoScalaAndNoBundledLibrary() {

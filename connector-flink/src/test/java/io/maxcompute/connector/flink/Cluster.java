@@ -13,6 +13,9 @@ import org.apache.flink.streaming.util.TestStreamEnvironment;
 
 /** A Flink cluster inside this JVM. */
 public final class Cluster {
+  /** The value that leaves a setting to Flink's default. */
+  public static final String UNSET = "(unset)";
+
   private static final class Holder {
     static final Cluster SHARED = new Cluster(20);
   }
@@ -69,7 +72,11 @@ public final class Cluster {
     config.setString("execution.checkpointing.unaligned.enabled", "false");
     config.setString("state.backend.changelog.enabled", "false");
     for (int i = 0; i < settings.length; i += 2) {
-      config.setString(settings[i], settings[i + 1]);
+      if (settings[i + 1].equals(UNSET)) {
+        config.removeKey(settings[i]);
+      } else {
+        config.setString(settings[i], settings[i + 1]);
+      }
     }
     return new TestStreamEnvironment(flink, config, parallelism, List.of(), List.of());
   }

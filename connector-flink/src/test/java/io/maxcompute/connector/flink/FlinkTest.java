@@ -133,6 +133,12 @@ public abstract class FlinkTest {
     return " WITH ('connector' = 'maxcompute', " + options(more) + ")";
   }
 
+  /** The options of a table that Flink's file system connector keeps in a new folder. */
+  protected String files(String folder) {
+    return " WITH ('connector' = 'filesystem', 'format' = 'csv', 'csv.null-literal' = 'null', 'path' = '%s')"
+        .formatted(directory.resolve(folder).toUri());
+  }
+
   protected MaxComputeSource.Builder source(String table, String... more) {
     return MaxComputeSource.builder().options(optionMap(more)).table(table);
   }
@@ -199,6 +205,14 @@ public abstract class FlinkTest {
   /** The partitions on which download sessions were opened. */
   protected List<String> downloaded(String table) {
     return emulator.requests(Operation.CREATE_DOWNLOAD).stream()
+        .filter(request -> request.table().equals(table))
+        .map(Request::partition)
+        .toList();
+  }
+
+  /** The partitions of which rows were asked for. */
+  protected List<String> read(String table) {
+    return emulator.requests(Operation.READ).stream()
         .filter(request -> request.table().equals(table))
         .map(Request::partition)
         .toList();

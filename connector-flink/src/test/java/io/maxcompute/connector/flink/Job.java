@@ -60,6 +60,15 @@ public final class Job {
     return startCheckpoint().join();
   }
 
+  /** Also true when the job is not running. */
+  public boolean checkpointFails() {
+    return cluster
+        .flink()
+        .triggerCheckpoint(client.getJobID())
+        .handle((path, failure) -> failure != null)
+        .join();
+  }
+
   public String savepoint(Path directory) {
     awaitRunning();
     return client

@@ -10,6 +10,7 @@ import java.io.StringWriter;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.logging.log4j.Level;
@@ -72,5 +73,37 @@ class SecretsTest extends FlinkTest {
     assertThat(log.toString())
         .contains("NoPermission", "switched from")
         .doesNotContain(Emulator.ACCESS_KEY_SECRET);
+  }
+
+  @Test
+  void aSecretInAHintIsRefusedWithoutBeingShownOrSent() {
+    String canary = "canary-5f3a";
+    TableEnvironment tables = sql();
+    String plain = "default_catalog.default_database.t";
+    run(tables, "CREATE TEMPORARY TABLE " + plain + " (id BIGINT, v STRING)" + connector());
+
+    for (String table : List.of("t", plain)) {
+      for (String key : List.of("access-key-secret", "securityToken", "odps.access.key")) {
+        String hinted = "%s /*+ OPTIONS('%s' = '%s') */".formatted(table, key, canary);
+        List<String> statements = new ArrayList<>(List.of("SELECT * FROM " + hinted));
+        // Flink 2 does not show which options of a write outside the catalog are hints.
+        if (table.equals("t") || key.startsWith("odps")) {
+          statements.add("INSERT INTO " + hinted + " VALUES (1, 'a')");
+        }
+        for (String statement : statements) {
+          assertThat(failure(() -> tables.explainSql(statement)))
+              .as(statement)
+              .contains(key.startsWith("odps") ? "access-key-secret" : "hint")
+              .doesNotContain(canary, Emulator.ACCESS_KEY_SECRET);
+        }
+      }
+    }
+
+    assertThat(
+            tables.explainSql("SELECT * FROM " + plain + " /*+ OPTIONS('scan.streams' = '1') */"))
+        .contains("scan.streams")
+        .doesNotContain(Emulator.ACCESS_KEY_SECRET);
+    assertThat(log.toString()).doesNotContain(canary, Emulator.ACCESS_KEY_SECRET);
+    assertThat(emulator.requests()).allMatch(request -> request.method().equals("GET"));
   }
 }

@@ -8,6 +8,7 @@ import io.maxcompute.connector.common.service.Namespaces;
 import io.maxcompute.connector.common.service.Tables;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.flink.table.Planner;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,21 +46,9 @@ abstract class DatabaseCatalog extends CatalogBasics {
     return namespaces.list();
   }
 
-  /**
-   * Flink tries the first part of every qualified name here, so a stranger's project that is named
-   * like a catalog must not fail the statement.
-   */
   @Override
   public boolean databaseExists(String name) {
-    try {
-      return namespaces.exists(name);
-    } catch (ServiceException e) {
-      if (!e.isDenied() || namespaces.areSchemas() || name.equalsIgnoreCase(getDefaultDatabase())) {
-        throw e;
-      }
-      LOG.info("Catalog {} leaves out project {}. {}", getName(), name, e.getMessage());
-      return false;
-    }
+    return namespaces.mayExist(name);
   }
 
   @Override
@@ -75,7 +64,7 @@ abstract class DatabaseCatalog extends CatalogBasics {
       throw new CatalogException(
           "Cannot create database " + name + ": a MaxCompute schema takes no properties.");
     }
-    if (!databaseExists(name)) {
+    if (!namespaces.exists(name)) {
       namespaces.create(name, database.getComment());
     } else if (!ignoreIfExists) {
       throw new DatabaseAlreadyExistException(getName(), name);
@@ -89,7 +78,7 @@ abstract class DatabaseCatalog extends CatalogBasics {
   @Override
   public void dropDatabase(String name, boolean ignoreIfNotExists, boolean cascade)
       throws DatabaseNotExistException, DatabaseNotEmptyException {
-    if (ignoreIfNotExists && !databaseExists(name)) {
+    if (ignoreIfNotExists && !namespaces.exists(name)) {
       return;
     }
     if (!listTables(name).isEmpty()) {
@@ -124,9 +113,22 @@ abstract class DatabaseCatalog extends CatalogBasics {
 
   /** Flink tries names of every kind here, including some that no table can have. */
   final Optional<TableInfo> find(ObjectPath path) {
-    return TableId.isName(path.getDatabaseName()) && TableId.isName(path.getObjectName())
-        ? service.tables().find(id(path))
-        : Optional.empty();
+    if (!TableId.isName(path.getDatabaseName()) || !TableId.isName(path.getObjectName())) {
+      return Optional.empty();
+    }
+    try {
+      return service.tables().find(id(path));
+    } catch (ServiceException e) {
+      // Flink first tries "catalog.database" here too, and a stranger's project may have that name.
+      if (!e.isDenied()
+          || namespaces.areSchemas()
+          || path.getDatabaseName().equalsIgnoreCase(getDefaultDatabase())
+          || !Planner.isResolvingName()) {
+        throw e;
+      }
+      LOG.warn("Catalog {} leaves out {}. {}", getName(), path, e.getMessage());
+      return Optional.empty();
+    }
   }
 
   final TableInfo describe(ObjectPath path) throws TableNotExistException {

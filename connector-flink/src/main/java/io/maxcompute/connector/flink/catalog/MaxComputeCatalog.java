@@ -6,9 +6,11 @@ import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.table.TableDefinition;
 import io.maxcompute.connector.common.table.TableId;
+import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.type.Column;
-import io.maxcompute.connector.flink.FlinkSettings;
+import io.maxcompute.connector.flink.table.CatalogLink;
 import io.maxcompute.connector.flink.table.MaxComputeTableFactory;
+import io.maxcompute.connector.flink.table.Planner;
 import io.maxcompute.connector.flink.table.TableDefinitions;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,12 +46,12 @@ public final class MaxComputeCatalog extends PartitionCatalog {
 
   @Override
   public Optional<Factory> getFactory() {
-    return Optional.of(new MaxComputeTableFactory(service.settings(), this::id));
+    return Optional.of(new MaxComputeTableFactory(link()));
   }
 
   @Override
   public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
-    return TableDefinitions.toFlink(describe(path));
+    return TableDefinitions.toFlink(link(), describe(path));
   }
 
   @Override
@@ -77,7 +79,8 @@ public final class MaxComputeCatalog extends PartitionCatalog {
 
   @Override
   public void dropTable(ObjectPath path, boolean ignoreIfNotExists) throws TableNotExistException {
-    if (isCalledToReplace()) {
+    // By default REPLACE TABLE AS drops the table first, and a query that then fails has lost it.
+    if (Planner.isDefiningFromQuery()) {
       throw new CatalogException(
           "Cannot replace "
               + id(path)
@@ -112,16 +115,27 @@ public final class MaxComputeCatalog extends PartitionCatalog {
     if (ignoreIfNotExists && !tableExists(path)) {
       return;
     }
-    TableId id = describe(path).id();
+    TableInfo before = describe(path);
+    TableId id = before.id();
+    String last = before.columns().get(before.columns().size() - 1).name();
     List<Column> added = new ArrayList<>();
     for (TableChange change : changes) {
       if (!(change instanceof TableChange.AddColumn add)
-          || add.getPosition() != null
           || !add.getColumn().getDataType().getLogicalType().isNullable()) {
-        throw unsupported(
-            "change " + id + " other than by adding nullable columns, with no position,");
+        throw unsupported("change " + id + " other than by adding nullable columns");
       }
-      added.add(TableDefinitions.column(id, add.getColumn()));
+      Column column = TableDefinitions.column(id, add.getColumn());
+      if (add.getPosition() == null
+          ? before.isPartitioned()
+          : !(add.getPosition() instanceof TableChange.After after
+              && after.column().equals(last))) {
+        throw new CatalogException(
+            ("Cannot add %s to %s in that place: MaxCompute adds a column after the last one that is"
+                    + " no partition key, and an INSERT would fill the wrong columns. Add it AFTER %s.")
+                .formatted(column.name(), id, last));
+      }
+      added.add(column);
+      last = column.name();
     }
     if (!added.isEmpty()) {
       service.ddl().addColumns(id, added);
@@ -155,7 +169,7 @@ public final class MaxComputeCatalog extends PartitionCatalog {
           public FunctionDefinition createFunctionDefinition(
               String name, CatalogFunction function, FunctionDefinitionFactory.Context context) {
             return function instanceof FunctionIn own
-                ? new MaxPt(service.settings(), namespaces.areSchemas(), own.database)
+                ? new MaxPt(service.settings(), own.database)
                 : UserDefinedFunctionHelper.instantiateFunction(
                     context.getClassLoader(), null, name, function);
           }
@@ -171,8 +185,12 @@ public final class MaxComputeCatalog extends PartitionCatalog {
     }
   }
 
+  private CatalogLink link() {
+    return new CatalogLink(service.settings(), this::id);
+  }
+
   private static Settings settings(Map<String, String> options) {
-    Settings settings = FlinkSettings.of(Settings.builder().add(options).allow(List.of("type")));
+    Settings settings = Settings.builder().addDefaults(options).allow(List.of("type")).build();
     for (Option<?> option : List.of(Options.TABLE, Options.QUERY, Options.PARTITION)) {
       if (settings.isSet(option)) {
         throw new OptionException(
@@ -182,19 +200,5 @@ public final class MaxComputeCatalog extends PartitionCatalog {
       }
     }
     return settings;
-  }
-
-  /**
-   * By default REPLACE TABLE AS drops the table first, and a query that then fails has lost it.
-   * Flink makes the same call as for DROP TABLE, so only the caller tells the two apart.
-   */
-  private static boolean isCalledToReplace() {
-    return StackWalker.getInstance()
-        .walk(
-            frames ->
-                frames.anyMatch(
-                    frame ->
-                        frame.getClassName().endsWith(".TableEnvironmentImpl")
-                            && frame.getMethodName().equals("getModifyOperation")));
   }
 }

@@ -1,11 +1,12 @@
 package io.maxcompute.connector.flink.catalog;
 
 import io.maxcompute.connector.common.MaxComputeException;
-import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.read.PartitionSelection;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.TableId;
+import io.maxcompute.connector.flink.table.StatementLookups;
+import java.util.Optional;
 import org.apache.flink.table.functions.ScalarFunction;
 
 /** {@code max_pt('t')}. The planner folds it into a literal, which then prunes. */
@@ -15,12 +16,12 @@ public final class MaxPt extends ScalarFunction {
   static final String NAME = "max_pt";
 
   private final Settings settings;
-  private final boolean schemas;
+
   private final String database;
 
-  MaxPt(Settings settings, boolean schemas, String database) {
+  MaxPt(Settings settings, String database) {
     this.settings = settings;
-    this.schemas = schemas;
+
     this.database = database;
   }
 
@@ -28,14 +29,15 @@ public final class MaxPt extends ScalarFunction {
   public String eval(String table) {
     MaxCompute service = MaxCompute.connect(settings);
     // As in the rest of the statement, a name is table or database.table.
-    String qualified = table.contains(".") ? table : database + "." + table;
-    TableId id =
-        TableId.parse(
-            schemas ? settings.get(Options.PROJECT) + "." + qualified : qualified, settings);
-    return PartitionSelection.maxPt(service, service.tables().describe(id))
-        .orElseThrow(
-            () ->
-                new MaxComputeException(
-                    "Cannot use max_pt() on " + id + ": no partition has rows"));
+    TableId id = TableId.parse(table.contains(".") ? table : database + "." + table, settings);
+    if (table.indexOf('.') == table.lastIndexOf('.')) {
+      id = service.namespaces().resolve(id.project()).table(id.name());
+    }
+    Optional<String> newest = PartitionSelection.maxPt(service, service.tables().describe(id));
+    StatementLookups.noteMaxPt(id, newest.orElse(null));
+    if (newest.isEmpty()) {
+      throw new MaxComputeException("Cannot use max_pt() on " + id + ": no partition has rows");
+    }
+    return newest.get();
   }
 }

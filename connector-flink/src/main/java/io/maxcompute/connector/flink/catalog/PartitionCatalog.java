@@ -1,15 +1,16 @@
 package io.maxcompute.connector.flink.catalog;
 
 import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.service.Partitions;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TableInfo;
-import io.maxcompute.connector.common.table.TablePartition;
+import io.maxcompute.connector.flink.convert.KeyValues;
 import io.maxcompute.connector.flink.source.PartitionFilter;
+import io.maxcompute.connector.flink.table.Planner;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.apache.flink.table.catalog.CatalogPartition;
 import org.apache.flink.table.catalog.CatalogPartitionImpl;
 import org.apache.flink.table.catalog.CatalogPartitionSpec;
@@ -39,6 +40,7 @@ abstract class PartitionCatalog extends DatabaseCatalog {
       throws TableNotExistException, TableNotPartitionedException {
     TableInfo table = partitioned(path);
     return toFlink(
+        table,
         service
             .partitions()
             .list(table, table.inKeyOrder(PartitionSpec.of(some.getPartitionSpec()))));
@@ -61,6 +63,7 @@ abstract class PartitionCatalog extends DatabaseCatalog {
       throw new UnsupportedOperationException("Flink evaluates these filters itself");
     }
     return toFlink(
+        table,
         service.partitions().list(table, filter.equalities()).stream()
             .filter(filter::test)
             .toList());
@@ -77,7 +80,7 @@ abstract class PartitionCatalog extends DatabaseCatalog {
 
   @Override
   public boolean partitionExists(ObjectPath path, CatalogPartitionSpec spec) {
-    return findPartition(path, spec).isPresent();
+    return !spellings(path, spec).isEmpty();
   }
 
   @Override
@@ -104,31 +107,33 @@ abstract class PartitionCatalog extends DatabaseCatalog {
               + table.id()
               + ": a partition takes no properties.");
     }
-    if (!ignoreIfExists && service.partitions().exists(new TablePartition(table.id(), values))) {
+    if (service.partitions().entries(table, values).isEmpty()) {
+      service.ddl().addPartitions(table.id(), List.of(values));
+    } else if (!ignoreIfExists) {
       throw new PartitionAlreadyExistsException(getName(), path, spec);
     }
-    service.ddl().addPartitions(table.id(), List.of(values));
   }
 
   @Override
   public void dropPartition(ObjectPath path, CatalogPartitionSpec spec, boolean ignoreIfNotExists)
       throws PartitionNotExistException {
-    Optional<PartitionSpec> found = findPartition(path, spec);
-    if (found.isPresent()) {
-      service.ddl().dropPartitions(id(path), List.of(found.get()));
+    List<PartitionSpec> found = spellings(path, spec);
+    if (!found.isEmpty()) {
+      service.ddl().dropPartitions(id(path), found);
     } else if (!ignoreIfNotExists) {
       throw new PartitionNotExistException(getName(), path, spec);
     }
   }
 
-  /** Through the listing, which compares values as text whatever characters they hold. */
-  private Optional<PartitionSpec> findPartition(ObjectPath path, CatalogPartitionSpec spec) {
+  /** The stored partitions that have these values, as {@code hh=1} and {@code hh=01} both do. */
+  private List<PartitionSpec> spellings(ObjectPath path, CatalogPartitionSpec spec) {
     PartitionSpec values = PartitionSpec.of(spec.getPartitionSpec());
     return find(path)
         .filter(table -> table.isPartitioned() && values.size() == table.partitionColumns().size())
-        .flatMap(
-            table ->
-                service.partitions().list(table, table.inKeyOrder(values)).stream().findFirst());
+        .stream()
+        .flatMap(table -> service.partitions().entries(table, table.inKeyOrder(values)).stream())
+        .map(Partitions.Entry::spec)
+        .toList();
   }
 
   private TableInfo partitioned(ObjectPath path)
@@ -140,9 +145,16 @@ abstract class PartitionCatalog extends DatabaseCatalog {
     return table;
   }
 
-  private static List<CatalogPartitionSpec> toFlink(List<PartitionSpec> partitions) {
+  private static List<CatalogPartitionSpec> toFlink(
+      TableInfo table, List<PartitionSpec> partitions) {
+    boolean pruning = Planner.isPruningPartitions();
     return partitions.stream()
-        .map(partition -> new CatalogPartitionSpec(partition.values()))
+        .map(
+            partition ->
+                new CatalogPartitionSpec(
+                    pruning
+                        ? KeyValues.toPlanner(table.partitionColumns(), partition, key -> key)
+                        : partition.values()))
         .toList();
   }
 }

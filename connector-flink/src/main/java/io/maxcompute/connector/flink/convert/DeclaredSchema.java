@@ -96,12 +96,13 @@ public final class DeclaredSchema {
     }
     if (!problems.isEmpty()) {
       throw new MaxComputeException(
-          "Cannot "
-              + action
-              + ": the declared schema disagrees with "
-              + Columns.describe(actual)
-              + ". "
-              + String.join(" ", problems));
+              "Cannot "
+                  + action
+                  + ": the declared schema disagrees with "
+                  + Columns.describe(actual)
+                  + ". "
+                  + String.join(" ", problems))
+          .permanent();
     }
   }
 

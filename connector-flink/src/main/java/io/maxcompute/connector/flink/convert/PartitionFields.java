@@ -1,6 +1,7 @@
 package io.maxcompute.connector.flink.convert;
 
 import io.maxcompute.connector.common.batch.BadValueException;
+import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.WriteSpec;
 import java.util.ArrayList;
@@ -63,11 +64,14 @@ public final class PartitionFields {
     for (KeyField key : keys) {
       if (row.isNullAt(key.index)) {
         key.hasLast = false;
-        set(key, null);
+        // A generated key is derived where a row has none.
+        if (key.slot >= 0 || key.column.generateExpression() == null) {
+          set(key, null);
+        }
       } else if (key.root == LogicalTypeRoot.VARCHAR || key.root == LogicalTypeRoot.CHAR) {
         StringData text = row.getString(key.index);
         if (!key.hasLast || !text.equals(key.lastText)) {
-          set(key, text.toString());
+          set(key, PartitionValues.canonical(key.column, text.toString()));
           key.lastText = StringData.fromString(text.toString());
           key.hasLast = true;
         }
@@ -86,7 +90,8 @@ public final class PartitionFields {
   private void set(KeyField key, @Nullable String value) {
     if (key.slot >= 0) {
       dynamicValues.set(key.slot, value);
-    } else if (!spec.fixed().value(key.column.name()).equals(value)) {
+    } else if (value == null
+        || !PartitionValues.same(key.column, spec.fixed().value(key.column.name()), value)) {
       throw new BadValueException(
           key.column.name(),
           key.column.type(),

@@ -30,7 +30,7 @@ final class PartitionView
     if (PartitionValues.isInteger(key)) {
       number = PartitionValues.integer(key, value);
     } else {
-      byte[] bytes = value.getBytes(StandardCharsets.UTF_8);
+      byte[] bytes = KeyValues.padded(key.type(), value).getBytes(StandardCharsets.UTF_8);
       text = new BytesColumnVector.Bytes(bytes, 0, bytes.length);
     }
   }

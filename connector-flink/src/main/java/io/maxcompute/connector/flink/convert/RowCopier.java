@@ -31,10 +31,11 @@ public final class RowCopier {
   }
 
   /** Begins a row and fills it. The caller ends it. */
-  public void begin(RowData row, RowSink sink) {
+  public BatchBuilder begin(RowData row, RowSink sink) {
     BatchBuilder builder = sink.beginRow(partition.read(row));
     for (int i = 0; i < writers.length; i++) {
       writers[i].write(row, fields[i], builder.column(columns[i]));
     }
+    return builder;
   }
 }

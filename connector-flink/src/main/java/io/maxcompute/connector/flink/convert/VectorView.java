@@ -108,6 +108,12 @@ final class VectorView
 
   @Override
   public BytesColumnVector.Bytes getBytes(int row) {
+    // The service pads a CHAR, but not one that is a partition key.
+    if (kind == McType.Kind.CHAR && vector.length(row) < vector.type().length()) {
+      byte[] padded =
+          KeyValues.padded(vector.type(), vector.getString(row)).getBytes(StandardCharsets.UTF_8);
+      return new BytesColumnVector.Bytes(padded, 0, padded.length);
+    }
     if (kind != McType.Kind.BINARY && kind != McType.Kind.DECIMAL) {
       return new BytesColumnVector.Bytes(vector.bytes(), vector.offset(row), vector.length(row));
     }

@@ -1,5 +1,6 @@
 package io.maxcompute.connector.flink.sink;
 
+import io.maxcompute.connector.flink.Restarts;
 import io.maxcompute.connector.flink.convert.PartitionFields;
 import org.apache.flink.api.common.functions.Partitioner;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -16,11 +17,13 @@ final class ByPartition<T> implements KeySelector<T, Integer> {
 
   private final Target target;
   private final SerializableFunction<T, RowData> converter;
+  private final boolean generated;
   private transient @Nullable PartitionFields fields;
 
   private ByPartition(Target target, SerializableFunction<T, RowData> converter) {
     this.target = target;
     this.converter = converter;
+    generated = !target.spec().shuffleColumns().equals(target.spec().dynamicColumns());
   }
 
   /**
@@ -45,6 +48,11 @@ final class ByPartition<T> implements KeySelector<T, Integer> {
     if (fields == null) {
       fields = new PartitionFields(target.fields(), target.spec());
     }
-    return MathUtils.murmurHash(fields.read(converter.apply(element)).hashCode());
+    // Rows need not bring a generated key, so one writer takes all of such a table.
+    try {
+      return MathUtils.murmurHash(generated ? 0 : fields.read(converter.apply(element)).hashCode());
+    } catch (RuntimeException e) {
+      throw Restarts.endIfPermanent(e);
+    }
   }
 }

@@ -1,7 +1,10 @@
 package io.maxcompute.connector.flink.sink;
 
+import io.maxcompute.connector.common.batch.BatchBuilder;
 import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.upsert.UpsertWriter;
+import io.maxcompute.connector.flink.Restarts;
 import io.maxcompute.connector.flink.convert.RowCopier;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -17,6 +20,7 @@ import org.apache.flink.types.RowKind;
 final class ChangelogWriter<T> implements CommittingSinkWriter<T, Committable> {
   private final Function<T, RowData> converter;
   private final boolean partial;
+  private final int[] valueColumns;
   private final RowCopier wholeRow;
   private final RowCopier keyOnly;
   private final UpsertWriter upserts;
@@ -26,14 +30,13 @@ final class ChangelogWriter<T> implements CommittingSinkWriter<T, Committable> {
     this.converter = converter;
     partial = target.isPartial();
     wholeRow = target.copier();
-    List<String> key = target.spec().table().primaryKey();
+    List<Column> values = target.valueColumns();
+    valueColumns = values.stream().mapToInt(target.spec().table().columns()::indexOf).toArray();
     keyOnly =
         new RowCopier(
             target.fields(),
             target.spec(),
-            target.columns().stream()
-                .filter(column -> key.stream().anyMatch(column.name()::equalsIgnoreCase))
-                .toList(),
+            target.columns().stream().filter(column -> !values.contains(column)).toList(),
             target.zone());
     MaxCompute service = MaxCompute.connect(target.settings());
     upserts =
@@ -44,19 +47,30 @@ final class ChangelogWriter<T> implements CommittingSinkWriter<T, Committable> {
 
   @Override
   public void write(T element, SinkWriter.Context context) {
-    RowData row = converter.apply(element);
+    try {
+      write(converter.apply(element));
+    } catch (RuntimeException e) {
+      throw Restarts.endIfPermanent(e);
+    }
+    metrics.countRow();
+  }
+
+  private void write(RowData row) {
     RowKind kind = row.getRowKind();
     if (kind == RowKind.INSERT || kind == RowKind.UPDATE_AFTER) {
       wholeRow.begin(row, upserts);
       upserts.endRow();
-    } else if (kind == RowKind.UPDATE_BEFORE && partial) {
-      // Deleting the row would lose the columns that the update leaves alone.
-      return;
+    } else if (partial) {
+      // The row's other columns are not this write's to delete.
+      BatchBuilder cleared = keyOnly.begin(row, upserts);
+      for (int column : valueColumns) {
+        cleared.column(column).writeNull();
+      }
+      upserts.endRow();
     } else {
       keyOnly.begin(row, upserts);
       upserts.endDelete();
     }
-    metrics.countRow();
   }
 
   /** Flink calls {@link #prepareCommit} right after this. */

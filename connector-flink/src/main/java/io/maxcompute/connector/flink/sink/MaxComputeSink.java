@@ -41,11 +41,11 @@ public final class MaxComputeSink<T> extends SinkBase<T>
         SupportsPreCommitTopology<Committable, Committable> {
   private static final long serialVersionUID = 1L;
 
-  private final Target target;
   private final SerializableFunction<T, RowData> converter;
   private final boolean inSql;
 
   // Known only when the sink meets its job, which is before Flink ships it.
+  private Target target;
   private Protocol protocol = Protocol.AT_CHECKPOINTS;
   private long checkpointMillis;
 
@@ -68,6 +68,7 @@ public final class MaxComputeSink<T> extends SinkBase<T>
   @SuppressWarnings("unchecked")
   public DataStream<T> addPreWriteTopology(DataStream<T> input) {
     protocol = Protocol.of(target, input);
+    target = target.under(protocol);
     CheckpointConfig checkpoints = input.getExecutionEnvironment().getCheckpointConfig();
     if (checkpoints.isCheckpointingEnabled()) {
       checkpointMillis =
@@ -132,7 +133,8 @@ public final class MaxComputeSink<T> extends SinkBase<T>
 
   /**
    * Builds a sink. Building describes the table. Rows hold its data columns and then the partition
-   * keys that the {@code partition} option does not fix, unless {@link #rowType} says otherwise.
+   * keys that are neither generated nor fixed by the {@code partition} option, unless {@link
+   * #rowType} says otherwise.
    */
   public static final class Builder extends ConnectorBuilder<Builder> {
     private WriteMode mode = WriteMode.APPEND;
@@ -156,7 +158,7 @@ public final class MaxComputeSink<T> extends SinkBase<T>
       Settings settings = settings();
       TableInfo table = MaxCompute.connect(settings).tables().describe(TableId.of(settings));
       WriteSpec spec = WriteSpec.of(settings, table, PartitionSpec.NONE, mode);
-      RowType fields = rowTypeOr(Columns.concat(table.columns(), spec.dynamicColumns()));
+      RowType fields = rowTypeOr(Columns.concat(table.columns(), spec.shuffleColumns()));
       return new MaxComputeSink<>(
           Target.of(settings, spec, fields, fields.getFieldNames(), zone()), converter, false);
     }

@@ -1,8 +1,6 @@
 package io.maxcompute.connector.flink.sink;
 
 import io.maxcompute.connector.common.MaxComputeException;
-import io.maxcompute.connector.common.config.OptionException;
-import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.service.Uploads;
 import java.time.Duration;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -83,16 +81,6 @@ enum Protocol {
     String orBatch = " or set execution.runtime-mode=batch.";
     if (!target.upserts()) {
       target.spec().checkUploadable("Set execution.runtime-mode=batch.");
-    }
-    if (target.settings().get(Options.SINK_MODE) == Options.SinkMode.STAGED) {
-      throw new OptionException(
-          refusal + "sink.mode=staged publishes once. Leave it out," + orBatch);
-    }
-    if (target.settings().get(Options.DONE_MARKER)) {
-      throw new OptionException(
-          refusal
-              + "a stream cannot tell when a partition is done. Leave 'sink.done-marker' out,"
-              + orBatch);
     }
     if (bounded
         && !env.getConfiguration()

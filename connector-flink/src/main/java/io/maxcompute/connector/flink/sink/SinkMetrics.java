@@ -1,6 +1,7 @@
 package io.maxcompute.connector.flink.sink;
 
 import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.flink.Restarts;
 import io.maxcompute.connector.flink.TransferMetrics;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -40,7 +41,7 @@ final class SinkMetrics {
       return upload.get();
     } catch (RuntimeException e) {
       errors.inc();
-      throw e;
+      throw Restarts.endIfPermanent(e);
     } finally {
       lastSendMillis = Duration.ofNanos(System.nanoTime() - start).toMillis();
       transfer.countBytes();

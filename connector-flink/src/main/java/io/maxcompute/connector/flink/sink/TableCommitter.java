@@ -2,26 +2,24 @@ package io.maxcompute.connector.flink.sink;
 
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
-import io.maxcompute.connector.common.http.ServiceException;
-import io.maxcompute.connector.common.http.Threads;
+import io.maxcompute.connector.common.checkpoint.CheckpointCommitter;
 import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.table.TablePartition;
 import io.maxcompute.connector.common.upsert.PendingUpsert;
 import io.maxcompute.connector.common.upsert.UpsertCommitter;
 import io.maxcompute.connector.common.write.BatchWrite;
+import io.maxcompute.connector.common.write.NotPublishedException;
 import io.maxcompute.connector.common.write.PendingSession;
 import io.maxcompute.connector.common.write.PublishedException;
-import io.maxcompute.connector.common.write.SessionCommitter;
 import io.maxcompute.connector.common.write.TaskResult;
+import io.maxcompute.connector.flink.Restarts;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.sink2.Committer;
-import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Publishes what the writers have uploaded. It relies on two things from Flink: every committable
@@ -30,6 +28,8 @@ import org.apache.flink.runtime.execution.SuppressRestartsException;
  * <p>A failure is always thrown. Flink's other ways to report one drop the rows and go on.
  */
 final class TableCommitter implements Committer<Committable> {
+  private static final Logger LOG = LoggerFactory.getLogger(TableCommitter.class);
+
   private final Target target;
   private final Protocol protocol;
   private final boolean restarted;
@@ -45,42 +45,52 @@ final class TableCommitter implements Committer<Committable> {
   @Override
   public void commit(Collection<Committer.CommitRequest<Committable>> requests) {
     List<Committable> all = requests.stream().map(Committer.CommitRequest::getCommittable).toList();
-    // A savepoint can bring sessions to a job that itself writes in another way.
-    commitAppends(ofKind(all, Committable.Append.class).map(Committable.Append::session).toList());
-    commitUpserts(ofKind(all, Committable.Upsert.class).map(Committable.Upsert::session).toList());
-    commitBatch(ofKind(all, Committable.Part.class).toList());
+    List<PendingSession> appends =
+        ofKind(all, Committable.Append.class).map(Committable.Append::session).toList();
+    List<PendingUpsert> upserts =
+        ofKind(all, Committable.Upsert.class).map(Committable.Upsert::session).toList();
+    boolean atEnd = protocol == Protocol.AT_END;
+    try {
+      // A savepoint can bring sessions to a job that itself writes in another way.
+      new CheckpointCommitter(service).commit(appends, atEnd ? List.of() : upserts);
+      if (atEnd && !upserts.isEmpty()) {
+        commitUpserts(upserts);
+      }
+      commitBatch(ofKind(all, Committable.Part.class).toList());
+    } catch (RuntimeException e) {
+      if (Thread.currentThread().isInterrupted()) {
+        // Flink drops the failure of a task that it has cancelled.
+        LOG.warn("The commit to {} was cancelled. {}", target, firstOwn(e).getMessage());
+      }
+      throw Restarts.endIfPermanent(e);
+    }
   }
 
   @Override
   public void close() {}
 
-  /** Commits to one partition would conflict, so only different partitions go at once. */
-  private void commitAppends(List<PendingSession> sessions) {
-    Map<TablePartition, List<PendingSession>> byPartition =
-        sessions.stream()
-            .collect(
-                Collectors.groupingBy(
-                    each -> each.session().target(), LinkedHashMap::new, Collectors.toList()));
-    Threads.callEach(
-        List.copyOf(byPartition.values()),
-        group -> {
-          group.forEach(new SessionCommitter(service)::commitCheckpointed);
-          return true;
-        });
+  private void commitUpserts(List<PendingUpsert> sessions) {
+    try (UpsertCommitter committer = new UpsertCommitter(service)) {
+      if (restarted) {
+        committer.commitAgain(target.upsertSpec(), sessions);
+      } else {
+        committer.commit(target.upsertSpec(), sessions);
+      }
+    } catch (NotPublishedException e) {
+      throw restarted ? unknownAfterRestart(Objects.requireNonNull(e.getCause())) : e;
+    } catch (PublishedException | OutcomeUnknownException e) {
+      // A list of the partitions that were not published speaks only of this attempt too.
+      throw restarted && sessions.size() > 1 ? unknownAfterRestart(e) : e;
+    }
   }
 
-  private void commitUpserts(List<PendingUpsert> sessions) {
-    if (sessions.isEmpty()) {
-      return;
-    }
-    try (UpsertCommitter committer = new UpsertCommitter(service)) {
-      if (protocol == Protocol.AT_END) {
-        committer.commit(target.upsertSpec(), sessions);
-      } else {
-        committer.keepAlive(sessions);
-        sessions.forEach(committer::commitCheckpointed);
-      }
-    }
+  /** Writers that ran again have opened new sessions, which say nothing of the earlier ones. */
+  private OutcomeUnknownException unknownAfterRestart(Throwable failure) {
+    return new OutcomeUnknownException(
+        ("Cannot learn which upserts into %s were committed before the job restarted: outcome unknown."
+                + " Making the same changes again is safe. In the last attempt: %s")
+            .formatted(target, failure.getMessage()),
+        failure);
   }
 
   private void commitBatch(List<Committable.Part> parts) {
@@ -93,25 +103,26 @@ final class TableCommitter implements Committer<Committable> {
             .map(Committable.Part::result)
             .sorted(Comparator.comparingInt(TaskResult::task))
             .toList();
+    BatchWrite write = new BatchWrite(service, target.spec());
     try {
-      new BatchWrite(service, target.spec()).commit(parts.get(0).handle(), results);
+      if (restarted) {
+        write.commitAgain(parts.get(0).handle(), results);
+      } else {
+        write.commit(parts.get(0).handle(), results);
+      }
     } catch (OutcomeUnknownException | PublishedException e) {
       // A restart commits the same results again. That may mend a failed request, but no wrong
       // rows.
-      throw isMismatch(e) ? new SuppressRestartsException(e) : e;
+      throw isMismatch(e) ? Restarts.end(e) : e;
     } catch (MaxComputeException e) {
-      if (restarted && e.getCause() instanceof ServiceException unanswered) {
-        throw new OutcomeUnknownException(
-            "Cannot learn whether the write to "
-                + target
-                + " was committed before the job restarted: outcome unknown."
-                + " Check the table before running the job again. "
-                + unanswered.getMessage(),
-            unanswered);
-      }
       // Its retries are spent and its staging table is gone; a restart would only hide this error.
-      throw new SuppressRestartsException(e);
+      throw Restarts.end(e);
     }
+  }
+
+  private static Throwable firstOwn(Throwable failure) {
+    Throwable cause = failure.getCause();
+    return failure instanceof MaxComputeException || cause == null ? failure : firstOwn(cause);
   }
 
   /**

@@ -1,18 +1,20 @@
 package io.maxcompute.connector.flink.sink;
 
 import io.maxcompute.connector.common.MaxComputeException;
-import io.maxcompute.connector.common.config.OptionException;
-import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.config.FrontEnd;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.table.Columns;
+import io.maxcompute.connector.common.table.TimePartitioning;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.upsert.UpsertSpec;
 import io.maxcompute.connector.common.write.RowSink;
 import io.maxcompute.connector.common.write.WriteSpec;
+import io.maxcompute.connector.flink.Restarts;
 import io.maxcompute.connector.flink.convert.DeclaredSchema;
 import io.maxcompute.connector.flink.convert.RowCopier;
 import java.io.Serializable;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
@@ -38,13 +40,7 @@ public record Target(
     boolean upserts = UpsertSpec.appliesTo(spec);
     List<Column> required = upserts ? List.of() : spec.table().columns();
     DeclaredSchema.checkWritable(
-        fields, spec.table(), Columns.concat(required, spec.dynamicColumns()));
-    if (upserts && settings.get(Options.SINK_MODE) == Options.SinkMode.STAGED) {
-      throw new OptionException(
-          "Cannot use sink.mode=staged on "
-              + spec.table().id()
-              + ": a Delta table takes upserts. Leave 'sink.mode' out.");
-    }
+        fields, spec.table(), Columns.concat(required, spec.shuffleColumns()));
     return new Target(
         settings, spec, fields, upserts ? UpsertSpec.of(spec, assigned).updated() : required, zone);
   }
@@ -58,6 +54,22 @@ public record Target(
     return columns.size() < spec.table().columns().size();
   }
 
+  /** The written columns that neither identify a row nor decide its partition. */
+  public List<Column> valueColumns() {
+    List<String> key = new ArrayList<>(spec.table().primaryKey());
+    TimePartitioning.of(spec.table()).ifPresent(time -> key.add(time.column()));
+    return columns.stream()
+        .filter(column -> key.stream().noneMatch(column.name()::equalsIgnoreCase))
+        .toList();
+  }
+
+  /** Refuses options that would do nothing under this protocol, and drops such defaults. */
+  Target under(Protocol protocol) {
+    Settings applying =
+        settings.forOperation(FrontEnd.FLINK, spec.operation(protocol == Protocol.AT_CHECKPOINTS));
+    return new Target(applying, spec, fields, columns, zone);
+  }
+
   UpsertSpec upsertSpec() {
     return new UpsertSpec(spec, columns);
   }
@@ -69,15 +81,20 @@ public record Target(
   /** SQL refuses a changelog when it plans. A DataStream shows its kinds only as they come. */
   void append(RowData row, RowCopier copier, RowSink sink) {
     if (row.getRowKind() != RowKind.INSERT) {
-      throw new MaxComputeException(
-          "Cannot write a row of kind "
-              + row.getRowKind()
-              + " to "
-              + this
-              + ": only upserts into a Delta table (transactional, with a primary key) take a changelog.");
+      throw Restarts.end(
+          new MaxComputeException(
+              "Cannot write a row of kind "
+                  + row.getRowKind()
+                  + " to "
+                  + this
+                  + ": only upserts into a Delta table (transactional, with a primary key) take a changelog."));
     }
-    copier.begin(row, sink);
-    sink.endRow();
+    try {
+      copier.begin(row, sink);
+      sink.endRow();
+    } catch (RuntimeException e) {
+      throw Restarts.endIfPermanent(e);
+    }
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.write.BatchWrite;
 import io.maxcompute.connector.common.write.TaskResult;
 import io.maxcompute.connector.common.write.WriteHandle;
+import io.maxcompute.connector.flink.Restarts;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -127,7 +128,8 @@ final class UploadCoordinator implements OperatorCoordinator, CoordinationReques
       begun(batchWrite().begin(tasks));
     } catch (RuntimeException | Error e) {
       if (begun(null)) {
-        context.failJob(e);
+        context.failJob(
+            e instanceof RuntimeException failure ? Restarts.endIfPermanent(failure) : e);
       }
     }
   }

@@ -21,9 +21,10 @@ final class BoundedEnumerator extends RangeEnumerator {
     super(context, scan, state.pending());
     if (!state.taken().isEmpty()) {
       throw new MaxComputeException(
-          "Cannot restore the read of "
-              + scan.relation()
-              + ": the savepoint is of a stream, whose rows would be read again. Keep 'scan.discovery-interval'.");
+              "Cannot restore the read of "
+                  + scan.relation()
+                  + ": the savepoint is of a stream, whose rows would be read again. Keep 'scan.discovery-interval'.")
+          .permanent();
     }
     planned = state.planned();
   }
@@ -34,7 +35,7 @@ final class BoundedEnumerator extends RangeEnumerator {
   @Override
   public void handleSourceEvent(int subtask, SourceEvent event) {
     if (event instanceof DynamicFilteringEvent filtering) {
-      joining = scan.pruning().joining(filtering.getData());
+      joining = scan.joining(filtering.getData());
     }
   }
 

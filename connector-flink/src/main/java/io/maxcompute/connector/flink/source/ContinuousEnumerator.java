@@ -32,9 +32,10 @@ final class ContinuousEnumerator extends RangeEnumerator {
     relation = Objects.requireNonNull(scan.relation());
     if (state.planned()) {
       throw new MaxComputeException(
-          "Cannot restore the stream of "
-              + relation
-              + ": the savepoint is of a bounded read, whose rows would be read again. Start without it, and set 'scan.start-partition'.");
+              "Cannot restore the stream of "
+                  + relation
+                  + ": the savepoint is of a bounded read, whose rows would be read again. Start without it, and set 'scan.start-partition'.")
+          .permanent();
     }
     watcher = new PartitionWatcher(service, relation);
     taken = new ArrayList<>(state.taken());

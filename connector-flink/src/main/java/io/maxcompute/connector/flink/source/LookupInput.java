@@ -5,14 +5,17 @@ import io.maxcompute.connector.common.read.RangeReader;
 import io.maxcompute.connector.common.read.ReadSplit;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.flink.Restarts;
 import io.maxcompute.connector.flink.convert.BatchRows;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import org.apache.flink.api.common.io.GenericInputFormat;
 import org.apache.flink.api.common.io.NonParallelInput;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.io.GenericInputSplit;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +31,7 @@ public final class LookupInput extends GenericInputFormat<RowData> implements No
     final Iterator<Range> ranges;
     final RangeReader reader;
     final BatchRows rows;
+    final TypeSerializer<RowData> copies;
     PartitionSpec partition = PartitionSpec.NONE;
     int next;
     int size;
@@ -37,6 +41,7 @@ public final class LookupInput extends GenericInputFormat<RowData> implements No
       ranges = planned.iterator();
       reader = new RangeReader(service, projection.download());
       rows = new BatchRows(projection, scan.fields(), scan.zone());
+      copies = InternalTypeInfo.of(scan.fields()).toSerializer();
     }
 
     boolean hasNext() {
@@ -63,20 +68,25 @@ public final class LookupInput extends GenericInputFormat<RowData> implements No
   @Override
   public void open(GenericInputSplit split) {
     MaxCompute service = MaxCompute.connect(scan.settings());
-    List<Range> planned = scan.plan(service, partition -> true, 1);
+    List<Range> planned =
+        Restarts.endingIfPermanent(() -> scan.plan(service, partition -> true, 1));
     load = planned.isEmpty() ? null : new Load(service, scan, planned);
   }
 
   @Override
   public boolean reachedEnd() {
-    return load == null || !load.hasNext();
+    try {
+      return load == null || !load.hasNext();
+    } catch (RuntimeException e) {
+      throw Restarts.endIfPermanent(e);
+    }
   }
 
-  /** The cache copies the row. */
+  /** Copying the row here converts its values, so a bad one shows where it can end the job. */
   @Override
   public RowData nextRecord(RowData reuse) {
     Load current = Objects.requireNonNull(load);
-    return current.rows.row(current.next++);
+    return Restarts.endingIfPermanent(() -> current.copies.copy(current.rows.row(current.next++)));
   }
 
   @Override

@@ -7,6 +7,7 @@ import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.flink.ConnectorBuilder;
+import io.maxcompute.connector.flink.Restarts;
 import java.util.List;
 import java.util.function.Predicate;
 import org.apache.flink.annotation.PublicEvolving;
@@ -93,9 +94,11 @@ public final class MaxComputeSource<T>
   @Override
   public SplitEnumerator<Range, EnumeratorState> restoreEnumerator(
       SplitEnumeratorContext<Range> context, EnumeratorState state) {
-    return scan.isContinuous()
-        ? new ContinuousEnumerator(context, scan, state)
-        : new BoundedEnumerator(context, scan, state);
+    return Restarts.endingIfPermanent(
+        () ->
+            scan.isContinuous()
+                ? new ContinuousEnumerator(context, scan, state)
+                : new BoundedEnumerator(context, scan, state));
   }
 
   @Override
@@ -112,7 +115,7 @@ public final class MaxComputeSource<T>
   public int inferParallelism(DynamicParallelismInference.Context context) {
     Predicate<PartitionSpec> filter =
         context.getDynamicFilteringInfo().orElse(null) instanceof DynamicFilteringEvent event
-            ? scan.pruning().joining(event.getData())
+            ? scan.joining(event.getData())
             : partition -> true;
     long perTask =
         Math.max(
@@ -157,7 +160,7 @@ public final class MaxComputeSource<T>
     }
 
     private Scan scan() {
-      Settings settings = settings();
+      Settings settings = Scan.settings(settings());
       Relation relation = Relation.resolve(MaxCompute.connect(settings));
       RowType fields =
           rowTypeOr(

@@ -3,11 +3,13 @@ package io.maxcompute.connector.flink.source;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.flink.convert.KeyValues;
 import java.io.Serializable;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import org.apache.flink.table.expressions.CallExpression;
 import org.apache.flink.table.expressions.Expression;
 import org.apache.flink.table.expressions.FieldReferenceExpression;
@@ -20,14 +22,29 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 /**
  * Those of a query's conditions that compare partition keys with literals, with exactly Flink's
  * meaning. It serves where Flink cannot evaluate a listing itself: in a stream, in a lookup, and to
- * narrow the listing. Neither side of a comparison can be NULL, so two truth values are enough.
+ * narrow the listing.
  */
 public final class PartitionFilter implements Serializable {
   private static final long serialVersionUID = 1L;
 
   static final PartitionFilter ALL = new PartitionFilter(List.of(), PartitionSpec.NONE);
 
-  private interface Condition extends Predicate<PartitionSpec>, Serializable {}
+  /** In this order AND is the least of its parts, and OR the greatest. */
+  private enum Truth {
+    FALSE,
+    UNKNOWN,
+    TRUE;
+
+    static Truth of(boolean holds) {
+      return holds ? TRUE : FALSE;
+    }
+
+    Truth not() {
+      return this == UNKNOWN ? UNKNOWN : of(this == FALSE);
+    }
+  }
+
+  private interface Condition extends Function<PartitionSpec, Truth>, Serializable {}
 
   /** For each comparison, whether it holds when the left side is less, equal and greater. */
   private static final Map<FunctionDefinition, List<Boolean>> COMPARISONS =
@@ -42,13 +59,16 @@ public final class PartitionFilter implements Serializable {
   private record Comparison(Column key, String literal, List<Boolean> holds, boolean keyFirst)
       implements Condition {
     @Override
-    public boolean test(PartitionSpec partition) {
-      String value = partition.value(key.name());
+    public Truth apply(PartitionSpec partition) {
+      String value = KeyValues.of(key, partition);
+      if (value == null) {
+        return Truth.UNKNOWN;
+      }
       int order =
           PartitionValues.isInteger(key)
-              ? Long.compare(PartitionValues.integer(key, value), Long.parseLong(literal))
+              ? Long.compare(Long.parseLong(value), Long.parseLong(literal))
               : value.compareTo(literal);
-      return holds.get(1 + Integer.signum(keyFirst ? order : -order));
+      return Truth.of(holds.get(1 + Integer.signum(keyFirst ? order : -order)));
     }
 
     /** A number can be stored as "01", so only text narrows a listing. */
@@ -89,7 +109,7 @@ public final class PartitionFilter implements Serializable {
   }
 
   public boolean test(PartitionSpec partition) {
-    return conditions.stream().allMatch(condition -> condition.test(partition));
+    return conditions.stream().allMatch(condition -> condition.apply(partition) == Truth.TRUE);
   }
 
   private static Optional<Condition> condition(Expression expression, List<Column> keys) {
@@ -103,22 +123,26 @@ public final class PartitionFilter implements Serializable {
       return comparison(arguments.get(0), arguments.get(1), holds, true, keys)
           .or(() -> comparison(arguments.get(1), arguments.get(0), holds, false, keys));
     }
-    if (function == BuiltInFunctionDefinitions.IS_NOT_NULL
-        && key(arguments.get(0), keys).isPresent()) {
-      return Optional.of(partition -> true);
+    if (function == BuiltInFunctionDefinitions.IS_NOT_NULL) {
+      return key(arguments.get(0), keys)
+          .map(key -> partition -> Truth.of(KeyValues.of(key, partition) != null));
     }
     List<Condition> parts =
         arguments.stream().flatMap(each -> condition(each, keys).stream()).toList();
     if (parts.size() < arguments.size()) {
       return Optional.empty();
     } else if (function == BuiltInFunctionDefinitions.AND) {
-      return Optional.of(partition -> parts.stream().allMatch(part -> part.test(partition)));
+      return Optional.of(partition -> Collections.min(apply(parts, partition)));
     } else if (function == BuiltInFunctionDefinitions.OR) {
-      return Optional.of(partition -> parts.stream().anyMatch(part -> part.test(partition)));
+      return Optional.of(partition -> Collections.max(apply(parts, partition)));
     } else if (function == BuiltInFunctionDefinitions.NOT) {
-      return Optional.of(partition -> !parts.get(0).test(partition));
+      return Optional.of(partition -> parts.get(0).apply(partition).not());
     }
     return Optional.empty();
+  }
+
+  private static List<Truth> apply(List<Condition> parts, PartitionSpec partition) {
+    return parts.stream().map(part -> part.apply(partition)).toList();
   }
 
   private static Optional<Condition> comparison(

@@ -2,7 +2,10 @@ package io.maxcompute.connector.flink.source;
 
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.flink.convert.KeyValues;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.Predicate;
@@ -43,7 +46,7 @@ public record Pruning(
   }
 
   /** Keeps the partitions that can join. When the types leave any doubt, it keeps all. */
-  Predicate<PartitionSpec> joining(DynamicFilteringData data) {
+  Predicate<PartitionSpec> joining(DynamicFilteringData data, List<Column> keys) {
     RowType type = data.getRowType();
     if (type.getFieldCount() != dynamicKeys.size()) {
       return partition -> true;
@@ -51,11 +54,15 @@ public record Pruning(
     return partition -> {
       GenericRowData key = new GenericRowData(dynamicKeys.size());
       for (int i = 0; i < dynamicKeys.size(); i++) {
-        Object value = asField(partition.value(dynamicKeys.get(i)), type.getTypeAt(i));
+        String value = KeyValues.of(keys.get(Columns.indexOf(keys, dynamicKeys.get(i))), partition);
         if (value == null) {
+          return false;
+        }
+        Object field = asField(value, type.getTypeAt(i));
+        if (field == null) {
           return true;
         }
-        key.setField(i, value);
+        key.setField(i, field);
       }
       return data.contains(key);
     };

@@ -1,6 +1,7 @@
 package io.maxcompute.connector.flink.source;
 
 import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.flink.Restarts;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
@@ -80,7 +81,7 @@ abstract class RangeEnumerator
             return;
           }
           if (failure != null) {
-            throw new FlinkRuntimeException(failure.getMessage(), failure);
+            throw Restarts.endIfPermanent(new FlinkRuntimeException(failure.getMessage(), failure));
           }
           then.accept(result);
           assign();

@@ -1,8 +1,10 @@
 package io.maxcompute.connector.flink.source;
 
 import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.http.ServiceException;
 import io.maxcompute.connector.common.read.RangeReader;
 import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.flink.Restarts;
 import io.maxcompute.connector.flink.convert.BatchRows;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -43,7 +45,10 @@ final class RangeFetcher implements SplitReader<Fetched, Range> {
       if (closed.getAsBoolean()) {
         return finished(Set.of());
       }
-      throw e;
+      // A restart would bring back the same range, of the same session.
+      throw e instanceof ServiceException refusal && refusal.isSessionLost()
+          ? Restarts.end(e)
+          : Restarts.endIfPermanent(e);
     }
   }
 

@@ -1,6 +1,7 @@
 package io.maxcompute.connector.flink.source;
 
 import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.flink.Restarts;
 import io.maxcompute.connector.flink.TransferMetrics;
 import io.maxcompute.connector.flink.convert.BatchRows;
 import java.util.Map;
@@ -61,8 +62,13 @@ final class RangeSourceReader<T>
     boolean counts = scan.counts();
     RecordEmitter<Fetched, T, Progress> emitter =
         (fetched, output, progress) -> {
-          output.collect(
-              converter.apply(counts ? GenericRowData.of((long) fetched.step()) : fetched.row()));
+          try {
+            output.collect(
+                converter.apply(counts ? GenericRowData.of((long) fetched.step()) : fetched.row()));
+          } catch (RuntimeException e) {
+            // A value is converted only when the next operator asks for it.
+            throw Restarts.endIfPermanent(e);
+          }
           progress.emitted += fetched.step();
           if (fetched.isLastRecord()) {
             metrics.countBytes();

@@ -1,5 +1,7 @@
 package io.maxcompute.connector.flink.source;
 
+import io.maxcompute.connector.common.config.FrontEnd;
+import io.maxcompute.connector.common.config.Operation;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
@@ -19,6 +21,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.apache.flink.table.connector.source.DynamicFilteringData;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +42,13 @@ public record Scan(
     boolean counts)
     implements Serializable {
 
+  /** The settings of a scan, which is a stream if it looks for new partitions. */
+  public static Settings settings(Settings given) {
+    return given.forOperation(
+        FrontEnd.FLINK,
+        given.isSet(Options.DISCOVERY_INTERVAL) ? Operation.STREAM_READ : Operation.BATCH_READ);
+  }
+
   /** Every row. Refuses fields that disagree with the relation. */
   public static Scan of(
       Settings settings, @Nullable Relation relation, RowType fields, ZoneId zone) {
@@ -54,9 +64,6 @@ public record Scan(
       }
       // Its constructor refuses what cannot be followed.
       new PartitionWatcher(MaxCompute.connect(settings), relation);
-    } else if (settings.isSet(Options.START_PARTITION)) {
-      throw new OptionException(
-          "Option 'scan.start-partition' is for streams. Set 'scan.discovery-interval' too, or filter in the query.");
     }
     return scan;
   }
@@ -75,6 +82,11 @@ public record Scan(
 
   public Scan counting() {
     return new Scan(settings, relation, new RowType(List.of()), zone, pruning, limit, true);
+  }
+
+  /** Keeps the partitions that can join. */
+  Predicate<PartitionSpec> joining(DynamicFilteringData data) {
+    return pruning.joining(data, relation == null ? List.of() : relation.partitionColumns());
   }
 
   public boolean isContinuous() {

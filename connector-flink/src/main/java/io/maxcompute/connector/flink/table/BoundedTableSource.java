@@ -1,18 +1,14 @@
 package io.maxcompute.connector.flink.table;
 
-import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
-import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.flink.convert.KeyValues;
 import io.maxcompute.connector.flink.source.Scan;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.abilities.SupportsAggregatePushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsDynamicFiltering;
 import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
@@ -29,17 +25,15 @@ final class BoundedTableSource extends MaxComputeTableSource
         SupportsLimitPushDown,
         SupportsAggregatePushDown,
         SupportsStatisticReport {
-  private final boolean catalogLists;
-
-  BoundedTableSource(Scan scan, Configuration options, boolean catalogLists) {
+  BoundedTableSource(Scan scan, TableOptions options) {
     super(scan, options);
-    this.catalogLists = catalogLists;
   }
 
   /** Flink tells only a catalog the filters, with which it can narrow the listing on the server. */
   @Override
   public Optional<List<Map<String, String>>> listPartitions() {
-    if (catalogLists) {
+    if (options.catalog != null
+        && options.hinted.keySet().stream().allMatch(BoundedTableSource::leavesPartitions)) {
       return Optional.empty();
     }
     List<String> names = scan.fields().getFieldNames();
@@ -47,18 +41,18 @@ final class BoundedTableSource extends MaxComputeTableSource
         Objects.requireNonNull(scan.relation())
             .partitions(MaxCompute.connect(scan.settings()), PartitionSpec.NONE)
             .stream()
-            .map(partition -> withDeclaredKeys(partition, names))
+            .map(
+                partition ->
+                    KeyValues.toPlanner(
+                        partitionColumns(), partition, key -> asDeclared(key, names)))
             .toList());
   }
 
   @Override
   public void applyPartitions(List<Map<String, String>> remaining) {
-    TableInfo table = ((Relation.Table) Objects.requireNonNull(scan.relation())).info();
-    scan =
-        scan.withPruning(
-            scan.pruning()
-                .withListed(
-                    remaining.stream().map(PartitionSpec::of).map(table::inKeyOrder).toList()));
+    List<PartitionSpec> partitions =
+        remaining.stream().map(each -> KeyValues.fromPlanner(partitionColumns(), each)).toList();
+    scan = scan.withPruning(scan.pruning().withListed(partitions));
   }
 
   /**
@@ -116,21 +110,17 @@ final class BoundedTableSource extends MaxComputeTableSource
   }
 
   @Override
-  public DynamicTableSource copy() {
-    return new BoundedTableSource(scan, options, catalogLists);
+  MaxComputeTableSource withSameScan() {
+    return new BoundedTableSource(scan, options);
+  }
+
+  /** Another hint may narrow the table, or name one that the catalog does not list. */
+  private static boolean leavesPartitions(String hint) {
+    return hint.startsWith("scan.");
   }
 
   /** The planner looks keys up in the case that the user declared. */
-  private static Map<String, String> withDeclaredKeys(
-      PartitionSpec partition, List<String> declared) {
-    Map<String, String> values = new LinkedHashMap<>();
-    partition
-        .values()
-        .forEach(
-            (key, value) ->
-                values.put(
-                    declared.stream().filter(key::equalsIgnoreCase).findFirst().orElse(key),
-                    value));
-    return values;
+  private static String asDeclared(String key, List<String> declared) {
+    return declared.stream().filter(key::equalsIgnoreCase).findFirst().orElse(key);
   }
 }

@@ -4,25 +4,19 @@ import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
-import io.maxcompute.connector.common.config.SettingsBuilder;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.Columns;
-import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.type.Column;
-import io.maxcompute.connector.flink.FlinkSettings;
 import io.maxcompute.connector.flink.source.Scan;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.config.TableConfigOptions;
-import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.DynamicTableFactory;
@@ -37,30 +31,14 @@ public final class MaxComputeTableFactory
     implements DynamicTableSourceFactory, DynamicTableSinkFactory {
   public static final String IDENTIFIER = "maxcompute";
 
-  private static final List<ConfigOption<?>> FLINK_OPTIONS =
-      Stream.concat(
-              Stream.<ConfigOption<?>>of(
-                  FactoryUtil.CONNECTOR,
-                  FactoryUtil.SINK_PARALLELISM,
-                  FactoryUtil.SOURCE_PARALLELISM),
-              LookupCaching.OPTIONS.stream())
-          .toList();
-
-  private final @Nullable Settings catalog;
-  private final Function<ObjectPath, TableId> names;
+  private final @Nullable CatalogLink catalog;
 
   public MaxComputeTableFactory() {
     catalog = null;
-    names =
-        path -> {
-          throw new IllegalStateException("Only a catalog resolves names");
-        };
   }
 
-  /** For a catalog, whose settings stay out of its tables' options and so out of every plan. */
-  public MaxComputeTableFactory(Settings catalog, Function<ObjectPath, TableId> names) {
+  public MaxComputeTableFactory(CatalogLink catalog) {
     this.catalog = catalog;
-    this.names = names;
   }
 
   /** The connector's options, as Flink declares options. */
@@ -88,50 +66,53 @@ public final class MaxComputeTableFactory
 
   @Override
   public Set<ConfigOption<?>> optionalOptions() {
-    return Stream.concat(connectorOptions().stream(), FLINK_OPTIONS.stream())
+    return Stream.concat(connectorOptions().stream(), TableOptions.FLINK_OPTIONS.stream())
         .collect(Collectors.toSet());
   }
 
   @Override
   public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context context) {
-    Settings settings = settings(context);
-    Relation relation =
-        settings.isSet(Options.QUERY) ? null : Relation.resolve(MaxCompute.connect(settings));
-    checkPartitionKeys(context, relation == null ? List.of() : relation.partitionColumns());
-    Scan scan = Scan.of(settings, relation, fields(context), zone(context));
-    Configuration options = Configuration.fromMap(context.getCatalogTable().getOptions());
-    if (scan.isContinuous() || LookupCaching.isConfigured(options)) {
-      return new MaxComputeTableSource(scan, options);
+    // To build a source again, Flink asks the catalog that it is named under, whoever's it is.
+    String connector = context.getCatalogTable().getOptions().get(FactoryUtil.CONNECTOR.key());
+    if (context.isTemporary() && connector != null && !connector.equals(IDENTIFIER)) {
+      return FactoryUtil.discoverFactory(
+              context.getClassLoader(), DynamicTableSourceFactory.class, connector)
+          .createDynamicTableSource(context);
     }
-    return new BoundedTableSource(
-        scan, options, catalog != null && !settings.isSet(Options.PARTITION));
+    try {
+      return source(context, TableOptions.of(context, catalog));
+    } catch (OptionException e) {
+      return new RefusedTable(e);
+    }
   }
 
   @Override
   public DynamicTableSink createDynamicTableSink(DynamicTableFactory.Context context) {
-    Settings settings = settings(context);
-    if (settings.isSet(Options.QUERY)) {
-      throw new OptionException("Cannot write to a 'query'. Give a 'table'.");
+    try {
+      return new MaxComputeTableSink(
+          TableOptions.of(context, catalog), context.getCatalogTable(), zone(context));
+    } catch (OptionException e) {
+      return new RefusedTable(e);
     }
-    return new MaxComputeTableSink(
-        settings, context.getCatalogTable(), zone(context), catalog != null);
   }
 
-  private Settings settings(DynamicTableFactory.Context context) {
-    SettingsBuilder layers =
-        Settings.builder()
-            .add(context.getCatalogTable().getOptions())
-            .allow(FLINK_OPTIONS.stream().map(ConfigOption::key).toList());
-    if (catalog != null) {
-      layers.add(catalog.toMap()).allow(TableDefinitions.OPTIONS);
+  private static DynamicTableSource source(
+      DynamicTableFactory.Context context, TableOptions options) {
+    options.refuseHints("a read", List.of(FactoryUtil.SINK_PARALLELISM));
+    Settings settings = options.settings();
+    Relation relation =
+        settings.isSet(Options.QUERY) ? null : Relation.resolve(MaxCompute.connect(settings));
+    options.checkDescribes(relation instanceof Relation.Table table ? table.info() : null);
+    List<Column> keys = relation == null ? List.of() : relation.partitionColumns();
+    checkPartitionKeys(context, keys);
+    // A catalog's interval is a default, so it makes a stream only of what can be one.
+    if (settings.isDefault(Options.DISCOVERY_INTERVAL) && (options.isBatch() || keys.isEmpty())) {
+      settings = settings.without(Options.DISCOVERY_INTERVAL);
     }
-    Settings settings = FlinkSettings.of(layers);
-    if (settings.isSet(Options.TABLE) || settings.isSet(Options.QUERY)) {
-      return settings;
-    }
-    ObjectPath path = context.getObjectIdentifier().toObjectPath();
-    return settings.with(
-        Options.TABLE, catalog == null ? path.getObjectName() : names.apply(path).toString());
+    Scan scan = Scan.of(Scan.settings(settings), relation, fields(context), zone(context));
+    return scan.isContinuous() || LookupCaching.isConfigured(options.all())
+        ? new MaxComputeTableSource(scan, options)
+        : new BoundedTableSource(scan, options);
   }
 
   private static void checkPartitionKeys(DynamicTableFactory.Context context, List<Column> actual) {

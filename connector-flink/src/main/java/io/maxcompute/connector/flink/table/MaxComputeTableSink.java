@@ -1,12 +1,15 @@
 package io.maxcompute.connector.flink.table;
 
 import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.config.OptionException;
+import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.upsert.UpsertSpec;
 import io.maxcompute.connector.common.write.WriteMode;
 import io.maxcompute.connector.common.write.WriteSpec;
@@ -21,7 +24,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.StagedTable;
 import org.apache.flink.table.catalog.UniqueConstraint;
@@ -47,20 +49,26 @@ final class MaxComputeTableSink
         SupportsOverwrite,
         SupportsTruncate,
         SupportsStaging {
+  private final TableOptions options;
   private final Settings settings;
   private final ResolvedCatalogTable declared;
   private final ZoneId zone;
-  private final boolean inCatalog;
   private @Nullable TableInfo table;
   private PartitionSpec partition = PartitionSpec.NONE;
   private WriteMode mode = WriteMode.APPEND;
+  private boolean updating;
 
-  MaxComputeTableSink(
-      Settings settings, ResolvedCatalogTable declared, ZoneId zone, boolean inCatalog) {
-    this.settings = settings;
+  MaxComputeTableSink(TableOptions options, ResolvedCatalogTable declared, ZoneId zone) {
+    this.options = options;
     this.declared = declared;
     this.zone = zone;
-    this.inCatalog = inCatalog;
+    settings = options.settings();
+    if (settings.isSet(Options.QUERY)) {
+      throw new OptionException("Cannot write to a 'query'. Give a 'table'.");
+    }
+    options.refuseHints("a write", List.of(FactoryUtil.SOURCE_PARALLELISM));
+    options.refuseHints("a write", LookupCaching.OPTIONS);
+    options.checkPlanKeepsHints();
   }
 
   @Override
@@ -69,15 +77,16 @@ final class MaxComputeTableSink
     if (!UpsertSpec.appliesTo(spec) || requested.containsOnly(RowKind.INSERT)) {
       return ChangelogMode.insertOnly();
     }
-    // Without its key the planner cannot tell that an update moves a row, so the old row must come
-    // too.
-    return declaresWholeKey(spec)
-        ? ChangelogMode.newBuilder()
-            .addContainedKind(RowKind.INSERT)
-            .addContainedKind(RowKind.UPDATE_AFTER)
-            .addContainedKind(RowKind.DELETE)
-            .build()
-        : ChangelogMode.all();
+    if (!declaresWholeKey(spec)) {
+      throw keyRefused(
+          spec, "the query updates its rows, and with no key declared one could delete another");
+    }
+    updating = true;
+    return ChangelogMode.newBuilder()
+        .addContainedKind(RowKind.INSERT)
+        .addContainedKind(RowKind.UPDATE_AFTER)
+        .addContainedKind(RowKind.DELETE)
+        .build();
   }
 
   @Override
@@ -96,10 +105,10 @@ final class MaxComputeTableSink
     if (target.upserts() && !declaresWholeKey(spec) && target.isPartial()) {
       throw keyRefused(spec, "an upsert of some columns needs its key declared");
     }
-    Integer parallelism =
-        Configuration.fromMap(declared.getOptions())
-            .getOptional(FactoryUtil.SINK_PARALLELISM)
-            .orElse(null);
+    if (updating && target.isPartial()) {
+      checkClearable(target);
+    }
+    Integer parallelism = options.all().getOptional(FactoryUtil.SINK_PARALLELISM).orElse(null);
     return SinkV2Provider.of(MaxComputeSink.of(target), parallelism);
   }
 
@@ -116,6 +125,7 @@ final class MaxComputeTableSink
 
   @Override
   public void executeTruncation() {
+    mode = WriteMode.OVERWRITE;
     WriteSpec spec = spec();
     MaxCompute service = MaxCompute.connect(settings);
     if (spec.table().isPartitioned()) {
@@ -130,7 +140,7 @@ final class MaxComputeTableSink
 
   @Override
   public StagedTable applyStaging(SupportsStaging.StagingContext context) {
-    if (!inCatalog) {
+    if (options.catalog == null) {
       throw new MaxComputeException(
           "Cannot create "
               + TableId.of(settings)
@@ -143,7 +153,8 @@ final class MaxComputeTableSink
 
   @Override
   public DynamicTableSink copy() {
-    MaxComputeTableSink copy = new MaxComputeTableSink(settings, declared, zone, inCatalog);
+    MaxComputeTableSink copy = new MaxComputeTableSink(options, declared, zone);
+    copy.updating = updating;
     copy.table = table;
     copy.partition = partition;
     copy.mode = mode;
@@ -158,6 +169,7 @@ final class MaxComputeTableSink
   private WriteSpec spec() {
     if (table == null) {
       table = MaxCompute.connect(settings).tables().describe(TableId.of(settings));
+      options.checkDescribes(table);
     }
     return WriteSpec.of(settings, table, partition, mode);
   }
@@ -166,6 +178,13 @@ final class MaxComputeTableSink
     List<String> all = declared.getResolvedSchema().getColumnNames();
     List<String> physical =
         DataType.getFieldNames(declared.getResolvedSchema().toPhysicalRowDataType());
+    for (int[] path : paths) {
+      if (path.length > 1 && UpsertSpec.appliesTo(spec())) {
+        throw new MaxComputeException(
+            "Cannot upsert into %s: only some fields of %s are listed, and the others would be lost. List the whole column."
+                .formatted(spec().table().id(), all.get(path[0])));
+      }
+    }
     return Arrays.stream(paths).map(path -> all.get(path[0])).filter(physical::contains).toList();
   }
 
@@ -185,16 +204,30 @@ final class MaxComputeTableSink
       return false;
     }
     key.removeAll(spec.fixed().values().keySet());
+    if (TableDefinitions.keyDecidesPartition(spec.table())) {
+      key.removeAll(lowerCase(Columns.names(spec.dynamicColumns())));
+    }
     if (!key.equals(lowerCase(wholeKey(spec)))) {
       throw keyRefused(spec, "the declared primary key is not the table's");
     }
     return true;
   }
 
+  private static void checkClearable(Target target) {
+    for (Column column : target.valueColumns()) {
+      if (!column.nullable()) {
+        throw new MaxComputeException(
+            ("Cannot upsert into some columns of %s: the query can retract a row, which sets them to"
+                    + " NULL, but %s is NOT NULL. List every column, or use a query that only inserts.")
+                .formatted(target, column.name()));
+      }
+    }
+  }
+
   private static List<String> wholeKey(WriteSpec spec) {
-    return Stream.concat(
-            spec.table().primaryKey().stream(), Columns.names(spec.dynamicColumns()).stream())
-        .toList();
+    List<Column> keys =
+        TableDefinitions.keyDecidesPartition(spec.table()) ? List.of() : spec.dynamicColumns();
+    return Stream.concat(spec.table().primaryKey().stream(), Columns.names(keys).stream()).toList();
   }
 
   private static MaxComputeException keyRefused(WriteSpec spec, String reason) {

@@ -1,14 +1,20 @@
 package io.maxcompute.connector.flink.table;
 
+import io.maxcompute.connector.common.config.FrontEnd;
+import io.maxcompute.connector.common.config.Operation;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.read.Relation;
+import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.flink.source.LookupInput;
 import io.maxcompute.connector.flink.source.MaxComputeSource;
 import io.maxcompute.connector.flink.source.PartitionFilter;
 import io.maxcompute.connector.flink.source.Scan;
 import java.util.List;
-import org.apache.flink.configuration.Configuration;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.InputFormatProvider;
@@ -17,8 +23,12 @@ import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.SourceProvider;
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
 import org.apache.flink.table.connector.source.lookup.FullCachingLookupProvider;
+import org.apache.flink.table.expressions.Expression;
+import org.apache.flink.table.expressions.FieldReferenceExpression;
 import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.expressions.ValueLiteralExpression;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
@@ -31,17 +41,20 @@ class MaxComputeTableSource
     implements ScanTableSource,
         LookupTableSource,
         SupportsProjectionPushDown,
-        SupportsFilterPushDown {
-  final Configuration options;
+        SupportsFilterPushDown,
+        SupportsReadingMetadata {
+  final TableOptions options;
   Scan scan;
+  private Set<String> keyLiterals = Set.of();
 
-  MaxComputeTableSource(Scan scan, Configuration options) {
+  MaxComputeTableSource(Scan scan, TableOptions options) {
     this.scan = scan;
     this.options = options;
   }
 
   @Override
   public ChangelogMode getChangelogMode() {
+    options.checkPlanKeepsHints();
     return ChangelogMode.insertOnly();
   }
 
@@ -50,12 +63,20 @@ class MaxComputeTableSource
       ScanTableSource.ScanContext context) {
     return SourceProvider.of(
         MaxComputeSource.of(scan),
-        options.getOptional(FactoryUtil.SOURCE_PARALLELISM).orElse(null));
+        options.all().getOptional(FactoryUtil.SOURCE_PARALLELISM).orElse(null));
   }
 
   @Override
   public LookupTableSource.LookupRuntimeProvider getLookupRuntimeProvider(
       LookupTableSource.LookupContext context) {
+    options.checkPlanKeepsHints();
+    options.refuseHints("a lookup", List.of(FactoryUtil.SOURCE_PARALLELISM));
+    // The scan's own settings differ only by options that a lookup never reads.
+    options.settings().forOperation(FrontEnd.FLINK, Operation.LOOKUP);
+    StatementLookups.check(
+        options,
+        scan.relation() instanceof Relation.Table table ? table.info().id() : null,
+        keyLiterals);
     if (scan.pruning().listed() != null) {
       throw new OptionException(
           "Cannot look up in "
@@ -64,7 +85,7 @@ class MaxComputeTableSource
               + " Set 'lookup.cache' = 'FULL' on the table.");
     }
     return FullCachingLookupProvider.of(
-        InputFormatProvider.of(new LookupInput(scan)), LookupCaching.trigger(options));
+        InputFormatProvider.of(new LookupInput(scan)), LookupCaching.trigger(options.all()));
   }
 
   @Override
@@ -82,13 +103,31 @@ class MaxComputeTableSource
   public SupportsFilterPushDown.Result applyFilters(List<ResolvedExpression> filters) {
     List<Column> keys = partitionColumns();
     scan = scan.withPruning(scan.pruning().withFilter(PartitionFilter.of(filters, keys)));
+    keyLiterals = literalsBeside(keys, filters);
     return SupportsFilterPushDown.Result.of(
         filters.stream().filter(filter -> PartitionFilter.understands(filter, keys)).toList(),
         filters);
   }
 
+  /** There is none. This call is how the source learns that Flink is about to build it again. */
   @Override
-  public DynamicTableSource copy() {
+  public Map<String, DataType> listReadableMetadata() {
+    options.noteInspected();
+    options.checkPlanKeepsHints();
+    return Map.of();
+  }
+
+  @Override
+  public void applyReadableMetadata(List<String> keys, DataType produced) {}
+
+  @Override
+  public final DynamicTableSource copy() {
+    MaxComputeTableSource copy = withSameScan();
+    copy.keyLiterals = keyLiterals;
+    return copy;
+  }
+
+  MaxComputeTableSource withSameScan() {
     return new MaxComputeTableSource(scan, options);
   }
 
@@ -100,5 +139,29 @@ class MaxComputeTableSource
   final List<Column> partitionColumns() {
     Relation relation = scan.relation();
     return relation == null ? List.of() : relation.partitionColumns();
+  }
+
+  private static Set<String> literalsBeside(List<Column> keys, List<ResolvedExpression> filters) {
+    return filters.stream()
+        .filter(
+            filter ->
+                parts(filter)
+                    .anyMatch(
+                        part ->
+                            part instanceof FieldReferenceExpression field
+                                && Columns.indexOf(keys, field.getName()) >= 0))
+        .flatMap(MaxComputeTableSource::parts)
+        .flatMap(
+            part ->
+                part instanceof ValueLiteralExpression literal
+                    ? literal.getValueAs(Object.class).map(Object::toString).stream()
+                    : Stream.empty())
+        .collect(Collectors.toSet());
+  }
+
+  private static Stream<Expression> parts(Expression expression) {
+    return Stream.concat(
+        Stream.of(expression),
+        expression.getChildren().stream().flatMap(MaxComputeTableSource::parts));
   }
 }

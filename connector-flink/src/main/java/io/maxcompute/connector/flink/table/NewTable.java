@@ -2,14 +2,12 @@ package io.maxcompute.connector.flink.table;
 
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.service.Ddl;
 import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.table.Columns;
-import io.maxcompute.connector.common.table.StoredSize;
 import io.maxcompute.connector.common.table.TableDefinition;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TableInfo;
-import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.StagedTable;
 import org.apache.flink.table.connector.sink.abilities.SupportsStaging;
@@ -24,7 +22,7 @@ record NewTable(
     Settings settings,
     TableId name,
     TableInfo unfinished,
-    Map<String, String> properties,
+    TableDefinition definition,
     SupportsStaging.StagingPurpose purpose)
     implements StagedTable {
 
@@ -32,38 +30,20 @@ record NewTable(
       Settings settings, ResolvedCatalogTable declared, SupportsStaging.StagingPurpose purpose) {
     TableId name = TableId.of(settings);
     TableDefinition definition = TableDefinitions.toMaxCompute(name, declared);
-    if (purpose == SupportsStaging.StagingPurpose.CREATE_TABLE_AS
-        && MaxCompute.connect(settings).tables().find(name).isPresent()) {
+    Optional<TableInfo> existing = MaxCompute.connect(settings).tables().find(name);
+    if (existing.isPresent() && purpose == SupportsStaging.StagingPurpose.CREATE_TABLE_AS) {
       throw new MaxComputeException(
           "Cannot create table " + name + ": it exists. Use REPLACE TABLE, or INSERT.");
     }
-    List<String> key =
-        definition.primaryKey().stream()
-            .filter(column -> Columns.indexOf(definition.partitionColumns(), column) < 0)
-            .toList();
-    TableInfo unfinished =
-        new TableInfo(
-            name.temporarySibling("new"),
-            key.isEmpty() ? TableInfo.Kind.STANDARD : TableInfo.Kind.DELTA,
-            definition.columns(),
-            definition.partitionColumns(),
-            key,
-            definition.comment(),
-            definition.lifecycleDays(),
-            new StoredSize(0, 0));
-    return new NewTable(settings, name, unfinished, definition.properties(), purpose);
+    if (purpose != SupportsStaging.StagingPurpose.CREATE_TABLE_AS_IF_NOT_EXISTS) {
+      existing.ifPresent(Ddl::checkReplaceable);
+    }
+    return new NewTable(
+        settings, name, definition.describe(name.temporarySibling("new")), definition, purpose);
   }
 
   @Override
   public void begin() {
-    TableDefinition definition =
-        new TableDefinition(
-            unfinished.columns(),
-            unfinished.partitionColumns(),
-            unfinished.primaryKey(),
-            unfinished.comment(),
-            unfinished.lifecycleDays(),
-            properties);
     MaxCompute.connect(settings).ddl().create(unfinished.id(), definition, true);
   }
 

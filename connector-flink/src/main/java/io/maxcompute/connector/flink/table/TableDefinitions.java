@@ -5,10 +5,15 @@ import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.TableDefinition;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.table.TimePartitioning;
 import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.type.McType;
 import io.maxcompute.connector.flink.convert.FlinkTypes;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.flink.table.api.Schema;
@@ -18,6 +23,7 @@ import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /** A table as Flink's catalogs describe one, in both directions. */
@@ -25,19 +31,23 @@ public final class TableDefinitions {
   private static final String LIFECYCLE = "lifecycle";
   private static final String PROPERTY_PREFIX = "properties.";
 
+  /** Properties of the connector's own, which take no prefix. */
+  private static final List<String> OWN_PROPERTIES =
+      List.of(TableDefinition.AUTO_PARTITION, TableDefinition.NOT_COPYABLE);
+
   /** The options that describe a table rather than a job. One that ends in '.' is a prefix. */
-  static final List<String> OPTIONS = List.of(LIFECYCLE, PROPERTY_PREFIX);
+  static final List<String> OPTIONS =
+      Stream.concat(Stream.of(LIFECYCLE, PROPERTY_PREFIX), OWN_PROPERTIES.stream()).toList();
 
   private TableDefinitions() {}
 
   /** Its options hold no setting of the catalog, and so no secret. */
-  public static CatalogTable toFlink(TableInfo table) {
+  public static CatalogTable toFlink(CatalogLink catalog, TableInfo table) {
     List<String> partitionKeys = Columns.names(table.partitionColumns());
-    // Keys are unique within a partition only.
+    // An INSERT cannot leave out a key column, so the key shows no more of them than it needs.
     List<String> key =
-        table.kind() != TableInfo.Kind.DELTA
-            ? List.of()
-            : Stream.concat(table.primaryKey().stream(), partitionKeys.stream())
+        (keyDecidesPartition(table) ? table.primaryKey() : table.fullPrimaryKey())
+            .stream()
                 .map(
                     name ->
                         table.allColumns().get(Columns.indexOf(table.allColumns(), name)).name())
@@ -54,17 +64,52 @@ public final class TableDefinitions {
     if (!key.isEmpty()) {
       schema.primaryKey(key);
     }
-    Map<String, String> options =
-        new TreeMap<>(Map.of(FactoryUtil.CONNECTOR.key(), MaxComputeTableFactory.IDENTIFIER));
+    return new CatalogEntry(
+        catalog,
+        CatalogTable.newBuilder()
+            .schema(schema.build())
+            .comment(table.comment())
+            .partitionKeys(partitionKeys)
+            .options(options(table))
+            .build());
+  }
+
+  /** What CREATE TABLE needs, beyond the schema, to make the same table or to refuse it. */
+  static Map<String, String> options(TableInfo table) {
+    Map<String, String> options = new TreeMap<>();
+    options.put(FactoryUtil.CONNECTOR.key(), MaxComputeTableFactory.IDENTIFIER);
     if (table.lifecycleDays() > 0) {
       options.put(LIFECYCLE, Long.toString(table.lifecycleDays()));
     }
-    return CatalogTable.newBuilder()
-        .schema(schema.build())
-        .comment(table.comment())
-        .partitionKeys(partitionKeys)
-        .options(options)
-        .build();
+    table
+        .properties()
+        .forEach(
+            (key, value) ->
+                options.put(OWN_PROPERTIES.contains(key) ? key : PROPERTY_PREFIX + key, value));
+    for (Column column : table.allColumns()) {
+      LogicalType shown = FlinkTypes.toFlink(column.type()).getLogicalType();
+      if (!FlinkTypes.toMaxCompute(column.name(), shown).toSql().equals(column.type().toSql())) {
+        options.putIfAbsent(
+            TableDefinition.NOT_COPYABLE,
+            "has column %s of type %s".formatted(column.name(), column.type().toSql()));
+      }
+    }
+    return options;
+  }
+
+  /** Whether the partition is derived from a column of the primary key, which is then unique. */
+  static boolean keyDecidesPartition(TableInfo table) {
+    return isInKey(TimePartitioning.of(table), table.primaryKey());
+  }
+
+  private static boolean isInKey(Optional<TimePartitioning> time, List<String> key) {
+    return time.filter(by -> key.stream().anyMatch(by.column()::equalsIgnoreCase)).isPresent();
+  }
+
+  static boolean describesTable(String option) {
+    return option.equalsIgnoreCase(LIFECYCLE)
+        || option.startsWith(PROPERTY_PREFIX)
+        || OWN_PROPERTIES.contains(option);
   }
 
   /** Refuses whatever MaxCompute could not keep, rather than forgetting it. */
@@ -75,9 +120,26 @@ public final class TableDefinitions {
           name,
           "MaxCompute keeps no watermark or distribution. Declare those on a temporary table");
     }
-    List<Column> all = schema.getColumns().stream().map(column -> column(name, column)).toList();
+    List<String> primaryKey =
+        schema.getPrimaryKey().map(UniqueConstraint::getColumns).orElse(List.of());
+    boolean fromQuery = Planner.isDefiningFromQuery();
+    List<Column> all =
+        schema.getColumns().stream()
+            .map(column -> column(name, column))
+            .map(
+                column ->
+                    fromQuery ? withoutLimits(column, primaryKey.contains(column.name())) : column)
+            .toList();
     List<Column> keys =
         table.getPartitionKeys().stream().map(key -> all.get(Columns.indexOf(all, key))).toList();
+    List<Column> data = all.stream().filter(column -> !keys.contains(column)).toList();
+    if (!all.equals(Columns.concat(data, keys))) {
+      throw refused(
+          name,
+          ("MaxCompute keeps partition keys last, so an INSERT would fill the wrong columns. Put the"
+                  + " columns in the order (%s)")
+              .formatted(String.join(", ", Columns.names(Columns.concat(data, keys)))));
+    }
     long lifecycle = 0;
     Map<String, String> properties = new TreeMap<>();
     for (Map.Entry<String, String> option : table.getOptions().entrySet()) {
@@ -89,6 +151,8 @@ public final class TableDefinitions {
               name, "its lifecycle must be a number of days, which '" + value + "' is not");
         }
         lifecycle = Long.parseLong(value);
+      } else if (OWN_PROPERTIES.contains(key)) {
+        properties.put(key, value);
       } else if (key.startsWith(PROPERTY_PREFIX)) {
         properties.put(key.substring(PROPERTY_PREFIX.length()), value);
       } else if (!key.equals(FactoryUtil.CONNECTOR.key())
@@ -97,15 +161,20 @@ public final class TableDefinitions {
             name,
             "MaxCompute cannot keep option '"
                 + key
-                + "'. A table takes 'lifecycle' and 'properties.*'. Set the connector's"
+                + "'. A table takes 'lifecycle', 'auto-partition' and 'properties.*'. Set the connector's"
                 + " options on the catalog or in a hint, and declare other connectors' tables as TEMPORARY");
       }
     }
+    Set<String> wholeKey = new LinkedHashSet<>(primaryKey);
+    String generated = properties.getOrDefault(TableDefinition.AUTO_PARTITION, "");
+    if (isInKey(TimePartitioning.parse(generated, data), primaryKey)) {
+      wholeKey.addAll(table.getPartitionKeys());
+    }
     String comment = table.getComment();
     return new TableDefinition(
-        all.stream().filter(column -> !keys.contains(column)).toList(),
+        data,
         keys,
-        schema.getPrimaryKey().map(UniqueConstraint::getColumns).orElse(List.of()),
+        List.copyOf(wholeKey),
         comment == null || comment.isEmpty() ? null : comment,
         lifecycle,
         properties);
@@ -125,6 +194,32 @@ public final class TableDefinitions {
         FlinkTypes.toMaxCompute(column.getName(), type),
         type.isNullable(),
         column.getComment().orElse(null));
+  }
+
+  /**
+   * Flink types a query's columns as tightly as its literals allow, and later cuts values to fit.
+   * It marks a constant NOT NULL, so such a number's precision says nothing of later ones either.
+   */
+  private static Column withoutLimits(Column column, boolean key) {
+    McType type = withoutLengths(column.type());
+    if (type.kind() == McType.Kind.DECIMAL && !column.nullable() && !key) {
+      type = McType.decimal(DecimalType.MAX_PRECISION, type.scale());
+    }
+    return new Column(column.name(), type, !key, column.comment());
+  }
+
+  private static McType withoutLengths(McType type) {
+    return switch (type.kind()) {
+      case CHAR, VARCHAR -> McType.STRING;
+      case ARRAY -> McType.array(withoutLengths(type.element()));
+      case MAP -> McType.map(withoutLengths(type.key()), withoutLengths(type.value()));
+      case STRUCT ->
+          McType.struct(
+              type.fields().stream()
+                  .map(field -> new Column(field.name(), withoutLengths(field.type())))
+                  .toList());
+      default -> type;
+    };
   }
 
   private static MaxComputeException refused(TableId table, String reason) {

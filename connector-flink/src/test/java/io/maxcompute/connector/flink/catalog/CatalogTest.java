@@ -15,9 +15,9 @@ class CatalogTest extends FlinkTest {
     TableEnvironment tables = sql();
     run(
         tables,
-        "CREATE TABLE made (id BIGINT COMMENT 'it''s the key', ds STRING, tags ARRAY<STRING>, PRIMARY KEY (id, ds) NOT ENFORCED)"
+        "CREATE TABLE made (id BIGINT COMMENT 'it''s the key', tags ARRAY<STRING>, ds STRING, PRIMARY KEY (id, ds) NOT ENFORCED)"
             + " COMMENT 'a table' PARTITIONED BY (ds) WITH ('lifecycle' = '7', 'properties.write.bucket.num' = '4')");
-    run(tables, "ALTER TABLE made ADD (n DECIMAL(5, 2))");
+    run(tables, "ALTER TABLE made ADD (n DECIMAL(5, 2) AFTER tags)");
     run(tables, "ALTER TABLE made RENAME TO renamed");
     emulator.sql("CREATE VIEW w AS SELECT id FROM t");
 
@@ -70,19 +70,6 @@ class CatalogTest extends FlinkTest {
     assertThat(failure(() -> run(tables, "ALTER TABLE t DROP v")))
         .contains("adding nullable columns");
     assertThat(emulator.sqlRuns()).isEmpty();
-  }
-
-  @Test
-  void rowsFindTheirColumnsWhenAPartitionKeyIsNotDeclaredLast() {
-    emulator.insert("t", rows(1, 1));
-    TableEnvironment tables = sql(batch(1));
-    run(tables, "CREATE TABLE moved (ds STRING, v STRING) PARTITIONED BY (ds)");
-
-    assertThat(query(tables, "DESCRIBE moved"))
-        .map(line -> line.split(",")[0])
-        .containsExactly("v", "ds");
-    run(tables, "INSERT INTO moved (ds, v) SELECT 'a', v FROM t");
-    assertThat(emulator.rows("moved", "ds=a")).containsExactly(List.of("v1"));
   }
 
   @Test
@@ -160,5 +147,32 @@ class CatalogTest extends FlinkTest {
     run(tables, "DROP DATABASE o.archive");
     tables.useCatalog("o");
     assertThat(query(tables, "SHOW DATABASES")).containsExactly("default", "sales");
+  }
+
+  @Test
+  void grantsOnTablesAreEnoughAndAStrangersProjectHidesNoCatalog() {
+    emulator.createProject("other");
+    emulator.createProject("mc");
+    emulator.sql(
+        "CREATE TABLE other.shared (id BIGINT, v STRING); CREATE TABLE other.secret (id BIGINT)");
+    emulator.insert("other.shared", rows(1, 1));
+    emulator.insert("p", "ds=a", rows(2, 2));
+    emulator
+        .accounts()
+        .add("guest", "guest-secret")
+        .grantOnlyTables("guest", "demo.p", "other.shared");
+    TableEnvironment tables = tables(adaptiveBatch(2));
+    run(
+        tables,
+        "CREATE CATALOG mc WITH ('type' = 'maxcompute', %s)"
+            .formatted(options("access-key-id", "guest", "access-key-secret", "guest-secret")));
+    run(tables, "USE CATALOG mc");
+    run(tables, "USE demo");
+
+    run(tables, "INSERT INTO other.shared SELECT id, v FROM mc.demo.p WHERE ds = max_pt('p')");
+
+    assertThat(query(tables, "SELECT id FROM other.shared")).containsExactlyInAnyOrder("1", "2");
+    assertThat(failure(() -> query(tables, "SELECT * FROM t"))).contains("demo.t", "403");
+    assertThat(failure(() -> run(tables, "DROP TABLE IF EXISTS other.secret"))).contains("403");
   }
 }

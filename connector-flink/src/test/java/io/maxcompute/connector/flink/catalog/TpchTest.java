@@ -21,6 +21,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -44,7 +45,10 @@ class TpchTest extends FlinkTest {
       }
       TableEnvironment tables = sql();
       run(tables, "ALTER TABLE lineitem RENAME TO flat");
-      String columns = String.join(", ", emulator.columns("flat"));
+      String columns =
+          emulator.columns("flat").stream()
+              .sorted(Comparator.comparing(column -> column.startsWith("l_shipmode")))
+              .collect(Collectors.joining(", "));
       run(tables, "CREATE TABLE lineitem (" + columns + ") PARTITIONED BY (l_shipmode)");
       String names = String.join(", ", tables.from("flat").getResolvedSchema().getColumnNames());
       run(tables, "INSERT INTO lineitem (" + names + ") SELECT " + names + " FROM flat");

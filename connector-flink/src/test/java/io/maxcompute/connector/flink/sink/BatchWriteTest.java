@@ -134,7 +134,7 @@ class BatchWriteTest extends FlinkTest {
     StreamExecutionEnvironment env = batch(5);
     DataStream<Long> ids = Numbers.upTo(env, 20);
     ids.sinkTo(sink("t", "tunnel.max-blocks", "2").build(Numbers::plain));
-    ids.sinkTo(sink("c").build(Numbers::plain)).setParallelism(1);
+    ids.sinkTo(sink("c").overwrite().build(Numbers::plain)).setParallelism(1);
 
     start(env).awaitEnd();
 

@@ -3,6 +3,7 @@ package io.maxcompute.connector.flink.sink;
 import static io.maxcompute.connector.flink.StoredBytes.TARGET_V1;
 import static io.maxcompute.connector.flink.StoredBytes.checkVersionOne;
 import static io.maxcompute.connector.flink.StoredBytes.part;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.maxcompute.connector.common.service.UploadSession;
 import io.maxcompute.connector.common.table.PartitionSpec;
@@ -13,6 +14,7 @@ import io.maxcompute.connector.common.write.BlockReceipt;
 import io.maxcompute.connector.common.write.PendingSession;
 import io.maxcompute.connector.common.write.TaskResult;
 import io.maxcompute.connector.common.write.WriteHandle;
+import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -44,16 +46,36 @@ class StoredCommittableTest {
   }
 
   @Test
-  void aPartOfABatch() {
-    String handle = "01" + "0006534841524544" + "00000001" + SESSION_V1;
+  void aPartOfABatchWithEitherVersionOfItsHandle() {
+    String handle =
+        "0006534841524544"
+            + "00000001"
+            + SESSION_V1
+            + "00000002"
+            + "00000008"
+            + "0000000000000009"
+            + "00";
+    String start = "01" + "000470617274";
+    String result = part("01" + "00000001" + "00000001" + PENDING_V1 + "00000000" + "00");
+    Committable committable =
+        new Committable.Part(
+            new WriteHandle(
+                WriteHandle.Route.SHARED,
+                List.of(SESSION),
+                2,
+                8,
+                9,
+                false,
+                WriteHandle.NOT_RECORDED),
+            new TaskResult(1, List.of(PENDING), List.of(), false));
+
     checkVersionOne(
         Committable.SERIALIZER,
-        new Committable.Part(
-            new WriteHandle(WriteHandle.Route.SHARED, List.of(SESSION), 2, 8, 9, false),
-            new TaskResult(1, List.of(PENDING), List.of(), false)),
-        "01"
-            + "000470617274"
-            + part(handle + "00000002" + "00000008" + "0000000000000009" + "00")
-            + part("01" + "00000001" + "00000001" + PENDING_V1 + "00000000" + "00"));
+        committable,
+        start + part("02" + handle + "ffffffffffffffff") + result);
+    assertThat(
+            Committable.SERIALIZER.deserialize(
+                1, HexFormat.of().parseHex(start + part("01" + handle) + result)))
+        .isEqualTo(committable);
   }
 }

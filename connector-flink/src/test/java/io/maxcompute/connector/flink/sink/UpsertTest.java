@@ -16,6 +16,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.types.logical.DateType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
@@ -130,19 +131,6 @@ class UpsertTest extends FlinkTest {
   }
 
   @Test
-  void anUpdateThatChangesTheKeyDeletesTheOldRow() {
-    emulator.sql("CREATE TABLE d (n BIGINT NOT NULL, v STRING, PRIMARY KEY (n))" + DELTA);
-    emulator.insert("t", List.of(row(1, "a"), row(2, "a"), row(5, "b"), row(7, "b")));
-    TableEnvironment tables = sql(checkpointed(1));
-    tables.executeSql(
-        "CREATE TEMPORARY TABLE keyless (n BIGINT, v STRING)" + connector("table", "d"));
-
-    run(tables, "INSERT INTO keyless SELECT SUM(id), v FROM t GROUP BY v");
-
-    assertThat(emulator.rows("d")).containsExactlyInAnyOrder(row(3L, "a"), row(12L, "b"));
-  }
-
-  @Test
   void aDeclaredKeyThatIsNotTheTablesIsRefused() {
     emulator.sql("CREATE TABLE d (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id))" + DELTA);
     TableEnvironment tables = sql(checkpointed(1));
@@ -152,5 +140,70 @@ class UpsertTest extends FlinkTest {
     assertThat(
             failure(() -> tables.explainSql("INSERT INTO x SELECT MAX(id), v FROM t GROUP BY v")))
         .contains("Declare PRIMARY KEY (id)");
+  }
+
+  @Test
+  void anUpdateThatMovesARowLeavesOtherRowsAloneAndSoNeedsTheKeyDeclared() {
+    emulator.sql("CREATE TABLE d (n BIGINT NOT NULL, v STRING, PRIMARY KEY (n))" + DELTA);
+    emulator.insert("t", List.of(row(1, "a"), row(1, "b"), row(2, "a")));
+    TableEnvironment tables = sql(checkpointed(2));
+    tables.getConfig().set("table.exec.sink.require-on-conflict", "false");
+    run(tables, "CREATE TEMPORARY TABLE keyless (n BIGINT, v STRING)" + connector("table", "d"));
+    String sums = "INSERT INTO %s SELECT SUM(id), v FROM t GROUP BY v";
+
+    assertThat(failure(() -> run(tables, sums.formatted("keyless"))))
+        .contains("Declare PRIMARY KEY (n) NOT ENFORCED");
+    run(tables, sums.formatted("d"));
+
+    assertThat(emulator.rows("d")).containsExactlyInAnyOrder(row(3L, "a"), row(1L, "b"));
+  }
+
+  @Test
+  void aRetractionInAnInsertOfSomeColumnsClearsOnlyThose() {
+    emulator.sql(
+        "CREATE TABLE w (id BIGINT NOT NULL, name STRING, age INT, PRIMARY KEY (id))" + DELTA);
+    emulator.insert("w", List.of(row(7, "old", 20), row(8, "old", 30), row(9, "old", 40)));
+    Feed feed = new Feed();
+    StreamExecutionEnvironment env = checkpointed(2);
+    StreamTableEnvironment tables = sql(env);
+    tables.getConfig().set("table.exec.sink.require-on-conflict", "false");
+    tables.createTemporaryView("events", feed.stream(env, T));
+    Job job =
+        start(
+            tables,
+            """
+            INSERT INTO w (id, name)
+            SELECT l.id, r.v FROM (SELECT id FROM events WHERE v = 'left' GROUP BY id HAVING COUNT(*) < 2) l
+            LEFT JOIN (SELECT * FROM events WHERE v <> 'left') r ON l.id = r.id""");
+
+    feed.insert(8L, "left");
+    feed.insert(9L, "left");
+    feed.insert(9L, "n9");
+    job.checkpoint();
+    feed.insert(8L, "n8");
+    feed.insert(9L, "left");
+    job.stopWithSavepoint(directory);
+
+    assertThat(emulator.rows("w"))
+        .containsExactlyInAnyOrder(row(7L, "old", 20), row(8L, "n8", 30), row(9L, null, 40));
+  }
+
+  @Test
+  void aRowThatLeavesTheWhereClauseOfSuchAnInsertLosesItsValues() {
+    emulator.sql(
+        "CREATE TABLE w (v STRING NOT NULL, n BIGINT, other BIGINT, PRIMARY KEY (v))" + DELTA);
+    emulator.sql(
+        "CREATE TABLE strict (v STRING NOT NULL, n BIGINT NOT NULL, other INT, PRIMARY KEY (v))"
+            + DELTA);
+    emulator.insert("w", List.of(row("a", 0, 5)));
+    emulator.insert("t", List.of(row(1, "a"), row(2, "a"), row(3, "b")));
+    TableEnvironment tables = sql(checkpointed(2));
+    String rare = "INSERT INTO %s (v, n) SELECT v, COUNT(*) FROM t GROUP BY v HAVING COUNT(*) < 2";
+
+    run(tables, rare.formatted("w"));
+
+    assertThat(emulator.rows("w"))
+        .containsExactlyInAnyOrder(row("a", null, 5L), row("b", 1L, null));
+    assertThat(failure(() -> run(tables, rare.formatted("strict")))).contains("n is NOT NULL");
   }
 }

@@ -44,7 +44,7 @@ class PartitionStreamTest extends FlinkTest {
 
     emulator.insert("p", "ds=b", rows(6, 6));
     emulator.clock().advance(Duration.ofMinutes(1));
-    assertThat(job.awaitFailure()).contains("ds=b had 3 rows", "has 4 now");
+    assertThat(job.awaitFailure()).contains("ds=b has changed", "had 3 rows", "has 4 now");
   }
 
   @Test

@@ -8,6 +8,7 @@ import io.maxcompute.connector.flink.Feed;
 import io.maxcompute.connector.flink.FlinkTest;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.BiFunction;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.TableEnvironment;
@@ -48,7 +49,7 @@ class LookupTest extends FlinkTest {
           .containsExactly(Row.of(1L, "old", "1"), Row.of(3L, null, null));
 
       emulator.insert("p", "ds=2", List.of(row(1, "new")));
-      Cluster.await("a whole reload", () -> Collections.frequency(downloaded("p"), "ds=2") > 1);
+      Cluster.await("a whole reload", () -> Collections.frequency(read("p"), "ds=2") > 1);
       feed.insert(1L, "");
       feed.insert(2L, "");
       assertThat(List.of(joined.next(), joined.next()))
@@ -81,5 +82,71 @@ class LookupTest extends FlinkTest {
             failure(
                 () -> query(tables, join.formatted("/*+ OPTIONS('lookup.cache' = 'PARTIAL') */"))))
         .contains("Use FULL");
+  }
+
+  @Test
+  void maxPtInAStreamsJoinConditionIsRefusedSinceItWouldNeverAdvance() {
+    emulator.sql("CREATE TABLE other (id BIGINT) PARTITIONED BY (ds STRING)");
+    emulator.insert("other", "ds=b", List.of(row(1)));
+    emulator.insert("t", rows(1, 1));
+    emulator.insert("p", "ds=a", List.of(row(1, "old")));
+    emulator.insert("p", "ds=b", List.of(row(1, "new")));
+    TableEnvironment tables = sql(cluster().environment(2));
+
+    for (String join :
+        List.of(
+            lookup("JOIN p") + " AND d.ds = max_pt('p')",
+            lookup("LEFT JOIN p") + " AND d.ds = max_pt('demo.p')",
+            lookup("JOIN p") + " WHERE UPPER(d.ds) = UPPER(max_pt('P'))",
+            lookup("JOIN p /*+ OPTIONS('lookup.cache' = 'FULL') */") + " AND d.ds = max_pt('p')",
+            lookup("JOIN p") + " AND d.ds = max_pt('other')")) {
+      assertThat(failure(() -> tables.explainSql(join)))
+          .as(join)
+          .contains("'partition' = 'max_pt()'");
+    }
+    assertThat(query(tables, lookup("JOIN p") + " AND d.ds = 'b'")).containsExactly("new");
+    assertThat(query(sql(), lookup("JOIN p") + " AND d.ds = max_pt('p')")).containsExactly("new");
+  }
+
+  @Test
+  void lookupsThatDifferOnlyInTheirHintsAreRefusedSinceFlinkWouldMergeThem() {
+    emulator.insert("t", rows(1, 1));
+    emulator.insert("p", "ds=a", List.of(row(1, "old")));
+    emulator.insert("p", "ds=b", List.of(row(1, "new")));
+    TableEnvironment tables = sql(cluster().environment(2));
+    for (String ds : List.of("a", "b")) {
+      run(
+          tables,
+          "CREATE TEMPORARY TABLE %s (id BIGINT, v STRING)".formatted(ds)
+              + connector("table", "p", "partition", "ds=" + ds));
+    }
+    String a = "p /*+ OPTIONS('partition' = 'ds=a') */";
+    BiFunction<String, String, String> both =
+        (first, second) -> lookup("JOIN " + first) + " UNION ALL " + lookup("JOIN " + second);
+
+    for (String union :
+        List.of(
+            both.apply(a, "p /*+ OPTIONS('partition' = 'ds=b') */"),
+            both.apply("p", "p /*+ OPTIONS('partition' = 'max_pt()') */"),
+            both.apply("a", "a /*+ OPTIONS('partition' = 'ds=b') */"))) {
+      assertThat(failure(() -> tables.explainSql(union))).contains("a temporary table for each");
+      assertThat(failure(() -> query(tables, union))).contains("a temporary table for each");
+    }
+    assertThat(failure(() -> sql().explainSql(both.apply(a, "p")))).contains("different hints");
+    assertThat(query(tables, both.apply("a", "b") + " UNION ALL " + both.apply(a, a)))
+        .containsExactlyInAnyOrder("old", "new", "old", "old");
+    assertThat(
+            query(
+                tables,
+                lookup("JOIN p")
+                    + " AND d.ds = 'a' UNION ALL "
+                    + lookup("JOIN p")
+                    + " AND d.ds = 'b'"))
+        .containsExactlyInAnyOrder("old", "new");
+  }
+
+  private static String lookup(String join) {
+    return "SELECT d.v FROM (SELECT id, PROCTIME() AS now FROM t) e %s FOR SYSTEM_TIME AS OF e.now d ON e.id = d.id"
+        .formatted(join);
   }
 }

@@ -180,7 +180,7 @@ class SqlReadTest extends FlinkTest {
                 sql(),
                 "SELECT id FROM p /*+ OPTIONS('partition' = 'max_pt()') */ WHERE id < 9 UNION ALL SELECT -id FROM p WHERE ds = max_pt('p')"))
         .containsExactlyInAnyOrder("7", "8", "-7", "-8", "-9");
-    assertThat(downloaded("p")).containsOnly("ds=c");
+    assertThat(read("p")).containsOnly("ds=c");
   }
 
   @Test

@@ -92,16 +92,14 @@ class TypesTest extends FlinkTest {
   void everyTypeComesThroughUnchanged(String format, String mode, int sinkParallelism) {
     emulator.sql("CREATE TABLE a (" + ARROW_COLUMNS + "); CREATE TABLE b (" + ARROW_COLUMNS + ")");
     emulator.insert("a", extremes());
-    String hint =
-        "/*+ OPTIONS('tunnel.format' = '"
-            + format
-            + "', 'scan.parallelism' = '1', 'sink.parallelism' = '"
-            + sinkParallelism
-            + "') */";
+    String hint = "/*+ OPTIONS('tunnel.format' = '%s', '%s.parallelism' = '%d') */";
 
     run(
         sql(cluster().environment(1, "execution.runtime-mode", mode)),
-        "INSERT INTO b " + hint + " SELECT * FROM a " + hint);
+        "INSERT INTO b %s SELECT * FROM a %s"
+            .formatted(
+                hint.formatted(format, "sink", sinkParallelism),
+                hint.formatted(format, "scan", 1)));
 
     assertThat(
             emulator.rows("b").stream()
