@@ -1,4 +1,5 @@
 /** What Spark, Flink and the command share. Nothing here imports an engine. */
+@Internal
 @NullMarked
 package io.maxcompute.connector.common;
 

@@ -3,24 +3,21 @@ package io.maxcompute.connector.common;
 import io.maxcompute.connector.common.batch.Batch;
 import io.maxcompute.connector.common.batch.BatchBuilder;
 import io.maxcompute.connector.common.read.Projection;
-import io.maxcompute.connector.common.read.RangeReader;
-import io.maxcompute.connector.common.read.ReadSplit;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.read.ScanPlanner;
+import io.maxcompute.connector.common.read.ScanReader;
+import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TableInfo;
-import io.maxcompute.connector.common.upsert.UpsertCommitter;
-import io.maxcompute.connector.common.upsert.UpsertSpec;
-import io.maxcompute.connector.common.upsert.UpsertWriter;
 import io.maxcompute.connector.common.write.BatchWrite;
-import io.maxcompute.connector.common.write.RowSink;
-import io.maxcompute.connector.common.write.TaskResult;
-import io.maxcompute.connector.common.write.TaskWriter;
-import io.maxcompute.connector.common.write.WriteHandle;
-import io.maxcompute.connector.common.write.WriteMode;
-import io.maxcompute.connector.common.write.WriteSpec;
+import io.maxcompute.connector.common.write.route.RowSink;
+import io.maxcompute.connector.common.write.route.TaskResult;
+import io.maxcompute.connector.common.write.route.TaskWriter;
+import io.maxcompute.connector.common.write.route.WriteHandle;
+import io.maxcompute.connector.common.write.route.WriteMode;
+import io.maxcompute.connector.common.write.route.WriteSpec;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,7 +59,7 @@ public final class Jobs {
       MaxCompute service, Projection projection, List<ReadSplit> splits) {
     List<List<Object>> rows = new ArrayList<>();
     Batch batch = new Batch(projection.download());
-    try (RangeReader reader = new RangeReader(service, projection.download())) {
+    try (ScanReader reader = new ScanReader(service, projection.download())) {
       for (ReadSplit split : splits) {
         for (reader.open(split); reader.next(batch); ) {
           for (int i = 0; i < batch.rowCount(); i++) {
@@ -100,7 +97,7 @@ public final class Jobs {
       int task,
       int attempt,
       List<? extends List<?>> rows) {
-    try (TaskWriter writer = TaskWriter.open(service, spec, handle, task, attempt, SPOOL)) {
+    try (TaskWriter writer = new BatchWrite(service, spec).openTask(handle, task, attempt, SPOOL)) {
       put(writer, spec, rows);
       return writer.finish();
     }
@@ -122,19 +119,14 @@ public final class Jobs {
       }
       write.commit(handle, results);
     } catch (RuntimeException e) {
-      write.abort(handle);
+      write.abort(handle, List.of());
       throw e;
     }
   }
 
   /** A whole job that upserts these rows from one task. */
   public static void upsert(MaxCompute service, String table, List<? extends List<?>> rows) {
-    UpsertSpec spec = UpsertSpec.of(spec(service, table, WriteMode.APPEND));
-    try (UpsertWriter writer = new UpsertWriter(service, spec, SPOOL);
-        UpsertCommitter committer = new UpsertCommitter(service)) {
-      put(writer, spec.write(), rows);
-      committer.commit(spec, writer.flush());
-    }
+    write(service, table, WriteMode.APPEND, List.of(rows));
   }
 
   private static List<Object> output(

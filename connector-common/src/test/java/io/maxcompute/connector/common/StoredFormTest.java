@@ -3,18 +3,20 @@ package io.maxcompute.connector.common;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.maxcompute.connector.common.commit.BlockReceipt;
+import io.maxcompute.connector.common.commit.PendingSession;
 import io.maxcompute.connector.common.read.PartitionWatcher;
-import io.maxcompute.connector.common.read.ReadSplit;
+import io.maxcompute.connector.common.read.split.ReadSplit;
+import io.maxcompute.connector.common.read.split.RowRange;
 import io.maxcompute.connector.common.service.DownloadSource;
 import io.maxcompute.connector.common.service.Instance;
+import io.maxcompute.connector.common.service.PendingUpsert;
 import io.maxcompute.connector.common.service.UploadSession;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TablePartition;
-import io.maxcompute.connector.common.write.BlockReceipt;
-import io.maxcompute.connector.common.write.PendingSession;
-import io.maxcompute.connector.common.write.TaskResult;
-import io.maxcompute.connector.common.write.WriteHandle;
+import io.maxcompute.connector.common.write.route.TaskResult;
+import io.maxcompute.connector.common.write.route.WriteHandle;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Function;
@@ -26,7 +28,7 @@ class StoredFormTest {
   private static final TablePartition TARGET = new TablePartition(new TableId("p", "s", "t"), DS);
   private static final UploadSession SESSION = new UploadSession(TARGET, "u");
   private static final PendingSession PENDING =
-      new PendingSession(SESSION, List.of(new BlockReceipt(1, 2, 3, "f")));
+      new PendingSession(SESSION, List.of(new BlockReceipt(1, 2, 3, "f")), 5);
 
   private static final String DS_V1 = "01" + "00026473" + "000161";
   private static final String TARGET_V1 = "000170" + "000173" + "000174" + DS_V1;
@@ -35,6 +37,7 @@ class StoredFormTest {
       SESSION_V1 + "00000001" + "00000001" + "0000000000000002" + "0000000000000003" + "000166";
   private static final String RANGE_V1 =
       "000164" + "0000000000000001" + "0000000100000000" + "0000000000000008" + "01";
+  private static final PendingUpsert UPSERT = new PendingUpsert(TARGET, "id", 3, 6);
   private static final String HANDLE_V1 =
       "0006535441474544"
           + "00000001"
@@ -47,12 +50,12 @@ class StoredFormTest {
   @Test
   void splits() {
     check(
-        new ReadSplit(new DownloadSource.Stored(TARGET), "d", 1, 1L << 32, 8, true),
+        new RowRange(new DownloadSource.Stored(TARGET), "d", 1, 1L << 32, 8, true),
         "01" + "00" + TARGET_V1 + RANGE_V1,
         ReadSplit::toBytes,
         ReadSplit::fromBytes);
     check(
-        new ReadSplit(new DownloadSource.Result(new Instance("p", "i")), "d", 1, 1L << 32, 8, true),
+        new RowRange(new DownloadSource.Result(new Instance("p", "i")), "d", 1, 1L << 32, 8, true),
         "01" + "01" + "000170" + "000169" + RANGE_V1,
         ReadSplit::toBytes,
         ReadSplit::fromBytes);
@@ -69,10 +72,14 @@ class StoredFormTest {
 
   @Test
   void writes() {
-    check(PENDING, "01" + PENDING_V1, PendingSession::toBytes, PendingSession::fromBytes);
+    String pending = PENDING_V1 + "0000000000000005";
+    String upsert =
+        "000170000173000174" + DS_V1 + "00026964" + "0000000000000003" + "0000000000000006";
+    check(PENDING, "02" + pending, PendingSession::toBytes, PendingSession::fromBytes);
+    check(UPSERT, "02" + upsert, PendingUpsert::toBytes, PendingUpsert::fromBytes);
     check(
-        new TaskResult(7, List.of(PENDING), List.of(DS), false),
-        "01" + "00000007" + "00000001" + PENDING_V1 + "00000001" + DS_V1 + "00",
+        new TaskResult(7, List.of(PENDING), List.of(UPSERT), List.of(DS), false),
+        "02" + "00000007" + "00000001" + pending + "00000001" + upsert + "00000001" + DS_V1 + "00",
         TaskResult::toBytes,
         TaskResult::fromBytes);
     check(
@@ -83,7 +90,21 @@ class StoredFormTest {
   }
 
   @Test
-  void aBatchWriteOfVersionOneOpens() {
+  void writesOfVersionOneOpen() {
+    PendingSession pending = new PendingSession(SESSION, PENDING.blocks(), 0);
+    assertThat(PendingSession.fromBytes(HexFormat.of().parseHex("01" + PENDING_V1)))
+        .isEqualTo(pending);
+    assertThat(
+            PendingUpsert.fromBytes(
+                HexFormat.of()
+                    .parseHex("01000170000173000174010002647300016100026964" + "0000000000000003")))
+        .isEqualTo(new PendingUpsert(TARGET, "id", 3, 0));
+    assertThat(
+            TaskResult.fromBytes(
+                HexFormat.of()
+                    .parseHex(
+                        "01" + "00000007" + "00000001" + PENDING_V1 + "00000001" + DS_V1 + "00")))
+        .isEqualTo(TaskResult.ofUploads(7, List.of(pending), List.of(DS)));
     assertThat(WriteHandle.fromBytes(HexFormat.of().parseHex("01" + HANDLE_V1)))
         .isEqualTo(
             new WriteHandle(

@@ -4,6 +4,7 @@ import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
 import io.maxcompute.connector.common.http.Backoff;
 import io.maxcompute.connector.common.http.ServiceException;
+import io.maxcompute.connector.common.service.Upserts;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -12,18 +13,26 @@ import org.jspecify.annotations.Nullable;
  * most once.
  */
 public final class Commit {
-  /** The status of a reply that says that an upsert is now on another server. */
-  private static final int SLOT_MOVED = 308;
+
+  /** The pause between two calls. */
+  interface Wait {
+    /**
+     * Throws when no further try is due.
+     *
+     * @param failure the refusal to back off from; null to poll work that is under way
+     */
+    void pause(@Nullable ServiceException failure);
+  }
 
   private final Session session;
-  private final Backoff backoff;
+  private final Wait wait;
   private Sent sent;
   private @Nullable ServiceException lastFailure;
 
-  private Commit(Session session, Sent sent, Backoff backoff) {
+  Commit(Session session, Sent sent, Wait wait) {
     this.session = session;
     this.sent = sent;
-    this.backoff = backoff;
+    this.wait = wait;
   }
 
   /**
@@ -34,10 +43,23 @@ public final class Commit {
    * @throws OutcomeUnknownException if it may be published. After any other failure, it is not.
    */
   public static void run(Session session, Sent earlier, SessionState state, Backoff backoff) {
-    new Commit(session, earlier, backoff).run(state);
+    new Commit(
+            session,
+            earlier,
+            failure -> {
+              if (failure != null) {
+                backoff.pause(failure);
+              } else if (backoff.isOver()) {
+                throw new MaxComputeException(
+                    "The commit of %s has not finished within 'retry.timeout'.".formatted(session));
+              } else {
+                backoff.poll("commit " + session);
+              }
+            })
+        .run(state);
   }
 
-  private void run(SessionState first) {
+  void run(SessionState first) {
     SessionState state = observed(first);
     try {
       while (outcome(state) == Outcome.PENDING) {
@@ -88,14 +110,11 @@ public final class Commit {
   }
 
   private void await(SessionState state) {
-    if (state == SessionState.OPEN && lastFailure != null && lastFailure.status() != SLOT_MOVED) {
-      backoff.pause(lastFailure);
-    } else if (backoff.isOver()) {
-      throw new MaxComputeException(
-          "Cannot commit %s within 'retry.timeout': %s.".formatted(session, state.describe()));
-    } else {
-      backoff.poll("commit " + session);
-    }
+    boolean refused =
+        state == SessionState.OPEN
+            && lastFailure != null
+            && lastFailure.status() != Upserts.SLOT_MOVED;
+    wait.pause(refused ? lastFailure : null);
   }
 
   private SessionState observed(SessionState state) {

@@ -1,5 +1,6 @@
 package io.maxcompute.connector.common.commit;
 
+import java.util.List;
 import java.util.Locale;
 
 /** What the service says about an upload or upsert session. */
@@ -25,6 +26,17 @@ public enum SessionState {
       case "expired" -> EXPIRED;
       default -> BROKEN;
     };
+  }
+
+  /**
+   * The state of several sessions that are committed together. One that is past its commit decides
+   * it, and then one that has ended.
+   */
+  public static SessionState ofAll(List<SessionState> states) {
+    if (states.stream().anyMatch(SessionState::isPastCommit)) {
+      return states.stream().allMatch(COMMITTED::equals) ? COMMITTED : COMMITTING;
+    }
+    return states.stream().filter(SessionState::hasEndedOtherwise).findFirst().orElse(OPEN);
   }
 
   /** Whether the service has taken a commit of the session. */

@@ -13,25 +13,24 @@ import org.slf4j.LoggerFactory;
  * The sessions of a checkpoint that have ended without showing whether they were committed. Safe
  * from any thread.
  */
-public final class SessionsAtRisk {
+final class SessionsAtRisk {
   private static final Logger LOG = LoggerFactory.getLogger(SessionsAtRisk.class);
 
   private final Settings settings;
   private final List<String> sessions = new ArrayList<>();
 
-  public SessionsAtRisk(Settings settings) {
+  SessionsAtRisk(Settings settings) {
     this.settings = settings;
   }
 
-  public synchronized SessionsAtRisk add(Session session, SessionState state) {
+  synchronized void add(Session session, SessionState state) {
     sessions.add(session + ": " + state.describe());
-    return this;
   }
 
   /**
    * Fails for good, naming all of them, unless there is none or {@code sink.unknown-session=skip}.
    */
-  public synchronized void report() {
+  synchronized void report() {
     if (sessions.isEmpty()) {
       return;
     }

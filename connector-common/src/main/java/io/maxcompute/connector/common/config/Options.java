@@ -1,6 +1,5 @@
 package io.maxcompute.connector.common.config;
 
-import io.maxcompute.connector.common.wire.Compression;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;

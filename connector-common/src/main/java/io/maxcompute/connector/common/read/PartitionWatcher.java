@@ -5,6 +5,7 @@ import io.maxcompute.connector.common.StoredForm;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.Partitions;
 import io.maxcompute.connector.common.table.PartitionSpec;
@@ -42,12 +43,14 @@ public final class PartitionWatcher {
   public record Ready(PartitionSpec partition, long stamp) {
     /** What to keep once its splits are planned. */
     public Taken taken(Collection<ReadSplit> splits) {
-      return new Taken(partition, stamp, splits.stream().mapToLong(ReadSplit::rows).sum());
+      return new Taken(partition, stamp, ReadSplit.countRows(splits));
     }
   }
 
   /** A partition that the stream has taken on, and the rows that it had then. */
   public record Taken(PartitionSpec partition, long stamp, long rows) {}
+
+  private record Counted(long stamp, boolean hasRows) {}
 
   private final MaxCompute service;
   private final Settings settings;
@@ -58,8 +61,7 @@ public final class PartitionWatcher {
   /** Stamps at which a change was examined already. Losing them only repeats the examination. */
   private final Map<PartitionSpec, Long> examined = new HashMap<>();
 
-  /** The stamps at which partitions were found to have no rows. */
-  private final Map<PartitionSpec, Long> foundEmpty = new HashMap<>();
+  private final Map<PartitionSpec, Counted> counted = new HashMap<>();
 
   public PartitionWatcher(MaxCompute service, Relation relation) {
     if (!(relation instanceof Relation.Table source) || !source.info().isPartitioned()) {
@@ -91,10 +93,11 @@ public final class PartitionWatcher {
   }
 
   /**
-   * The ready partitions that are not taken yet, in key order. Fails, or warns under {@code
-   * scan.late-rows=skip}, when a taken one has changed since.
+   * The first {@code most} ready partitions that are wanted and not taken yet, in key order. Fails,
+   * or warns under {@code scan.late-rows=skip}, when a taken one has changed since.
    */
-  public synchronized List<Ready> poll(Collection<Taken> taken) {
+  public synchronized List<Ready> poll(
+      Collection<Taken> taken, Predicate<PartitionSpec> wanted, int most) {
     Map<PartitionSpec, Taken> known = new HashMap<>();
     taken.forEach(each -> known.put(each.partition(), each));
     // The marker differs in the last key, so that one cannot narrow the listing.
@@ -110,26 +113,30 @@ public final class PartitionWatcher {
             !known.containsKey(entry.spec())
                 && table.matches(entry.spec(), selection)
                 && fromStart.test(entry.spec())
+                && wanted.test(entry.spec())
                 && (names.contains(entry.spec().doneMarker()) || isQuiet(entry));
     if (listed.stream().anyMatch(entry -> !entry.isSettled() && isDue.test(entry))) {
       listed = service.partitions().settledEntries(table, scope, isDue);
     }
     List<Ready> ready = new ArrayList<>();
     Set<PartitionSpec> markers = service.partitions().doneMarkers(table, listed);
-    for (Partitions.Entry entry : listed) {
+    Comparator<Partitions.Entry> order =
+        Comparator.comparing(
+            Partitions.Entry::spec, PartitionValues.order(table.partitionColumns()));
+    for (Partitions.Entry entry : listed.stream().sorted(order).toList()) {
       PartitionSpec spec = entry.spec();
       long stamp = entry.isSettled() ? entry.modifiedSecond() : UNSETTLED;
       Taken earlier = known.get(spec);
       if (earlier != null) {
         examine(earlier, stamp);
-      } else if (!markers.contains(spec)
+      } else if (ready.size() < most
+          && !markers.contains(spec)
           && isDue.test(entry)
-          && (markers.contains(spec.doneMarker()) || (isQuiet(entry) && hasRows(spec, stamp)))) {
+          && (markers.contains(spec.doneMarker()) || (isQuiet(entry) && hasRows(entry, stamp)))) {
         ready.add(new Ready(spec, stamp));
       }
     }
-    ready.sort(
-        Comparator.comparing(Ready::partition, PartitionValues.order(table.partitionColumns())));
+
     return ready;
   }
 
@@ -163,15 +170,23 @@ public final class PartitionWatcher {
         && entry.unchangedFor().compareTo(settings.get(Options.QUIET_PERIOD)) >= 0;
   }
 
-  /** A count costs a session, so an empty partition is counted again only after it has changed. */
-  private boolean hasRows(PartitionSpec spec, long stamp) {
-    if (stamp != UNSETTLED && Long.valueOf(stamp).equals(foundEmpty.get(spec))) {
-      return false;
+  /**
+   * A stored count above zero saves a session. If it is stale, the partition is read as empty and
+   * later rows are still noticed. Any other is checked once for each change.
+   */
+  private boolean hasRows(Partitions.Entry entry, long stamp) {
+    Counted earlier = counted.get(entry.spec());
+    if (earlier != null && stamp != UNSETTLED && earlier.stamp() == stamp) {
+      return earlier.hasRows();
     }
-    boolean hasRows = RowCounts.hasRows(service, table, spec);
-    if (!hasRows) {
-      foundEmpty.put(spec, stamp);
-    }
+    boolean hasRows =
+        entry
+                .size()
+                .or(() -> service.partitions().size(new TablePartition(table.id(), entry.spec())))
+                .filter(size -> size.rows() > 0)
+                .isPresent()
+            || RowCounts.hasRows(service, table, entry.spec());
+    counted.put(entry.spec(), new Counted(stamp, hasRows));
     return hasRows;
   }
 

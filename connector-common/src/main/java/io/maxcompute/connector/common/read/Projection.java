@@ -2,6 +2,7 @@ package io.maxcompute.connector.common.read;
 
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.Spelling;
+import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.type.Column;
 import java.io.Serializable;
@@ -50,9 +51,10 @@ public record Projection(List<Column> output, List<Column> download) implements 
       }
       output.add(column);
     }
-    boolean throughSql =
+    // A SELECT over several partitions must send their keys with each row.
+    boolean maybeThroughSql =
         relation instanceof Relation.Table table && !table.info().kind().isDownloadable();
-    List<Column> streamed = throughSql ? all : relation.columns();
+    List<Column> streamed = maybeThroughSql ? all : relation.columns();
     return new Projection(List.copyOf(output), streamed.stream().filter(output::contains).toList());
   }
 

@@ -1,6 +1,7 @@
 package io.maxcompute.connector.common.read;
 
 import io.maxcompute.connector.common.http.ServiceException;
+import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TableInfo;
@@ -24,7 +25,8 @@ public final class RowCounts {
 
   static long count(MaxCompute service, TableInfo table, PartitionSpec partition, long limit) {
     Relation relation = new Relation.Table(table);
-    return new ScanPlanner(service, relation, Projection.of(relation, List.of()))
-        .plan(List.of(partition), limit, 1).stream().mapToLong(ReadSplit::rows).sum();
+    return ReadSplit.countRows(
+        new ScanPlanner(service, relation, Projection.of(relation, List.of()))
+            .planQuietly(List.of(partition), limit, 1));
   }
 }

@@ -1,6 +1,7 @@
 package io.maxcompute.connector.common.read;
 
 import io.maxcompute.connector.common.http.Threads;
+import io.maxcompute.connector.common.read.split.RowWidth;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.StoredSize;

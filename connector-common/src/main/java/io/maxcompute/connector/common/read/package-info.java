@@ -1,5 +1,7 @@
-/** Planning scans, and reading ranges so that every row comes once or the read fails. */
+/** What engines read through: relations, the choice of a transport, and streams of partitions. */
+@Internal
 @NullMarked
 package io.maxcompute.connector.common.read;
 
+import io.maxcompute.connector.common.Internal;
 import org.jspecify.annotations.NullMarked;

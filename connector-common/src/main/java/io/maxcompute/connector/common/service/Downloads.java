@@ -2,6 +2,7 @@ package io.maxcompute.connector.common.service;
 
 import com.google.gson.JsonObject;
 import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.http.Backoff;
 import io.maxcompute.connector.common.http.Call;
 import io.maxcompute.connector.common.http.Json;
@@ -9,11 +10,12 @@ import io.maxcompute.connector.common.http.Reply;
 import io.maxcompute.connector.common.http.ServiceClient;
 import io.maxcompute.connector.common.http.ServiceException;
 import io.maxcompute.connector.common.table.TablePartition;
+import io.maxcompute.connector.common.wire.WireFormat;
 import java.io.IOException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Opens download sessions. */
+/** Opens download sessions, and asks for their rows. */
 public final class Downloads {
   private record Answer(String id, String status, @Nullable DownloadSession ready) {}
 
@@ -50,6 +52,37 @@ public final class Downloads {
               + " Download right on the source tables.",
           e);
     }
+  }
+
+  /**
+   * Asks once for {@code count} rows of a session. The caller reads the reply and closes it.
+   *
+   * @param action completes the sentence "Cannot ..."
+   * @param columns names in table order, joined by commas; null for every column
+   */
+  public Reply read(
+      String action,
+      DownloadSource source,
+      String sessionId,
+      long start,
+      long count,
+      @Nullable String columns,
+      WireFormat format) {
+    Call call =
+        source
+            .call(action, "GET")
+            .flag("data")
+            .param("downloadid", sessionId)
+            .param("rowrange", "(" + start + "," + count + ")")
+            .paramIfPresent("columns", columns)
+            .header(
+                "Accept-Encoding", format.contentEncoding(http.settings().get(Options.COMPRESSION)))
+            .limitedTo("as many transfers at once as the quota has slots");
+    if (source instanceof DownloadSource.Stored) {
+      // Otherwise an append to the table would fail the read.
+      call.param("disable_modified_check", "true");
+    }
+    return http.open(format == WireFormat.ARROW ? call.flag("arrow") : call);
   }
 
   private DownloadSession open(DownloadSource source, Call create) {

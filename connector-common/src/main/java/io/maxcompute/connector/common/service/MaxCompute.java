@@ -3,6 +3,7 @@ package io.maxcompute.connector.common.service;
 import io.maxcompute.connector.common.config.Option;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.http.Backoff;
 import io.maxcompute.connector.common.http.ServiceClient;
 import io.maxcompute.connector.common.http.TransferStats;
 import java.time.Duration;
@@ -45,6 +46,16 @@ public final class MaxCompute {
     return http;
   }
 
+  /** The waits between the tries of one operation. */
+  public Backoff backoff() {
+    return http.backoff();
+  }
+
+  /** Throws if the work has been cancelled. */
+  public void checkCancelled(String action) {
+    http.checkCancelled(action);
+  }
+
   public Namespaces namespaces() {
     return new Namespaces(http);
   }
@@ -71,6 +82,10 @@ public final class MaxCompute {
 
   public Uploads uploads() {
     return new Uploads(http);
+  }
+
+  public Upserts upserts() {
+    return new Upserts(http);
   }
 
   /**

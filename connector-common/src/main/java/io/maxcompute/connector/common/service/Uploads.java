@@ -3,10 +3,12 @@ package io.maxcompute.connector.common.service;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.http.Call;
 import io.maxcompute.connector.common.http.Json;
 import io.maxcompute.connector.common.http.ServiceClient;
 import io.maxcompute.connector.common.table.TablePartition;
+import io.maxcompute.connector.common.wire.WireFormat;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -53,6 +55,24 @@ public final class Uploads {
             .onSession()
             .param("getblockid", withBlocks);
     return http.send(call, reply -> status(session.target(), reply.json()));
+  }
+
+  /**
+   * Writes one block, replacing any earlier one of its id.
+   *
+   * @param version zero for none
+   * @param body in the given format and the settings' compression
+   */
+  public void writeBlock(
+      UploadSession session, int blockId, long version, WireFormat format, RequestBody body) {
+    Call call =
+        block(session, blockId)
+            .paramIfPresent("block_version", version > 0 ? Long.toString(version) : null)
+            .header(
+                "Content-Encoding",
+                format.contentEncoding(http.settings().get(Options.COMPRESSION)))
+            .body(body::writeTo);
+    http.send(format == WireFormat.ARROW ? call.flag("arrow") : call, reply -> true);
   }
 
   /** The call that writes one block, still without its body. */

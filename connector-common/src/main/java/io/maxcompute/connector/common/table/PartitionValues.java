@@ -106,7 +106,8 @@ public final class PartitionValues {
     return order;
   }
 
-  private static @Nullable BigInteger number(String value) {
+  /** The number that the text spells, of any size; null for other text. */
+  public static @Nullable BigInteger number(String value) {
     return WHOLE_NUMBER.matcher(value).matches() ? new BigInteger(value) : null;
   }
 

@@ -28,17 +28,6 @@ public record TableInfo(
     StoredSize size,
     Map<String, String> properties)
     implements Serializable {
-  public TableInfo(
-      TableId id,
-      Kind kind,
-      List<Column> columns,
-      List<Column> partitionColumns,
-      List<String> primaryKey,
-      @Nullable String comment,
-      long lifecycleDays,
-      StoredSize size) {
-    this(id, kind, columns, partitionColumns, primaryKey, comment, lifecycleDays, size, Map.of());
-  }
 
   /** The kinds of table that Tunnel treats differently. */
   public enum Kind {

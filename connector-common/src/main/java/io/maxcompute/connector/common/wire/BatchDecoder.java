@@ -6,6 +6,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes one response body into batches. */
@@ -25,7 +26,7 @@ public interface BatchDecoder extends Closeable {
       DecodeBuffers buffers)
       throws IOException {
     format.requireCarries(columns);
-    InputStream plain = Compression.decompress(contentEncoding, in, buffers);
+    InputStream plain = decompress(contentEncoding, in, buffers);
     return format == WireFormat.ARROW
         ? new ArrowDecoder(plain, buffers)
         : new RecordDecoder(plain, buffers);
@@ -43,4 +44,18 @@ public interface BatchDecoder extends Closeable {
   /** Closes the underlying stream too. */
   @Override
   void close() throws IOException;
+
+  private static InputStream decompress(
+      @Nullable String encoding, InputStream in, DecodeBuffers buffers)
+      throws CorruptStreamException {
+    return switch (encoding == null ? "" : encoding.strip().toLowerCase(Locale.ROOT)) {
+      case "", "identity" -> in;
+      case "x-lz4-frame", "x-odps-lz4-frame" -> new Lz4Input(in, buffers);
+      case "x-snappy-framed" -> new SnappyInput(in, buffers);
+      case "deflate" -> new ZlibInput(in);
+      default ->
+          throw new CorruptStreamException(
+              "its content encoding '" + encoding + "' is not supported");
+    };
+  }
 }

@@ -1,6 +1,7 @@
 package io.maxcompute.connector.common.wire;
 
 import io.maxcompute.connector.common.batch.Batch;
+import io.maxcompute.connector.common.config.Compression;
 import io.maxcompute.connector.common.type.Column;
 import java.io.FilterOutputStream;
 import java.io.IOException;
@@ -68,7 +69,7 @@ public final class Transcoder {
       return;
     }
     BatchDecoder decoder =
-        BatchDecoder.open(from, Compression.LZ4.encoding(from), spooled, columns);
+        BatchDecoder.open(from, from.contentEncoding(Compression.LZ4), spooled, columns);
     EncodeBuffers buffers = new EncodeBuffers();
     BlockOutput blocks = new BlockOutput(buffers, sink);
     FormatEncoder encoder = FormatEncoder.of(to, columns, blocks, buffers);

@@ -1,9 +1,11 @@
 package io.maxcompute.connector.common.wire;
 
 import io.maxcompute.connector.common.batch.Layout;
+import io.maxcompute.connector.common.config.Compression;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The two encodings of rows that Tunnel speaks. */
 public enum WireFormat {
@@ -24,6 +26,16 @@ public enum WireFormat {
         && layout != Layout.NONE
         && !type.isWideDecimal()
         && arrowCanCarry(type.children());
+  }
+
+  /** The HTTP content encoding of a body in this format, or null for none. */
+  public @Nullable String contentEncoding(Compression compression) {
+    return switch (compression) {
+      case LZ4 -> this == ARROW ? "x-odps-lz4-frame" : "x-lz4-frame";
+      case ZLIB -> "deflate";
+      case SNAPPY -> "x-snappy-framed";
+      case NONE -> null;
+    };
   }
 
   void requireCarries(List<Column> columns) {

@@ -1,30 +1,44 @@
 package io.maxcompute.connector.common.write;
 
 import io.maxcompute.connector.common.OutcomeUnknownException;
+import io.maxcompute.connector.common.commit.NotPublishedException;
+import io.maxcompute.connector.common.commit.PublishedException;
+import io.maxcompute.connector.common.commit.Publishing;
 import io.maxcompute.connector.common.commit.Sent;
 import io.maxcompute.connector.common.commit.SessionState;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.service.UploadStatus;
 import io.maxcompute.connector.common.service.Uploads;
-import io.maxcompute.connector.common.table.PartitionSpec;
-import io.maxcompute.connector.common.table.TablePartition;
+import io.maxcompute.connector.common.write.direct.PerPartitionRoute;
+import io.maxcompute.connector.common.write.direct.SharedSessionRoute;
+import io.maxcompute.connector.common.write.route.JobOutput;
+import io.maxcompute.connector.common.write.route.TaskResult;
+import io.maxcompute.connector.common.write.route.TaskWriter;
+import io.maxcompute.connector.common.write.route.WriteHandle;
+import io.maxcompute.connector.common.write.route.WriteRoute;
+import io.maxcompute.connector.common.write.route.WriteSpec;
+import io.maxcompute.connector.common.write.staged.StagedRoute;
+import io.maxcompute.connector.common.write.upsert.UpsertRoute;
+import io.maxcompute.connector.common.write.upsert.UpsertSpec;
+import java.nio.file.Path;
 import java.util.Collection;
-import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The coordinator's side of a batch write: {@link #begin}, then a {@link TaskWriter} for each task,
- * then {@link #commit} or {@link #abort}. It keeps no state, so each step may run in another JVM.
+ * A batch write: {@link #begin}, then a {@link TaskWriter} for each task, then {@link #commit} or
+ * {@link #abort}. It chooses the route. Each step may run in another JVM.
  */
 public final class BatchWrite {
   private static final Logger LOG = LoggerFactory.getLogger(BatchWrite.class);
 
   private final MaxCompute service;
   private final WriteSpec spec;
+  private final Map<WriteHandle.Route, WriteRoute> routes = new ConcurrentHashMap<>();
 
   public BatchWrite(MaxCompute service, WriteSpec spec) {
     this.service = service;
@@ -33,9 +47,8 @@ public final class BatchWrite {
 
   /** Opens what the tasks share. No row of the table changes. */
   public WriteHandle begin(int tasks) {
-    int blocksPerSession = service.settings().get(Options.MAX_BLOCKS);
-    WriteHandle.Route route = route(tasks, blocksPerSession);
-    if (tasks > Uploads.BLOCKS_PER_FIVE_MINUTES) {
+    WriteHandle.Route chosen = choose(tasks);
+    if (tasks > Uploads.BLOCKS_PER_FIVE_MINUTES && chosen != WriteHandle.Route.UPSERT) {
       LOG.warn(
           "The write to {} has {} tasks. The service takes 500 blocks per table in 5 minutes and will pace it,"
               + " to at least {} minutes if every task has rows. Fewer, larger tasks finish sooner.",
@@ -44,30 +57,27 @@ public final class BatchWrite {
           (tasks - 1) / Uploads.BLOCKS_PER_FIVE_MINUTES * 5);
     }
     spec.checkSchema(service);
-    long lastChange = StalePartitions.lastChange(service, spec);
-    return switch (route) {
-      case STAGED -> new StagedWrite(service, spec).begin(tasks, blocksPerSession, lastChange);
-      case PER_PARTITION ->
-          new WriteHandle(route, List.of(), tasks, blocksPerSession, 0, false, lastChange);
-      case SHARED -> {
-        PartitionSpec partition =
-            Objects.requireNonNull(
-                TargetPartitions.prepare(service, spec, List.of(spec.fixed())).get(spec.fixed()));
-        UploadStatus opened =
-            service
-                .uploads()
-                .open(new TablePartition(spec.table().id(), partition), spec.overwrites());
-        boolean addedColumns = BlockSender.hasAddedColumns(opened, spec.table().columns());
-        yield new WriteHandle(
-            route,
-            List.of(opened.session()),
-            tasks,
-            blocksPerSession,
-            opened.maxFieldSize(),
-            addedColumns,
-            lastChange);
-      }
-    };
+    return route(chosen).begin(tasks);
+  }
+
+  /**
+   * Starts one attempt at a task. Sends nothing yet.
+   *
+   * @param task from zero to the number of tasks that the write began with
+   * @param attempt zero only if no other attempt at this task can have run; else unique for the
+   *     task
+   */
+  public TaskWriter openTask(WriteHandle handle, int task, long attempt, Path spoolDirectory) {
+    Objects.checkIndex(task, handle.tasks());
+    return route(handle.route()).openTask(handle, task, attempt, spoolDirectory);
+  }
+
+  /**
+   * Call it as each task finishes, on the object that will commit or abort, so that the task's
+   * sessions last until then.
+   */
+  public void keepAlive(WriteHandle handle, TaskResult result) {
+    route(handle.route()).keepAlive(result);
   }
 
   /**
@@ -83,20 +93,23 @@ public final class BatchWrite {
 
   /**
    * As {@link #commit}, for a write that an earlier attempt may have begun to commit. It publishes
-   * nothing twice; on {@link WriteHandle.Route#PER_PARTITION} that takes the same results.
+   * nothing twice. Where tasks open their own sessions, that takes the same results.
    */
   public void commitAgain(WriteHandle handle, Collection<TaskResult> results) {
     commit(handle, results, Sent.MAYBE);
   }
 
+  /** How far the write has got. The results matter only where tasks open their own sessions. */
+  public SessionState state(WriteHandle handle, Collection<TaskResult> results) {
+    return route(handle.route()).state(handle, results);
+  }
+
   /**
-   * How far the write has got. Not for {@link WriteHandle.Route#PER_PARTITION}, whose sessions are
-   * in the results.
+   * Gives the write up, given the results that exist. Safe however the job ended, and never throws.
+   * Upload sessions stay invisible and expire.
    */
-  public SessionState state(WriteHandle handle) {
-    return handle.route() == WriteHandle.Route.STAGED
-        ? new StagedWrite(service, spec).state(handle)
-        : UploadCommit.state(service, handle.sessions().get(0));
+  public void abort(WriteHandle handle, Collection<TaskResult> results) {
+    route(handle.route()).abort(handle, results);
   }
 
   private void commit(WriteHandle handle, Collection<TaskResult> results, Sent earlier) {
@@ -106,26 +119,28 @@ public final class BatchWrite {
           JobOutput output =
               Publishing.lookingBack(
                   spec.table().id(), earlier, () -> JobOutput.of(spec, handle, results));
-          if (handle.route() == WriteHandle.Route.STAGED) {
-            new StagedWrite(service, spec).commit(handle, output, earlier);
-          } else {
-            new DirectWrite(service, spec).commit(handle, output, earlier);
-          }
+          route(handle.route()).commit(handle, output, earlier);
         });
   }
 
-  /**
-   * Removes the temporary table, unless a commit has taken charge of it. Safe however the job
-   * ended, and never throws. Sessions need no clean-up: they stay invisible and expire.
-   */
-  public void abort(WriteHandle handle) {
-    if (handle.route() == WriteHandle.Route.STAGED) {
-      new StagedWrite(service, spec).abort(handle);
-    }
+  private WriteRoute route(WriteHandle.Route kind) {
+    return routes.computeIfAbsent(
+        kind,
+        unused ->
+            switch (kind) {
+              case SHARED -> new SharedSessionRoute(service, spec);
+              case PER_PARTITION -> new PerPartitionRoute(service, spec);
+              case STAGED -> new StagedRoute(service, spec);
+              case UPSERT -> new UpsertRoute(service, spec);
+            });
   }
 
-  private WriteHandle.Route route(int tasks, int blocksPerSession) {
+  private WriteHandle.Route choose(int tasks) {
+    if (UpsertSpec.appliesTo(spec)) {
+      return WriteHandle.Route.UPSERT;
+    }
     boolean oneTarget = spec.dynamicColumns().isEmpty();
+    int blocksPerSession = service.settings().get(Options.MAX_BLOCKS);
     return switch (spec.sinkMode(service.settings())) {
       case STAGED -> WriteHandle.Route.STAGED;
       case AUTO ->
@@ -136,13 +151,8 @@ public final class BatchWrite {
         spec.checkUploadable("Leave 'sink.mode' at auto.");
         if (oneTarget && tasks > blocksPerSession) {
           throw new OptionException(
-              "Cannot write to "
-                  + spec.table().id()
-                  + " from "
-                  + tasks
-                  + " tasks with sink.mode=direct: a session takes "
-                  + blocksPerSession
-                  + " blocks. Use fewer tasks, or leave 'sink.mode' at auto.");
+              "Cannot write to %s from %d tasks with sink.mode=direct: a session takes %d blocks. Use fewer tasks, or leave 'sink.mode' at auto."
+                  .formatted(spec.table().id(), tasks, blocksPerSession));
         }
         yield oneTarget ? WriteHandle.Route.SHARED : WriteHandle.Route.PER_PARTITION;
       }

@@ -1,5 +1,7 @@
-/** Spooling blocks, and publishing them so that every row appears once or none does. */
+/** What engines write through: a batch write, which chooses its route. */
+@Internal
 @NullMarked
 package io.maxcompute.connector.common.write;
 
+import io.maxcompute.connector.common.Internal;
 import org.jspecify.annotations.NullMarked;

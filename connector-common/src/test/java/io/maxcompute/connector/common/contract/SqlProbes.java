@@ -12,7 +12,7 @@ import io.maxcompute.connector.common.service.Statement;
 import io.maxcompute.connector.common.service.Submissions;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TablePartition;
-import io.maxcompute.connector.common.write.WriteMode;
+import io.maxcompute.connector.common.write.route.WriteMode;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;

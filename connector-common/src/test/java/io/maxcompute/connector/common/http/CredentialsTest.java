@@ -8,7 +8,7 @@ import io.maxcompute.connector.common.OnEmulator;
 import io.maxcompute.connector.common.config.Credentials;
 import io.maxcompute.connector.common.config.CredentialsProvider;
 import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.write.WriteMode;
+import io.maxcompute.connector.common.write.route.WriteMode;
 import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.emulator.fault.Rule;

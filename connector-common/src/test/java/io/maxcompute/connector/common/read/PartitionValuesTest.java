@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.OnEmulator;
 import io.maxcompute.connector.common.table.PartitionSpec;
-import io.maxcompute.connector.common.write.WriteMode;
+import io.maxcompute.connector.common.write.route.WriteMode;
 import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.emulator.store.Behaviour;
 import java.util.List;

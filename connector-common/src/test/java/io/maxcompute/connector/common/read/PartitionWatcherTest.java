@@ -7,12 +7,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.OnEmulator;
 import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.write.WriteMode;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.write.route.WriteMode;
+import io.maxcompute.connector.emulator.fault.Operation;
+import io.maxcompute.connector.emulator.store.Behaviour;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PartitionWatcherTest extends OnEmulator {
@@ -78,6 +83,25 @@ class PartitionWatcherTest extends OnEmulator {
         .hasMessageContainingAll("ds=a has changed", "scan.late-rows=skip");
   }
 
+  @ParameterizedTest
+  @CsvSource({"false, 0", "true, 2"})
+  void aBacklogThatIsPolledAgainCostsNoMoreSessions(boolean sizesLag, int sessions) {
+    if (sizesLag) {
+      EMULATOR.behaviour().statistics(Behaviour.Statistics.LAGGING);
+    }
+    List.of("0", "a", "b", "c").forEach(ds -> EMULATOR.insert("p", "ds=" + ds, Jobs.ids(1, 1)));
+    later();
+    PartitionWatcher watcher = new PartitionWatcher(connect(), Jobs.relation(connect(), "p"));
+
+    Predicate<PartitionSpec> wanted = partition -> !partition.value("ds").equals("0");
+    watcher.poll(List.of(), wanted, 2);
+
+    assertThat(watcher.poll(List.of(), wanted, 2))
+        .extracting(ready -> ready.partition().value("ds"))
+        .containsExactly("a", "b");
+    assertThat(EMULATOR.requests(Operation.CREATE_DOWNLOAD)).hasSize(sessions);
+  }
+
   @Test
   void aPartitionWithRowsIsNoMarker() {
     EMULATOR.insert("p", "ds=a", Jobs.ids(1, 1));
@@ -99,7 +123,10 @@ class PartitionWatcherTest extends OnEmulator {
     List<String> names = new ArrayList<>();
     for (PartitionWatcher.Ready ready :
         new PartitionWatcher(service, table)
-            .poll(PartitionWatcher.fromBytes(PartitionWatcher.toBytes(taken)))) {
+            .poll(
+                PartitionWatcher.fromBytes(PartitionWatcher.toBytes(taken)),
+                partition -> true,
+                Integer.MAX_VALUE)) {
       ScanPlanner planner = new ScanPlanner(service, table, Projection.all(table));
       taken.add(ready.taken(planner.plan(List.of(ready.partition()), ScanPlanner.NO_LIMIT, 1)));
       names.add(ready.partition().toString());

@@ -8,8 +8,10 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.OnEmulator;
 import io.maxcompute.connector.common.batch.Batch;
+import io.maxcompute.connector.common.read.split.ReadSplit;
+import io.maxcompute.connector.common.read.split.RowRange;
 import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.write.WriteMode;
+import io.maxcompute.connector.common.write.route.WriteMode;
 import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Gate;
 import io.maxcompute.connector.emulator.fault.Operation;
@@ -178,12 +180,13 @@ class RangeReaderTest extends OnEmulator {
   private static List<Long> readIds(MaxCompute service, int wanted) {
     Relation table = Jobs.relation(service, "t");
     Projection all = Projection.all(table);
-    ReadSplit planned = Jobs.plan(service, table, all).get(0);
+    RowRange planned = (RowRange) Jobs.plan(service, table, all).get(0);
     ReadSplit whole =
-        new ReadSplit(planned.source(), planned.sessionId(), 0, WIDE_ROWS, 32 * 1024, true);
+        new RowRange(planned.source(), planned.sessionId(), 0, WIDE_ROWS, 32 * 1024, true);
     List<Long> ids = new ArrayList<>();
     Batch batch = new Batch(all.download());
-    try (RangeReader reader = new RangeReader(service, all.download()).open(whole)) {
+    try (ScanReader reader = new ScanReader(service, all.download())) {
+      reader.open(whole);
       while (ids.size() < wanted && reader.next(batch)) {
         IntStream.range(0, batch.rowCount()).forEach(i -> ids.add(batch.column(0).getLong(i)));
       }

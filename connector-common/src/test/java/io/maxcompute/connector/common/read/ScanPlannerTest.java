@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.OnEmulator;
 import io.maxcompute.connector.common.batch.Batch;
+import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.emulator.fault.Operation;
@@ -54,7 +55,7 @@ class ScanPlannerTest extends OnEmulator {
     Relation table = Jobs.relation(service, "t");
     long counted = 0;
     Batch batch = new Batch(List.of());
-    try (RangeReader reader = new RangeReader(service, List.of())) {
+    try (ScanReader reader = new ScanReader(service, List.of())) {
       for (ReadSplit split : Jobs.plan(service, table, Projection.of(table, List.of()))) {
         for (reader.open(split); reader.next(batch); ) {
           counted += batch.rowCount();
@@ -66,7 +67,11 @@ class ScanPlannerTest extends OnEmulator {
 
     List<ReadSplit> splits = Jobs.plan(service, table, Projection.all(table));
     ReadSplit last = splits.get(splits.size() - 1);
-    assertThat(Jobs.read(service, Projection.all(table), List.of(last.after(last.rows() - 2))))
+    assertThat(
+            Jobs.read(
+                service,
+                Projection.all(table),
+                List.of(last.after(last.rowCount().orElseThrow() - 2))))
         .isEqualTo(Jobs.ids(rows - 2, rows - 1));
   }
 
@@ -77,7 +82,9 @@ class ScanPlannerTest extends OnEmulator {
     Relation table = Jobs.relation(service, "p");
     ScanPlanner planner = new ScanPlanner(service, table, Projection.all(table));
     List<PartitionSpec> all = table.partitions(service, PartitionSpec.NONE);
-    assertThat(planner.plan(all, 7, 1)).extracting(ReadSplit::rows).containsExactly(5L, 2L);
+    assertThat(planner.plan(all, 7, 1))
+        .extracting(split -> split.rowCount().orElseThrow())
+        .containsExactly(5L, 2L);
     planner.plan(all, 7, 1);
     assertThat(
             ScanEstimate.of(service, table, Projection.all(table), all.subList(0, 2))

@@ -11,7 +11,7 @@ import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
-import io.maxcompute.connector.common.write.WriteMode;
+import io.maxcompute.connector.common.write.route.WriteMode;
 import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Gate;
 import io.maxcompute.connector.emulator.fault.Operation;

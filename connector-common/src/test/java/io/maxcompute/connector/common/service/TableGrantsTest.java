@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.OnEmulator;
-import io.maxcompute.connector.common.write.WriteMode;
+import io.maxcompute.connector.common.write.route.WriteMode;
 import io.maxcompute.connector.emulator.store.Privilege;
 import java.util.List;
 import java.util.stream.Stream;

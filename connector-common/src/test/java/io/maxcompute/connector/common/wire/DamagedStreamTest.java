@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.aliyun.odps.tunnel.io.ArrowHttpOutputStream;
 import com.sun.management.ThreadMXBean;
+import io.maxcompute.connector.common.config.Compression;
 import io.maxcompute.connector.common.type.McType;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.maxcompute.connector.common.batch.Batch;
 import io.maxcompute.connector.common.batch.BatchBuilder;
 import io.maxcompute.connector.common.batch.Vector;
+import io.maxcompute.connector.common.config.Compression;
 import io.maxcompute.connector.common.type.Column;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -68,7 +69,7 @@ record Sample(List<Column> columns, List<List<Object>> rows) {
       throws IOException {
     Batch batch = new Batch(columns);
     try (BatchDecoder decoder =
-        BatchDecoder.open(format, compression.encoding(format), body, columns)) {
+        BatchDecoder.open(format, format.contentEncoding(compression), body, columns)) {
       while (decoder.next(batch)) {
         assertThat(batch.rowCount()).isPositive();
         decoded.addAll(rowsOf(batch));

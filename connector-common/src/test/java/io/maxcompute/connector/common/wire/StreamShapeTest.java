@@ -9,6 +9,7 @@ import com.google.protobuf.CodedOutputStream;
 import io.maxcompute.connector.common.batch.Batch;
 import io.maxcompute.connector.common.batch.BatchBuilder;
 import io.maxcompute.connector.common.batch.Vector;
+import io.maxcompute.connector.common.config.Compression;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
 import java.io.ByteArrayInputStream;
@@ -123,7 +124,8 @@ class StreamShapeTest {
             };
         List<List<Object>> rows = new ArrayList<>();
         try (BatchDecoder decoder =
-            BatchDecoder.open(format, compression.encoding(format), trickle, COLUMNS, buffers)) {
+            BatchDecoder.open(
+                format, format.contentEncoding(compression), trickle, COLUMNS, buffers)) {
           while (decoder.next(batch)) {
             rows.addAll(Sample.rowsOf(batch));
           }
@@ -197,7 +199,7 @@ class StreamShapeTest {
     try (BatchDecoder decoder =
         BatchDecoder.open(
             format,
-            Compression.LZ4.encoding(format),
+            format.contentEncoding(Compression.LZ4),
             new ByteArrayInputStream(wide.spool(format, 1)),
             columns)) {
       for (; decoder.next(batch); rows++) {

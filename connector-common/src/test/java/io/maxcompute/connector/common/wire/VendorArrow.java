@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.aliyun.odps.commons.util.ArrowUtils;
 import com.aliyun.odps.tunnel.io.ArrowHttpInputStream;
 import com.aliyun.odps.tunnel.io.ArrowHttpOutputStream;
+import io.maxcompute.connector.common.config.Compression;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
 import java.io.ByteArrayInputStream;

@@ -2,6 +2,7 @@ package io.maxcompute.connector.common.wire;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.maxcompute.connector.common.config.Compression;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
 import java.io.IOException;

@@ -5,9 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.maxcompute.connector.common.Jobs;
+import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OnEmulator;
+import io.maxcompute.connector.common.commit.CheckpointCommitter;
+import io.maxcompute.connector.common.commit.PendingSession;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.write.direct.SessionWriter;
+import io.maxcompute.connector.common.write.route.WriteMode;
+import io.maxcompute.connector.common.write.route.WriteSpec;
 import io.maxcompute.connector.emulator.store.Behaviour;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,26 +38,34 @@ class CheckpointedSessionTest extends OnEmulator {
         upload(
             Jobs.spec(connect(), "p", WriteMode.APPEND),
             List.of(row(1L, "x", "a"), row(2L, "x", "b")));
-    SessionCommitter committer = new SessionCommitter(connect());
-    committer.commitCheckpointed(sessions.get(0));
+    commit(connect(), sessions.subList(0, 1));
     assertThat(EMULATOR.count("p")).isOne();
-    sessions.forEach(committer::commitCheckpointed);
+    commit(connect(), sessions);
     assertThat(EMULATOR.rows("p")).containsExactly(row(1L, "x", "a"), row(2L, "x", "b"));
   }
 
   @ParameterizedTest
   @EnumSource(Behaviour.OldSessions.class)
-  void anExpiredSessionStopsTheJobWithTheFactsUnlessSkipped(Behaviour.OldSessions answer) {
+  void expiredSessionsStopTheJobInOneErrorUnlessSkipped(Behaviour.OldSessions answer) {
     EMULATOR.behaviour().oldSessions(answer);
-    PendingSession pending =
-        upload(Jobs.spec(connect("partition", "ds=a"), "p", WriteMode.APPEND), Jobs.ids(1, 3))
-            .get(0);
+    WriteSpec spec = Jobs.spec(connect(), "p", WriteMode.APPEND);
+    List<PendingSession> sessions =
+        new ArrayList<>(
+            upload(spec, List.of(row(1L, "x", "a"), row(2L, "x", "a"), row(3L, "x", "b"))));
     EMULATOR.clock().advance(Duration.ofHours(25));
-    assertThatThrownBy(() -> new SessionCommitter(connect()).commitCheckpointed(pending))
+    sessions.addAll(upload(spec, List.of(row(4L, "x", "a"))));
+
+    assertThatThrownBy(() -> commit(connect(), sessions))
+        .matches(MaxComputeException::isPermanent)
         .hasMessageContainingAll(
-            "demo.p", "ds=a", pending.session().id(), "3 rows", "sink.unknown-session=skip");
-    new SessionCommitter(connect("sink.unknown-session", "skip")).commitCheckpointed(pending);
-    assertThat(EMULATOR.rows("p")).isEmpty();
+            "demo.p",
+            "ds=a (2 rows)",
+            sessions.get(0).session().id(),
+            "ds=b (1 rows)",
+            sessions.get(1).session().id(),
+            "sink.unknown-session=skip");
+    commit(connect("sink.unknown-session", "skip"), sessions);
+    assertThat(ids("p")).isEqualTo("4");
   }
 
   @Test
@@ -64,10 +80,14 @@ class CheckpointedSessionTest extends OnEmulator {
   void anAddedColumnIsNullAndAnyOtherChangeStopsTheWriter() {
     WriteSpec spec = Jobs.spec(connect(), "t", WriteMode.APPEND);
     EMULATOR.sql("ALTER TABLE t ADD COLUMNS (c BIGINT)");
-    upload(spec, Jobs.ids(1, 1)).forEach(new SessionCommitter(connect())::commit);
+    commit(connect(), upload(spec, Jobs.ids(1, 1)));
     assertThat(EMULATOR.rows("t")).containsExactly(row(1L, "v1", null));
 
     EMULATOR.sql("DROP TABLE t; CREATE TABLE t (v STRING, id BIGINT)");
     assertThatThrownBy(() -> upload(spec, Jobs.ids(1, 1))).hasMessageContaining("schema changed");
+  }
+
+  private static void commit(MaxCompute service, List<PendingSession> sessions) {
+    new CheckpointCommitter(service).commit(sessions, List.of());
   }
 }

@@ -6,7 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.OnEmulator;
+import io.maxcompute.connector.common.commit.PublishedException;
 import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.write.route.TaskResult;
+import io.maxcompute.connector.common.write.route.WriteHandle;
+import io.maxcompute.connector.common.write.route.WriteMode;
+import io.maxcompute.connector.common.write.route.WriteSpec;
 import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Gate;
 import io.maxcompute.connector.emulator.fault.Operation;

@@ -9,6 +9,7 @@ import io.maxcompute.connector.common.OnEmulator;
 import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.write.route.WriteMode;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

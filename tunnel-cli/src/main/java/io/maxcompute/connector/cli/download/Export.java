@@ -19,8 +19,8 @@ import io.maxcompute.connector.common.config.FrontEnd;
 import io.maxcompute.connector.common.config.Operation;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Settings;
-import io.maxcompute.connector.common.read.RangeReader;
-import io.maxcompute.connector.common.read.ReadSplit;
+import io.maxcompute.connector.common.read.ScanReader;
+import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.type.Column;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -157,7 +157,7 @@ public final class Export implements Transfer {
     long start = System.nanoTime();
     long localNanos = 0;
     try (Output output = open(run, lane, index, printer);
-        RangeReader reader = new RangeReader(run.service(), columns)) {
+        ScanReader reader = new ScanReader(run.service(), columns)) {
       run.reporter()
           .step(
               String.format(

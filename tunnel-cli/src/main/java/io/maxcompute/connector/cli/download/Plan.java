@@ -2,7 +2,7 @@ package io.maxcompute.connector.cli.download;
 
 import io.maxcompute.connector.common.StoredForm;
 import io.maxcompute.connector.common.read.Projection;
-import io.maxcompute.connector.common.read.ReadSplit;
+import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
 import java.io.DataInput;
@@ -23,7 +23,7 @@ record Plan(Projection projection, List<Lane> lanes) {
    */
   record Lane(String name, List<ReadSplit> splits) {
     long rows() {
-      return splits.stream().mapToLong(ReadSplit::rows).sum();
+      return ReadSplit.countRows(splits);
     }
   }
 
@@ -36,19 +36,13 @@ record Plan(Projection projection, List<Lane> lanes) {
     List<ReadSplit> range = new ArrayList<>();
     long passed = 0;
     for (ReadSplit split : splits) {
-      long start = split.start() + Math.max(0, from - passed);
-      long end = split.start() + Math.min(split.rows(), to - passed);
+      long rows = ReadSplit.countRows(List.of(split));
+      long start = Math.max(0, from - passed);
+      long end = Math.min(rows, to - passed);
       if (start < end) {
-        range.add(
-            new ReadSplit(
-                split.source(),
-                split.sessionId(),
-                start,
-                end,
-                split.rowBytes(),
-                split.wholeRows()));
+        range.add(split.after(start).first(end - start));
       }
-      passed += split.rows();
+      passed += rows;
     }
     return range;
   }

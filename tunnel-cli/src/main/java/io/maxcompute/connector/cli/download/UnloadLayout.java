@@ -7,9 +7,9 @@ import io.maxcompute.connector.cli.flags.Formats;
 import io.maxcompute.connector.cli.run.Host;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.read.Projection;
-import io.maxcompute.connector.common.read.ReadSplit;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.read.ScanPlanner;
+import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.service.MaxCompute;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -64,7 +64,7 @@ record UnloadLayout(
     List<ReadSplit> splits =
         new ScanPlanner(service, relation, projection)
             .plan(selection.partitions(service, relation), selection.limit(), 1);
-    long rows = splits.stream().mapToLong(ReadSplit::rows).sum();
+    long rows = ReadSplit.countRows(splits);
     int lanes =
         selection.mayBeOrdered(relation) && !splitsOrdered
             ? 1

@@ -6,7 +6,7 @@ import io.maxcompute.connector.common.batch.BatchBuilder;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.type.Column;
-import io.maxcompute.connector.common.write.RowSink;
+import io.maxcompute.connector.common.write.route.RowSink;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

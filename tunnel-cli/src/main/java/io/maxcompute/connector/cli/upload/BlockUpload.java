@@ -5,19 +5,18 @@ import io.maxcompute.connector.cli.history.Session;
 import io.maxcompute.connector.cli.run.Run;
 import io.maxcompute.connector.cli.run.Workers;
 import io.maxcompute.connector.common.OutcomeUnknownException;
+import io.maxcompute.connector.common.commit.NotPublishedException;
+import io.maxcompute.connector.common.commit.PublishedException;
 import io.maxcompute.connector.common.commit.SessionState;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.http.ServiceException;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.write.BatchWrite;
-import io.maxcompute.connector.common.write.NotPublishedException;
-import io.maxcompute.connector.common.write.PendingSession;
-import io.maxcompute.connector.common.write.PublishedException;
-import io.maxcompute.connector.common.write.TaskResult;
-import io.maxcompute.connector.common.write.TaskWriter;
-import io.maxcompute.connector.common.write.WriteHandle;
-import io.maxcompute.connector.common.write.WriteSpec;
+import io.maxcompute.connector.common.write.route.TaskResult;
+import io.maxcompute.connector.common.write.route.TaskWriter;
+import io.maxcompute.connector.common.write.route.WriteHandle;
+import io.maxcompute.connector.common.write.route.WriteSpec;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -78,13 +77,10 @@ final class BlockUpload {
       return finishCommit(handle.withTasks(blocks.get()), ledger.results());
     }
     if (handle.route() == WriteHandle.Route.PER_PARTITION) {
-      partlyPublished =
-          ledger.results().stream()
-              .flatMap(result -> result.uploads().stream())
-              .anyMatch(this::isPastCommit);
+      partlyPublished = write.state(handle, ledger.results()).isPastCommit();
       return false;
     }
-    SessionState state = write.state(handle);
+    SessionState state = write.state(handle, ledger.results());
     if (state.isPastCommit()) {
       return blocks.isPresent()
           ? finishCommit(handle.withTasks(blocks.get()), ledger.results())
@@ -112,7 +108,7 @@ final class BlockUpload {
               .formatted(spec.table().id()),
           null);
     }
-    ledger.handle().ifPresent(write::abort);
+    ledger.handle().ifPresent(handle -> write.abort(handle, List.of()));
     ledger.clear();
   }
 
@@ -198,9 +194,7 @@ final class BlockUpload {
     }
     long start = System.nanoTime();
     try (TaskWriter writer =
-        TaskWriter.open(
-            run.service(),
-            spec,
+        write.openTask(
             handle.withTasks(block.index + 1),
             block.index,
             attempt,
@@ -269,18 +263,6 @@ final class BlockUpload {
             .flatMap(result -> result.partitions().stream())
             .distinct()
             .toList();
-    return new TaskResult(0, List.of(), partitions, true);
-  }
-
-  private boolean isPastCommit(PendingSession upload) {
-    try {
-      return SessionState.of(run.service().uploads().status(upload.session(), false).state())
-          .isPastCommit();
-    } catch (ServiceException e) {
-      if (e.isNotFound()) {
-        return false;
-      }
-      throw e;
-    }
+    return TaskResult.tooLate(0, partitions);
   }
 }

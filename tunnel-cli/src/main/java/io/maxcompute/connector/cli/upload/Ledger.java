@@ -2,9 +2,9 @@ package io.maxcompute.connector.cli.upload;
 
 import io.maxcompute.connector.cli.history.Session;
 import io.maxcompute.connector.common.StoredForm;
-import io.maxcompute.connector.common.upsert.PendingUpsert;
-import io.maxcompute.connector.common.write.TaskResult;
-import io.maxcompute.connector.common.write.WriteHandle;
+import io.maxcompute.connector.common.service.PendingUpsert;
+import io.maxcompute.connector.common.write.route.TaskResult;
+import io.maxcompute.connector.common.write.route.WriteHandle;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;

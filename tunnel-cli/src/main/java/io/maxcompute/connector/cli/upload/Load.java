@@ -7,7 +7,7 @@ import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TablePartition;
 import io.maxcompute.connector.common.type.Column;
-import io.maxcompute.connector.common.write.WriteSpec;
+import io.maxcompute.connector.common.write.route.WriteSpec;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;

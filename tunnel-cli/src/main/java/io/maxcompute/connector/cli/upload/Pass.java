@@ -5,7 +5,7 @@ import io.maxcompute.connector.cli.format.RecordReader;
 import io.maxcompute.connector.cli.format.RowParser;
 import io.maxcompute.connector.cli.run.Progress;
 import io.maxcompute.connector.cli.run.Reporter;
-import io.maxcompute.connector.common.write.RowSink;
+import io.maxcompute.connector.common.write.route.RowSink;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

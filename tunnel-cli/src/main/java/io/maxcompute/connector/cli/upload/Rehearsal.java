@@ -2,9 +2,9 @@ package io.maxcompute.connector.cli.upload;
 
 import io.maxcompute.connector.common.batch.BatchBuilder;
 import io.maxcompute.connector.common.type.Column;
-import io.maxcompute.connector.common.write.PartitionRouter;
-import io.maxcompute.connector.common.write.RowSink;
-import io.maxcompute.connector.common.write.WriteSpec;
+import io.maxcompute.connector.common.write.block.PartitionRouter;
+import io.maxcompute.connector.common.write.route.RowSink;
+import io.maxcompute.connector.common.write.route.WriteSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

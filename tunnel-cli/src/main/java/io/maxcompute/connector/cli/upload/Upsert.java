@@ -3,14 +3,14 @@ package io.maxcompute.connector.cli.upload;
 import io.maxcompute.connector.cli.run.Run;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.batch.BatchBuilder;
+import io.maxcompute.connector.common.commit.NotPublishedException;
+import io.maxcompute.connector.common.commit.UpsertCommit;
+import io.maxcompute.connector.common.service.PendingUpsert;
 import io.maxcompute.connector.common.table.PartitionSpec;
-import io.maxcompute.connector.common.upsert.PendingUpsert;
-import io.maxcompute.connector.common.upsert.UpsertCommitter;
-import io.maxcompute.connector.common.upsert.UpsertSession;
-import io.maxcompute.connector.common.upsert.UpsertSpec;
-import io.maxcompute.connector.common.upsert.UpsertWriter;
-import io.maxcompute.connector.common.write.NotPublishedException;
-import io.maxcompute.connector.common.write.RowSink;
+import io.maxcompute.connector.common.write.route.RowSink;
+import io.maxcompute.connector.common.write.upsert.UpsertCommitter;
+import io.maxcompute.connector.common.write.upsert.UpsertSpec;
+import io.maxcompute.connector.common.write.upsert.UpsertWriter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -124,7 +124,7 @@ final class Upsert {
 
   private List<PendingUpsert> published(List<PendingUpsert> sessions) {
     return sessions.stream()
-        .filter(session -> new UpsertSession(run.service(), session).state().isPastCommit())
+        .filter(session -> new UpsertCommit(run.service(), session).state().isPastCommit())
         .toList();
   }
 

@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.maxcompute.connector.cli.history.History;
 import io.maxcompute.connector.cli.history.Session;
 import io.maxcompute.connector.common.read.Projection;
-import io.maxcompute.connector.common.read.ReadSplit;
+import io.maxcompute.connector.common.read.split.ReadSplit;
+import io.maxcompute.connector.common.read.split.RowRange;
 import io.maxcompute.connector.common.service.DownloadSource;
 import io.maxcompute.connector.common.service.Instance;
 import io.maxcompute.connector.common.type.Column;
@@ -39,7 +40,7 @@ class StoredFormTest {
                 "01" + column + column + "00000001" + "00022f6f" + "00000001" + "0024" + split);
     List<Column> columns = List.of(new Column("a", McType.INT));
     ReadSplit rows =
-        new ReadSplit(new DownloadSource.Result(new Instance("p", "i")), "s", 2, 5, 4, true);
+        new RowRange(new DownloadSource.Result(new Instance("p", "i")), "s", 2, 5, 4, true);
     Plan plan =
         new Plan(new Projection(columns, columns), List.of(new Plan.Lane("/o", List.of(rows))));
     assertThat(Plan.fromBytes(stored)).isEqualTo(plan);

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.maxcompute.connector.cli.history.History;
 import io.maxcompute.connector.cli.history.Session;
+import io.maxcompute.connector.common.service.PendingUpsert;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TablePartition;
-import io.maxcompute.connector.common.upsert.PendingUpsert;
-import io.maxcompute.connector.common.write.TaskResult;
+import io.maxcompute.connector.common.write.route.TaskResult;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -32,8 +32,9 @@ class StoredFormTest {
   @Test
   void upserts(@TempDir Path root) throws IOException {
     List<PendingUpsert> sessions =
-        List.of(new PendingUpsert(TablePartition.of(new TableId("p", null, "t")), "id", 3));
-    byte[] pending = sessions.get(0).toBytes();
+        List.of(new PendingUpsert(TablePartition.of(new TableId("p", null, "t")), "id", 3, 0));
+    byte[] pending =
+        HexFormat.of().parseHex("01" + "0001700000000174" + "00" + "00026964" + "0000000000000003");
     byte[] stored =
         HexFormat.of()
             .parseHex(
@@ -63,7 +64,7 @@ class StoredFormTest {
     try (Session session = new History(root, notice -> {}).create(Map.of())) {
       session.write("sent_3", stored);
       assertThat(new Ledger(session).sent(3))
-          .contains(new Ledger.Sent(new TaskResult(3, List.of(), List.of(), false), 2));
+          .contains(new Ledger.Sent(TaskResult.ofUploads(3, List.of(), List.of()), 2));
       session.write("sent_3", Arrays.copyOf(stored, 20));
       assertThatThrownBy(() -> new Ledger(session).sent(3)).hasMessageContaining("damaged");
     }

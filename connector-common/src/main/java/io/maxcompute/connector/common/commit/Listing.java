@@ -1,0 +1,23 @@
+package io.maxcompute.connector.common.commit;
+
+import java.util.Collection;
+import java.util.stream.Collectors;
+
+/** Lists things in a message. */
+public final class Listing {
+  private static final int SHOWN = 10;
+
+  private Listing() {}
+
+  /** The first few, and how many more. */
+  public static String of(Collection<?> items) {
+    String shown =
+        items.stream().limit(SHOWN).map(Object::toString).collect(Collectors.joining("; "));
+    return items.size() > SHOWN ? shown + "; and " + (items.size() - SHOWN) + " more" : shown;
+  }
+
+  /** Every one, for lists that the user must act on. */
+  public static String whole(Collection<?> items) {
+    return items.stream().map(Object::toString).collect(Collectors.joining("; ", "[", "]"));
+  }
+}

@@ -1,0 +1,128 @@
+package io.maxcompute.connector.common.filter;
+
+import io.maxcompute.connector.common.table.Columns;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.table.PartitionValues;
+import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.type.McType;
+import java.io.Serializable;
+import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Evaluates a filter on partition values.
+ *
+ * @param keys the table's partition columns
+ */
+public record PartitionPruner(Filter filter, List<Column> keys) implements Serializable {
+  /** Which rows of a partition meet a condition. The order makes AND a minimum and OR a maximum. */
+  public enum Match {
+    NONE,
+    UNDECIDED,
+    ALL;
+
+    static Match of(boolean holds) {
+      return holds ? ALL : NONE;
+    }
+
+    Match negated() {
+      return this == UNDECIDED ? this : of(this == NONE);
+    }
+  }
+
+  /** False only if no row of the partition can meet the filter. */
+  public boolean mayMatch(PartitionSpec partition) {
+    return match(partition) != Match.NONE;
+  }
+
+  /** The engine may drop its own check only if no partition that it reads is undecided. */
+  public Match match(PartitionSpec partition) {
+    return match(filter, partition);
+  }
+
+  /** The values that every matching partition has. They narrow a listing. */
+  public PartitionSpec equalities() {
+    return equalities(filter, PartitionSpec.NONE);
+  }
+
+  private PartitionSpec equalities(Filter condition, PartitionSpec found) {
+    PartitionSpec all = found;
+    if (condition instanceof Filter.And and) {
+      for (Filter operand : and.operands()) {
+        all = equalities(operand, all);
+      }
+    } else if (condition instanceof Filter.Comparison comparison
+        && comparison.operator() == Filter.Operator.EQUAL
+        && key(comparison.column()).filter(key -> fits(key, comparison.literal())).isPresent()) {
+      all = all.with(comparison.column(), comparison.literal().toString());
+    }
+    return all;
+  }
+
+  private Match match(Filter condition, PartitionSpec partition) {
+    if (condition instanceof Filter.And and) {
+      return and.operands().stream()
+          .map(each -> match(each, partition))
+          .min(Comparator.naturalOrder())
+          .orElse(Match.ALL);
+    } else if (condition instanceof Filter.Or or) {
+      return or.operands().stream()
+          .map(each -> match(each, partition))
+          .max(Comparator.naturalOrder())
+          .orElse(Match.NONE);
+    } else if (condition instanceof Filter.Not not) {
+      return match(not.operand(), partition).negated();
+    } else if (condition instanceof Filter.Comparison comparison) {
+      return compare(comparison.column(), comparison.operator(), comparison.literal(), partition);
+    } else if (condition instanceof Filter.In in) {
+      return in.literals().stream()
+          .map(literal -> compare(in.column(), Filter.Operator.EQUAL, literal, partition))
+          .max(Comparator.naturalOrder())
+          .orElse(Match.NONE);
+    } else if (condition instanceof Filter.IsNull isNull) {
+      return key(isNull.column()).isPresent() ? Match.NONE : Match.UNDECIDED;
+    }
+    return Match.UNDECIDED;
+  }
+
+  private Match compare(
+      String column, Filter.Operator operator, Object literal, PartitionSpec partition) {
+    Column key = key(column).filter(each -> fits(each, literal)).orElse(null);
+    if (key == null) {
+      return Match.UNDECIDED;
+    }
+    String value = partition.value(column);
+    boolean isEquality = operator == Filter.Operator.EQUAL || operator == Filter.Operator.NOT_EQUAL;
+    if (literal instanceof Long number) {
+      BigInteger stored = PartitionValues.number(value);
+      if (stored != null) {
+        return Match.of(operator.holds(stored.compareTo(BigInteger.valueOf(number))));
+      }
+    } else if (key.type().kind() != McType.Kind.CHAR) {
+      return Match.of(
+          operator.holds(Arrays.compareUnsigned(utf8(value), utf8(literal.toString()))));
+    }
+    // Text in an integer key has no order, and engines pad a CHAR in different ways. Only a value
+    // that differs is certain.
+    return isEquality && !PartitionValues.same(key, value, literal.toString())
+        ? Match.of(operator == Filter.Operator.NOT_EQUAL)
+        : Match.UNDECIDED;
+  }
+
+  private Optional<Column> key(String column) {
+    int index = Columns.indexOf(keys, column);
+    return index < 0 ? Optional.empty() : Optional.of(keys.get(index));
+  }
+
+  private static boolean fits(Column key, Object literal) {
+    return PartitionValues.isInteger(key) ? literal instanceof Long : literal instanceof String;
+  }
+
+  private static byte[] utf8(String text) {
+    return text.getBytes(StandardCharsets.UTF_8);
+  }
+}

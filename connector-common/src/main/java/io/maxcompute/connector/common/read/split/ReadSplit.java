@@ -1,0 +1,52 @@
+package io.maxcompute.connector.common.read.split;
+
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.StoredForm;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import java.io.Serializable;
+import java.util.Collection;
+import java.util.OptionalLong;
+
+/** Rows that one task reads, always in the same order. */
+public sealed interface ReadSplit extends Serializable permits RowRange {
+  /** Unique among all splits, and unchanged by progress. */
+  String id();
+
+  Transport transport();
+
+  /** The partition values that all its rows share and that its batches need not hold. */
+  PartitionSpec partition();
+
+  /** Empty where the transport does not count rows while it plans. */
+  OptionalLong rowCount();
+
+  long estimatedBytes();
+
+  /** What is left after {@code rowsRead} more rows. */
+  ReadSplit after(long rowsRead);
+
+  /** Its first rows, at most {@code count} of them. */
+  ReadSplit first(long count);
+
+  /** The bytes begin with the format's version and the transport. */
+  byte[] toBytes();
+
+  static ReadSplit fromBytes(byte[] bytes) {
+    return StoredForm.<ReadSplit>fromBytes("a read split", RowRange.VERSION, bytes, RowRange::read);
+  }
+
+  /** For work that rests on exact counts. It refuses a split that has none. */
+  static long countRows(Collection<ReadSplit> splits) {
+    return splits.stream()
+        .mapToLong(
+            split ->
+                split
+                    .rowCount()
+                    .orElseThrow(
+                        () ->
+                            new MaxComputeException(
+                                "Cannot count the rows of %s without reading them."
+                                    .formatted(split))))
+        .sum();
+  }
+}

@@ -1,0 +1,18 @@
+package io.maxcompute.connector.common.read.split;
+
+import io.maxcompute.connector.common.table.PartitionSpec;
+import java.util.List;
+
+/** Plans one scan over one transport. Planning again reuses what was opened. */
+public interface SplitPlanner {
+  long NO_LIMIT = Long.MAX_VALUE;
+
+  Transport transport();
+
+  /**
+   * Splits that hold every row of the partitions, or at least the first {@code limit} rows.
+   *
+   * @param parallelism how many tasks can run at once; a small scan is spread over them
+   */
+  List<ReadSplit> plan(List<PartitionSpec> partitions, long limit, int parallelism);
+}

@@ -1,0 +1,18 @@
+package io.maxcompute.connector.common.read.split;
+
+/** The way by which a split's rows travel. */
+public enum Transport {
+  TUNNEL("Tunnel"),
+  SQL("SQL");
+
+  private final String label;
+
+  Transport(String label) {
+    this.label = label;
+  }
+
+  @Override
+  public String toString() {
+    return label;
+  }
+}

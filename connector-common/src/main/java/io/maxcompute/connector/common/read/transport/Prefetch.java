@@ -1,0 +1,186 @@
+package io.maxcompute.connector.common.read.transport;
+
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.http.Reply;
+import io.maxcompute.connector.common.http.Threads;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Queue;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Downloads one request on a thread of its own, into a bounded number of pages. The bytes stay as
+ * they came, compressed, so the same memory holds several times the rows.
+ */
+final class Prefetch extends InputStream {
+  static final int PAGE_BYTES = 128 * 1024;
+
+  private record Page(byte[] bytes, int length) {}
+
+  private final Queue<byte[]> freePages;
+  private final int mostPages;
+  private final Thread thread;
+  private final Deque<Page> filled = new ArrayDeque<>();
+  private @Nullable Reply reply;
+  private @Nullable Throwable failure;
+  private boolean ended;
+  private boolean closed;
+
+  // Touched by the reading thread only.
+  private @Nullable Page current;
+  private int position;
+
+  /** {@code freePages} is thread-safe, and shared by the requests of one reader. */
+  Prefetch(Supplier<Reply> request, Queue<byte[]> freePages, long mostBytes) {
+    this.freePages = freePages;
+    mostPages = (int) Math.max(1, mostBytes / PAGE_BYTES);
+    thread = Threads.daemon("download", () -> download(request));
+  }
+
+  Prefetch start() {
+    thread.start();
+    return this;
+  }
+
+  /** Waits for the reply to begin, and throws what the request threw. */
+  synchronized Reply reply() {
+    try {
+      while (reply == null) {
+        if (ended) {
+          throw failure instanceof RuntimeException refusal
+              ? refusal
+              : new MaxComputeException("Cannot download: " + failure, failure);
+        }
+        wait();
+      }
+      return reply;
+    } catch (InterruptedException e) {
+      throw MaxComputeException.interrupted("download");
+    }
+  }
+
+  /** Whether the connection is no longer in use. */
+  synchronized boolean hasEnded() {
+    return ended;
+  }
+
+  @Override
+  public int read() throws IOException {
+    byte[] one = new byte[1];
+    return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+  }
+
+  @Override
+  public int read(byte[] into, int offset, int length) throws IOException {
+    Page page = current;
+    if (page == null || position == page.length()) {
+      if (page != null) {
+        freePages.add(page.bytes());
+        current = null;
+      }
+      page = take();
+      if (page == null) {
+        return -1;
+      }
+      current = page;
+      position = 0;
+    }
+    int count = Math.min(length, page.length() - position);
+    System.arraycopy(page.bytes(), position, into, offset, count);
+    position += count;
+    return count;
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    filled.forEach(page -> freePages.add(page.bytes()));
+    filled.clear();
+    if (reply != null) {
+      reply.close();
+    }
+    thread.interrupt();
+  }
+
+  /** Bytes that arrived before a failure come first: their rows need not be fetched again. */
+  private synchronized @Nullable Page take() throws IOException {
+    try {
+      while (filled.isEmpty() && !ended) {
+        wait();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("cancelled");
+    }
+    if (filled.isEmpty() && failure != null) {
+      throw failure instanceof IOException broken ? broken : new IOException(failure);
+    }
+    notifyAll();
+    return filled.poll();
+  }
+
+  private void download(Supplier<Reply> request) {
+    Throwable outcome = null;
+    try (Reply opened = request.get()) {
+      begin(opened);
+      for (boolean more = true; more; ) {
+        awaitRoom();
+        more = fillPage(opened.body());
+      }
+    } catch (IOException | InterruptedException | RuntimeException | Error e) {
+      outcome = e;
+    }
+    end(outcome);
+  }
+
+  private boolean fillPage(InputStream body) throws IOException {
+    byte[] recycled = freePages.poll();
+    byte[] bytes = recycled == null ? new byte[PAGE_BYTES] : recycled;
+    int length = 0;
+    try {
+      while (length < PAGE_BYTES) {
+        int count = body.read(bytes, length, PAGE_BYTES - length);
+        if (count < 0) {
+          return false;
+        }
+        length += count;
+      }
+      return true;
+    } finally {
+      add(new Page(bytes, length));
+    }
+  }
+
+  private synchronized void begin(Reply opened) {
+    reply = opened;
+    notifyAll();
+  }
+
+  private synchronized void awaitRoom() throws InterruptedException {
+    while (filled.size() >= mostPages && !closed) {
+      wait();
+    }
+    if (closed) {
+      throw new InterruptedException();
+    }
+  }
+
+  private synchronized void add(Page page) {
+    if (page.length() == 0 || closed) {
+      freePages.add(page.bytes());
+    } else {
+      filled.add(page);
+      notifyAll();
+    }
+  }
+
+  private synchronized void end(@Nullable Throwable outcome) {
+    failure = outcome;
+    ended = true;
+    notifyAll();
+  }
+}

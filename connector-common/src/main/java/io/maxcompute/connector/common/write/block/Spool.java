@@ -1,0 +1,190 @@
+package io.maxcompute.connector.common.write.block;
+
+import io.maxcompute.connector.common.MaxComputeException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds the encoded blocks of one writer until they may be sent: first in memory, then in one file.
+ * A slow producer so holds no connection, and a failed request can be sent again.
+ */
+final class Spool implements AutoCloseable {
+  private static final int PAGE_BYTES = 256 * 1024;
+
+  private final Path directory;
+  private final long memoryPages;
+  private final List<byte[]> inMemory = new ArrayList<>();
+  private @Nullable FileChannel file;
+
+  /** The page being filled. It grows, so that a task with few rows costs little. */
+  private byte[] tail = new byte[4096];
+
+  private long size;
+
+  Spool(Path directory, long memoryBytes) {
+    this.directory = directory;
+    memoryPages = memoryBytes / PAGE_BYTES;
+  }
+
+  Body newBody() {
+    return new Body();
+  }
+
+  @Override
+  public void close() {
+    inMemory.clear();
+    try {
+      if (file != null) {
+        file.close();
+      }
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  private void append(byte[] bytes, int offset, int length) {
+    for (int done = 0; done < length; ) {
+      int used = (int) (size % PAGE_BYTES);
+      int count = Math.min(length - done, PAGE_BYTES - used);
+      if (used + count > tail.length) {
+        tail = Arrays.copyOf(tail, Math.min(PAGE_BYTES, 2 * (used + count)));
+      }
+      System.arraycopy(bytes, offset + done, tail, used, count);
+      done += count;
+      size += count;
+      if (used + count == PAGE_BYTES) {
+        storeTail();
+      }
+    }
+  }
+
+  private void storeTail() {
+    if (inMemory.size() < memoryPages) {
+      inMemory.add(tail);
+      tail = new byte[PAGE_BYTES];
+      return;
+    }
+    try {
+      if (file == null) {
+        // On POSIX systems this unlinks it at once, so not even a killed JVM leaves it behind.
+        file =
+            FileChannel.open(
+                Files.createTempFile(Files.createDirectories(directory), "maxcompute-", ".spool"),
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.DELETE_ON_CLOSE);
+      }
+      for (ByteBuffer page = ByteBuffer.wrap(tail); page.hasRemaining(); ) {
+        file.write(page);
+      }
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Reads within one page. Safe from several threads once the writing is over. */
+  private int read(long position, byte[] into, int offset, int length) {
+    long page = position / PAGE_BYTES;
+    int within = (int) (position % PAGE_BYTES);
+    int count = Math.min(length, PAGE_BYTES - within);
+    if (page < inMemory.size() || page == size / PAGE_BYTES) {
+      System.arraycopy(
+          page < inMemory.size() ? inMemory.get((int) page) : tail, within, into, offset, count);
+      return count;
+    }
+    try {
+      int read =
+          file == null
+              ? -1
+              : file.read(
+                  ByteBuffer.wrap(into, offset, count), position - memoryPages * PAGE_BYTES);
+      if (read < 0) {
+        throw new IOException("the file is shorter than what was written to it");
+      }
+      return read;
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Unchecked, so that a full disk is not retried as if it were the network. */
+  private MaxComputeException failure(IOException cause) {
+    return new MaxComputeException(
+        "Cannot spool rows in "
+            + directory
+            + ": "
+            + cause
+            + ". A task needs local disk for its compressed output: free some, or use more tasks.",
+        cause);
+  }
+
+  /** The bytes of one block, which may lie scattered among those of others. */
+  final class Body extends OutputStream {
+    /** Pairs of a start and an end in the spool. */
+    private long[] extents = new long[2];
+
+    private int used;
+    private long length;
+
+    long length() {
+      return length;
+    }
+
+    @Override
+    public void write(int value) {
+      write(new byte[] {(byte) value}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int count) {
+      if (used == 0 || extents[used - 1] != size) {
+        extents = used == extents.length ? Arrays.copyOf(extents, 2 * used) : extents;
+        extents[used] = size;
+        used += 2;
+      }
+      append(bytes, offset, count);
+      extents[used - 1] = size;
+      length += count;
+    }
+
+    InputStream open() {
+      return new InputStream() {
+        private int extent;
+        private long done;
+
+        @Override
+        public int read() {
+          byte[] one = new byte[1];
+          return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+        }
+
+        @Override
+        public int read(byte[] into, int offset, int count) {
+          while (extent < used && extents[extent] + done == extents[extent + 1]) {
+            extent += 2;
+            done = 0;
+          }
+          if (extent == used) {
+            return -1;
+          }
+          long position = extents[extent] + done;
+          int read =
+              Spool.this.read(
+                  position, into, offset, (int) Math.min(count, extents[extent + 1] - position));
+          done += read;
+          return read;
+        }
+      };
+    }
+  }
+}

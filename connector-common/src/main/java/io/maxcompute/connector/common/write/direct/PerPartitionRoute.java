@@ -1,0 +1,87 @@
+package io.maxcompute.connector.common.write.direct;
+
+import io.maxcompute.connector.common.batch.BatchBuilder;
+import io.maxcompute.connector.common.commit.PendingSession;
+import io.maxcompute.connector.common.commit.Sent;
+import io.maxcompute.connector.common.commit.SessionState;
+import io.maxcompute.connector.common.commit.UploadCommit;
+import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.write.partition.StalePartitions;
+import io.maxcompute.connector.common.write.route.JobOutput;
+import io.maxcompute.connector.common.write.route.TaskResult;
+import io.maxcompute.connector.common.write.route.TaskWriter;
+import io.maxcompute.connector.common.write.route.WriteHandle;
+import io.maxcompute.connector.common.write.route.WriteRoute;
+import io.maxcompute.connector.common.write.route.WriteSpec;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Each task opens a session for each of its partitions, and these are committed one by one. */
+public final class PerPartitionRoute implements WriteRoute {
+  private final MaxCompute service;
+  private final WriteSpec spec;
+
+  public PerPartitionRoute(MaxCompute service, WriteSpec spec) {
+    this.service = service;
+    this.spec = spec;
+  }
+
+  @Override
+  public WriteHandle begin(int tasks) {
+    return new WriteHandle(
+        WriteHandle.Route.PER_PARTITION,
+        List.of(),
+        tasks,
+        service.settings().get(Options.MAX_BLOCKS),
+        0,
+        false,
+        StalePartitions.lastChange(service, spec));
+  }
+
+  @Override
+  public TaskWriter openTask(WriteHandle handle, int task, long attempt, Path spoolDirectory) {
+    SessionWriter sessions = new SessionWriter(service, spec, spoolDirectory);
+    return new TaskWriter() {
+      @Override
+      public BatchBuilder beginRow(List<? extends @Nullable String> dynamicValues) {
+        return sessions.beginRow(dynamicValues);
+      }
+
+      @Override
+      public void endRow() {
+        sessions.endRow();
+      }
+
+      @Override
+      public TaskResult finish() {
+        List<PendingSession> uploads = sessions.flush();
+        return TaskResult.ofUploads(
+            task,
+            uploads,
+            uploads.stream().map(each -> each.session().target().partition()).toList());
+      }
+
+      @Override
+      public void close() {
+        sessions.close();
+      }
+    };
+  }
+
+  @Override
+  public void commit(WriteHandle handle, JobOutput output, Sent earlier) {
+    new DirectCommit(service, spec).commit(handle, output, earlier);
+  }
+
+  @Override
+  public SessionState state(WriteHandle handle, Collection<TaskResult> results) {
+    return SessionState.ofAll(
+        results.stream()
+            .flatMap(result -> result.uploads().stream())
+            .map(upload -> UploadCommit.state(service, upload.session()))
+            .toList());
+  }
+}

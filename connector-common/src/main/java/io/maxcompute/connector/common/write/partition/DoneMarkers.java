@@ -1,0 +1,33 @@
+package io.maxcompute.connector.common.write.partition;
+
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.commit.Listing;
+import io.maxcompute.connector.common.commit.PublishedException;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.write.route.WriteSpec;
+import java.util.Collection;
+import java.util.List;
+
+/** Adds the empty partitions whose presence says that a write is complete. */
+public final class DoneMarkers {
+  private DoneMarkers() {}
+
+  /**
+   * Call it only once the rows are published. Does nothing unless {@code sink.done-marker} is on.
+   */
+  public static void add(MaxCompute service, WriteSpec spec, Collection<PartitionSpec> written) {
+    if (!spec.marksDone(service.settings())) {
+      return;
+    }
+    List<PartitionSpec> markers = written.stream().map(PartitionSpec::doneMarker).toList();
+    try {
+      service.ddl().addPartitions(spec.table().id(), markers);
+    } catch (MaxComputeException e) {
+      throw new PublishedException(
+          "The new rows of %s are published, but these done markers may be missing: %s. Add them with ALTER TABLE. %s"
+              .formatted(spec.table().id(), Listing.whole(markers), e.getMessage()),
+          e);
+    }
+  }
+}

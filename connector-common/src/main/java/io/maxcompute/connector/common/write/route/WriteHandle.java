@@ -1,0 +1,86 @@
+package io.maxcompute.connector.common.write.route;
+
+import io.maxcompute.connector.common.StoredForm;
+import io.maxcompute.connector.common.service.UploadSession;
+import io.maxcompute.connector.common.table.TableId;
+import java.io.DataInput;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What the tasks of one batch write share. It holds no secret.
+ *
+ * @param sessions task {@code i} writes block {@code i % blocksPerSession} of session {@code i /
+ *     blocksPerSession}; none where tasks open their own
+ * @param addedColumns whether the table has gained columns since the job was planned
+ * @param lastChange when the partitions that an overwrite may empty had last changed as it began
+ */
+public record WriteHandle(
+    Route route,
+    List<UploadSession> sessions,
+    int tasks,
+    int blocksPerSession,
+    long maxFieldSize,
+    boolean addedColumns,
+    long lastChange)
+    implements Serializable {
+  /** The {@code lastChange} of a handle from format version 1. */
+  public static final long NOT_RECORDED = -1;
+
+  private static final int VERSION = 2;
+
+  /** How the rows get into the table. The names are part of the stored form. */
+  public enum Route {
+    /** One session on the table or partition itself. */
+    SHARED,
+    /** Sessions on a temporary table, then one INSERT. */
+    STAGED,
+    /** Tasks open a session for each partition, and these are committed one by one. */
+    PER_PARTITION,
+    /** Tasks open an upsert session for each partition of a Delta table. */
+    UPSERT
+  }
+
+  /** For a writer that learns its number of tasks only at the end. They must fit the sessions. */
+  public WriteHandle withTasks(int count) {
+    return new WriteHandle(
+        route, sessions, count, blocksPerSession, maxFieldSize, addedColumns, lastChange);
+  }
+
+  public TableId stagingTable() {
+    return sessions.get(0).target().table();
+  }
+
+  public byte[] toBytes() {
+    return StoredForm.toBytes(
+        VERSION,
+        this,
+        (handle, out) -> {
+          out.writeUTF(route.name());
+          StoredForm.writeList(sessions, out, UploadSession::write);
+          out.writeInt(tasks);
+          out.writeInt(blocksPerSession);
+          out.writeLong(maxFieldSize);
+          out.writeBoolean(addedColumns);
+          out.writeLong(lastChange);
+        });
+  }
+
+  public static WriteHandle fromBytes(byte[] bytes) {
+    return StoredForm.fromBytes(
+        "a batch write", bytes, Map.of(1, in -> read(in, false), VERSION, in -> read(in, true)));
+  }
+
+  private static WriteHandle read(DataInput in, boolean hasLastChange) throws IOException {
+    return new WriteHandle(
+        Route.valueOf(in.readUTF()),
+        StoredForm.readList(in, UploadSession::read),
+        in.readInt(),
+        in.readInt(),
+        in.readLong(),
+        in.readBoolean(),
+        hasLastChange ? in.readLong() : NOT_RECORDED);
+  }
+}
