@@ -78,6 +78,26 @@ class PartitionValuesTest extends OnEmulator {
         .hasMessageContaining("[hh=01; hh=1]");
   }
 
+  @ParameterizedTest
+  @CsvSource({"INT, 07, 7", "CHAR(2), a, a"})
+  void aDeltaPartitionTakesUpsertsAndIsReadAfterAnOverwriteRespeltIt(
+      String type, String stored, String value) {
+    EMULATOR.sql(
+        "CREATE TABLE d (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) PARTITIONED BY (k %s) TBLPROPERTIES ('transactional'='true')"
+            .formatted(type));
+    EMULATOR.insert("d", "k=" + stored, Jobs.ids(1, 1));
+    nextSecond();
+    assertThat(Jobs.read(connect(), "d")).hasSize(1);
+
+    Jobs.write(
+        connect(), "d", WriteMode.OVERWRITE_DYNAMIC, List.of(List.of(row(2L, "old", value))));
+    Jobs.upsert(connect(), "d", List.of(row(2L, "new", value)));
+
+    assertThat(Jobs.read(connect(), "d"))
+        .extracting(values -> values.subList(0, 2))
+        .containsExactly(row(2L, "new"));
+  }
+
   @Test
   void textInAnIntegerKeyDoesNotDisturbOtherPartitions() {
     EMULATOR.sql("CREATE TABLE old (id BIGINT, v STRING) PARTITIONED BY (n BIGINT)");

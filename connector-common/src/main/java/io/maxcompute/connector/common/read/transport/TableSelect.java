@@ -5,6 +5,7 @@ import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.Sql;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.type.McType;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -45,11 +46,16 @@ final class TableSelect {
           + ")";
     }
     return table.partitionColumns().stream()
-        .map(
-            key ->
-                Sql.name(key.name())
-                    + " = "
-                    + Sql.partitionValue(key, partitions.get(0).value(key.name())))
+        .map(key -> hasValue(key, partitions.get(0).value(key.name())))
         .collect(Collectors.joining(" AND ", "(", ")"));
+  }
+
+  /**
+   * Whether SQL pads a CHAR key before it compares is not documented, so the padding is taken off.
+   */
+  private static String hasValue(Column key, String value) {
+    return key.type().kind() == McType.Kind.CHAR
+        ? "RTRIM(%s) = %s".formatted(Sql.name(key.name()), Sql.literal(value))
+        : Sql.name(key.name()) + " = " + Sql.partitionValue(key, value);
   }
 }

@@ -9,6 +9,7 @@ import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.Partitions;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.PartitionValues;
+import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.type.McType;
 import io.maxcompute.connector.common.write.route.WriteHandle;
 import io.maxcompute.connector.common.write.route.WriteMode;
@@ -16,6 +17,7 @@ import io.maxcompute.connector.common.write.route.WriteSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -95,7 +97,7 @@ public final class StalePartitions {
         afterPublishing(
             Listing.whole(stale.stream().map(Partitions.Entry::spec).toList()),
             () -> {
-              service.ddl().truncatePartitions(spec.table().id(), unchanged);
+              clear(unchanged);
               return filledSince(stale, lastChange);
             });
     if (!filled.isEmpty()) {
@@ -150,6 +152,22 @@ public final class StalePartitions {
               + Listing.whole(emptied)
               + " again, while this one may have emptied that job's partitions");
     }
+  }
+
+  /**
+   * A second spelling in a Delta table is dropped, because an upsert could not tell which one holds
+   * a key.
+   */
+  private void clear(List<PartitionSpec> partitions) {
+    Predicate<PartitionSpec> isDropped =
+        partition ->
+            spec.table().kind() == TableInfo.Kind.DELTA
+                && written.contains(spec.table().canonical(partition));
+    service
+        .ddl()
+        .truncatePartitions(
+            spec.table().id(), partitions.stream().filter(isDropped.negate()).toList());
+    service.ddl().dropPartitions(spec.table().id(), partitions.stream().filter(isDropped).toList());
   }
 
   private static boolean canOccur(WriteSpec spec) {
