@@ -71,7 +71,16 @@ public final class Drivers {
             "spark.sql.shuffle.partitions=2",
             // Lets sessions share their generated code.
             "spark.sql.artifact.isolation.enabled=false")
-        : embeddedFlink(launcher, engine, List.of(), Map.of("taskmanager.numberOfTaskSlots", "32"));
+        : embeddedFlink(
+            launcher,
+            engine,
+            List.of(),
+            Map.of(
+                "taskmanager.numberOfTaskSlots",
+                "32",
+                // A slot that arrives after its job has ended stays taken for this long.
+                "taskmanager.slot.timeout",
+                "30 s"));
   }
 
   private static Remote<FlinkDriver> flink(

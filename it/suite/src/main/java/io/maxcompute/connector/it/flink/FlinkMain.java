@@ -19,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.GlobalConfiguration;
+import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
@@ -65,7 +66,12 @@ public final class FlinkMain implements FlinkDriver {
     MiniCluster cluster = null;
     if (args[0].equals("embedded")) {
       cluster =
-          new MiniCluster(new MiniClusterConfiguration.Builder().setConfiguration(base).build());
+          new MiniCluster(
+              new MiniClusterConfiguration.Builder()
+                  .setConfiguration(base)
+                  // The builder would replace the configured number with its own default.
+                  .setNumSlotsPerTaskManager(base.get(TaskManagerOptions.NUM_TASK_SLOTS))
+                  .build());
       cluster.start();
       base.setString("rest.port", Integer.toString(cluster.getRestAddress().get().getPort()));
     }

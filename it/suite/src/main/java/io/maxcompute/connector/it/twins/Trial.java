@@ -187,7 +187,8 @@ public final class Trial {
 
   /** An engine wraps an error many times, so the last causes tell the most. */
   private static String brief(Outcome outcome) {
-    List<String> causes = List.of(outcome.detail().split("\nCaused by: "));
+    List<String> causes =
+        List.of(outcome.detail().replaceAll("\n\tat .*", "").split("\nCaused by: "));
     String detail =
         String.join("\nCaused by: ", causes.subList(Math.max(0, causes.size() - 2), causes.size()));
     int half = LONGEST_DETAIL / 2;

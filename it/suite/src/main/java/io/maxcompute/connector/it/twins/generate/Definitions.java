@@ -63,7 +63,9 @@ final class Definitions {
     }
     List<Column> partitionKeys = new ArrayList<>();
     for (int i = dice.pick(List.of(0, 0, 1, 1, 1, 2, 2, 3)); i > 0; i--) {
-      partitionKeys.add(new Column(names.next(), world.types.partitionKey(), true));
+      // Flink's file system connector takes a folder whose name starts with _ for a hidden one.
+      String name = world.spark ? names.next() : names.next().replace("_", "");
+      partitionKeys.add(new Column(name, world.types.partitionKey(), true));
     }
     List<Column> columns = dice.shuffled(data);
     columns.addAll(partitionKeys);
@@ -201,26 +203,31 @@ final class Definitions {
   void truncate(Draft draft) {
     Table table = world.pick(Table::isStored);
     String sql = "TRUNCATE TABLE " + table.name();
-    draft.writes(table).maxCompute(sql).own(world.spark ? sql : ".delete table=" + table.name());
+    draft.writes(table).maxCompute(sql).own(delete(table, Selection.NONE));
   }
 
   void dropPartition(Draft draft) {
     Table table = world.pick(each -> each.isStored() && each.isPartitioned());
     Selection partition = options.select(table.partitionKeys());
     String sql =
-        "ALTER TABLE %s DROP IF EXISTS%s".formatted(table.name(), options.clause(partition));
-    String values = partition.format("%s=%s", "; ").replaceAll("[`']", "");
-    String nothing =
-        "INSERT OVERWRITE %s%s SELECT %s WHERE false"
-            .formatted(
-                table.name(),
-                options.clause(partition),
-                table.list(table.data(), column -> world.types.value(column.type(), false)));
-    // The own twins know their partitions only as folders, which no statement drops.
-    draft
-        .writes(table)
-        .maxCompute(sql)
-        .own(world.spark ? nothing : ".delete table=%s | %s".formatted(table.name(), values));
+        "ALTER TABLE %s DROP IF EXISTS%s".formatted(table.name(), options.clause(table, partition));
+
+    draft.writes(table).maxCompute(sql).own(delete(table, partition));
+  }
+
+  /** The own twins know their partitions only as folders, which they cannot drop or truncate. */
+  private String delete(Table table, Selection partition) {
+    if (!world.spark) {
+      String values = partition.format("%s=%s", "; ").replaceAll("[`']", "");
+      return ".delete table=%s%s".formatted(table.name(), values.isEmpty() ? "" : " | " + values);
+    }
+    return "INSERT OVERWRITE %s%s SELECT %s WHERE false"
+        .formatted(
+            table.name(),
+            options.clause(table, partition),
+            table.list(
+                table.columnsExcept(partition.keys()),
+                column -> world.types.value(column.type(), false)));
   }
 
   void rename(Draft draft) {

@@ -176,7 +176,9 @@ public final class Generator {
     catalog.putAll(new Options(world).defaults());
     draft
         .both(".set table.local-time-zone=" + zone())
+        // The own twin takes the plans that cost the least to start.
         .own(".set parallelism.default=1")
+        .own(".set table.exec.disabled-operators=HashJoin,SortMergeJoin")
         .maxCompute(".set parallelism.default=" + dice.between(1, 2));
     if (world.streaming) {
       draft.maxCompute(".set execution.runtime-mode=streaming");

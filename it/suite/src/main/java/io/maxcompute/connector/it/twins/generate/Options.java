@@ -119,10 +119,19 @@ final class Options {
             .toList());
   }
 
-  String clause(Selection selection) {
+  String clause(Table table, Selection selection) {
     // Flink's file system connector would give a CHAR two folders, with and without its padding.
     Selection own = world.spark ? selection : selection.padded();
-    String pairs = Markup.either(selection.format("%s = %s", ", "), own.format("%s = %s", ", "));
+    // A Parquet table wants the other keys listed too.
+    String others =
+        table.partitionKeys().stream()
+            .filter(key -> world.spark && !selection.keys().contains(key))
+            .map(key -> ", " + key.sql())
+            .collect(joining());
+    String pairs =
+        Markup.either(
+            selection.format("%s = %s", ", ") + (dice.percent(50) ? others : ""),
+            own.format("%s = %s", ", ") + others);
     return selection.keys().isEmpty() ? "" : " PARTITION (" + pairs + ")";
   }
 

@@ -61,7 +61,11 @@ final class Types {
             number(Family.BOOLEAN, "BOOLEAN", "TRUE FALSE"),
             number(Family.INTEGER, "TINYINT", "0 1 2 127 -128"),
             number(Family.INTEGER, "SMALLINT", "0 1 7 32767 -32768"),
-            number(Family.FLOAT, "FLOAT", "0 1 1.5 0.1 '-0.0' 'NaN' 'Infinity' '3.4028235E38'"),
+            // Flink's planner fails on a FLOAT constant that is not finite.
+            number(
+                Family.FLOAT,
+                "FLOAT",
+                "0 1 1.5 0.1 '-0.0' '3.4028235E38'" + (spark ? " 'NaN' 'Infinity'" : "")),
             number(Family.FLOAT, "DOUBLE", "0 1 1.5 0.1 '-0.0' 'NaN' '-Infinity' '4.9E-324'"),
             number(Family.DECIMAL, "DECIMAL(5,2)", "0 1 1.5 0.10 999.99 -999.99"),
             number(Family.DECIMAL, "DECIMAL(18,0)", "0 1 7 -999999999999999999"),

@@ -49,7 +49,7 @@ final class Writes {
     Map<String, String> given = options.forWrite(table);
     String catalog = overwrite ? overwriteMode(draft, given, options.hasHints(), true) : "";
     Selection fixed = dice.percent(45) ? options.leadingKeys(table, 1) : Selection.NONE;
-    String clause = options.clause(fixed);
+    String clause = options.clause(table, fixed);
     List<Column> columns = table.columnsExcept(fixed.keys());
     String names = "";
     if (byName) {
@@ -99,7 +99,7 @@ final class Writes {
                     String.join(", ", all),
                     rows,
                     Table.names(columns)))
-        .own(verb + table.name() + options.clause(fixed) + " " + rows);
+        .own(verb + table.name() + options.clause(table, fixed) + " " + rows);
   }
 
   /** {@code write().format("maxcompute").save()}, which matches columns by name. */
@@ -252,7 +252,7 @@ final class Writes {
         .formatted(
             overwrite ? "OVERWRITE" : "INTO",
             table.name(),
-            options.clause(fixed),
+            options.clause(table, fixed),
             table.list(columns, Column::sql),
             rows(draft, source, overwrite));
   }
