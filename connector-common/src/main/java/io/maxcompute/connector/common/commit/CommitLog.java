@@ -35,7 +35,7 @@ public final class CommitLog {
           targets.stream().map(TablePartition::partition).toList(),
           uploads,
           upserts,
-          "sessions=[" + Listing.of(ids) + "]");
+          "sessions=[" + ListText.abridged(ids) + "]");
     }
   }
 

@@ -132,6 +132,6 @@ public final class UploadCommit implements Session {
                 "block %d should be empty but holds %d rows".formatted(id, block.rows()));
           }
         });
-    return differences.isEmpty() ? Optional.empty() : Optional.of(Listing.of(differences));
+    return differences.isEmpty() ? Optional.empty() : Optional.of(ListText.abridged(differences));
   }
 }

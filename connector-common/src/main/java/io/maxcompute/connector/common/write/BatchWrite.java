@@ -1,9 +1,9 @@
 package io.maxcompute.connector.common.write;
 
 import io.maxcompute.connector.common.OutcomeUnknownException;
+import io.maxcompute.connector.common.commit.CommitErrors;
 import io.maxcompute.connector.common.commit.NotPublishedException;
 import io.maxcompute.connector.common.commit.PublishedException;
-import io.maxcompute.connector.common.commit.Publishing;
 import io.maxcompute.connector.common.commit.Sent;
 import io.maxcompute.connector.common.commit.SessionState;
 import io.maxcompute.connector.common.config.OptionException;
@@ -113,11 +113,11 @@ public final class BatchWrite {
   }
 
   private void commit(WriteHandle handle, Collection<TaskResult> results, Sent earlier) {
-    Publishing.sayingWhatWasPublished(
+    CommitErrors.reportOutcome(
         spec.table().id(),
         () -> {
           JobOutput output =
-              Publishing.lookingBack(
+              CommitErrors.readState(
                   spec.table().id(), earlier, () -> JobOutput.of(spec, handle, results));
           route(handle.route()).commit(handle, output, earlier);
         });

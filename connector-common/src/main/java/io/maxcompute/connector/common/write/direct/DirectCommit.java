@@ -2,10 +2,10 @@ package io.maxcompute.connector.common.write.direct;
 
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
+import io.maxcompute.connector.common.commit.CommitErrors;
 import io.maxcompute.connector.common.commit.CommitLog;
 import io.maxcompute.connector.common.commit.PendingSession;
 import io.maxcompute.connector.common.commit.PublishedException;
-import io.maxcompute.connector.common.commit.Publishing;
 import io.maxcompute.connector.common.commit.Sent;
 import io.maxcompute.connector.common.commit.SessionState;
 import io.maxcompute.connector.common.commit.UploadCommit;
@@ -13,7 +13,6 @@ import io.maxcompute.connector.common.http.Backoff;
 import io.maxcompute.connector.common.http.ServiceException;
 import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.service.UploadStatus;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TablePartition;
@@ -41,7 +40,7 @@ final class DirectCommit {
     CommitLog log = new CommitLog();
     TableId table = spec.table().id();
     StalePartitions stale =
-        Publishing.lookingBack(
+        CommitErrors.readState(
             table,
             earlier,
             () -> new StalePartitions(service, spec, output.partitions(), handle.lastChange()));
@@ -52,7 +51,7 @@ final class DirectCommit {
           output.rows() > 0 || spec.overwrites() ? output.sessions() : List.of();
       refuseSharedPartitions(sessions);
       List<UploadCommit> commits =
-          Publishing.lookingBack(
+          CommitErrors.readState(
               table,
               earlier,
               () -> Threads.callEach(sessions, each -> new UploadCommit(service, each)));
@@ -62,9 +61,9 @@ final class DirectCommit {
         stale.checkUnchanged();
       }
       if (handle.route() == WriteHandle.Route.SHARED && output.rows() == 0 && spec.overwrites()) {
-        commitEmptiness(sessions.get(0), commits.get(0), earlier);
+        commitEmptyOverwrite(sessions.get(0), commits.get(0), earlier);
       } else {
-        Publishing.oneByOne(
+        CommitErrors.commitInTurn(
             table,
             sessions.stream().map(DirectCommit::partition).toList(),
             i -> commits.get(i).commit(earlier));
@@ -79,13 +78,13 @@ final class DirectCommit {
   private void awaitEarlierCommit(PendingSession pending) {
     try {
       Backoff waits = service.backoff();
-      UploadStatus status = service.uploads().status(pending.session(), false);
-      while (status.isCommitting() && !waits.isOver()) {
+      SessionState state = UploadCommit.state(service, pending.session());
+      while (state == SessionState.COMMITTING && !waits.isOver()) {
         waits.poll("commit " + pending.session());
-        status = service.uploads().status(pending.session(), false);
+        state = UploadCommit.state(service, pending.session());
       }
-      if (!status.isCommitted()) {
-        throw new MaxComputeException("Its status is '" + status.state() + "'.");
+      if (state != SessionState.COMMITTED) {
+        throw new MaxComputeException("It is not shown as committed: " + state.describe() + ".");
       }
     } catch (MaxComputeException e) {
       throw new OutcomeUnknownException(
@@ -97,8 +96,11 @@ final class DirectCommit {
     }
   }
 
-  /** Whether an overwrite without any block empties its target is not documented; so send one. */
-  private void commitEmptiness(PendingSession pending, UploadCommit commit, Sent earlier) {
+  /**
+   * The service does not say that an overwrite without a block empties its target, so this sends an
+   * empty block.
+   */
+  private void commitEmptyOverwrite(PendingSession pending, UploadCommit commit, Sent earlier) {
     if (commit.knownState() == SessionState.OPEN) {
       new BlockSender(service)
           .send(pending.session(), 0, BlockSender.emptyBlock(spec.table().columns()), false, 0);

@@ -1,7 +1,7 @@
 package io.maxcompute.connector.common.write.partition;
 
 import io.maxcompute.connector.common.MaxComputeException;
-import io.maxcompute.connector.common.commit.Listing;
+import io.maxcompute.connector.common.commit.ListText;
 import io.maxcompute.connector.common.commit.PublishedException;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
@@ -26,7 +26,7 @@ public final class DoneMarkers {
     } catch (MaxComputeException e) {
       throw new PublishedException(
           "The new rows of %s are published, but these done markers may be missing: %s. Add them with ALTER TABLE. %s"
-              .formatted(spec.table().id(), Listing.whole(markers), e.getMessage()),
+              .formatted(spec.table().id(), ListText.full(markers), e.getMessage()),
           e);
     }
   }

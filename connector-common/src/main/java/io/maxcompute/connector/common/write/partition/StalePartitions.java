@@ -1,7 +1,7 @@
 package io.maxcompute.connector.common.write.partition;
 
 import io.maxcompute.connector.common.MaxComputeException;
-import io.maxcompute.connector.common.commit.Listing;
+import io.maxcompute.connector.common.commit.ListText;
 import io.maxcompute.connector.common.commit.PublishedException;
 import io.maxcompute.connector.common.http.ServiceException;
 import io.maxcompute.connector.common.read.RowCounts;
@@ -79,7 +79,7 @@ public final class StalePartitions {
       throw new MaxComputeException(
               ("Cannot overwrite %s: another job has written to these partitions since this one began, and the overwrite would empty them: %s."
                       + " Run the jobs one after the other, or overwrite only the partitions that get rows.")
-                  .formatted(spec.table().id(), Listing.whole(filled)))
+                  .formatted(spec.table().id(), ListText.full(filled)))
           .permanent();
     }
   }
@@ -95,7 +95,7 @@ public final class StalePartitions {
             .toList();
     List<PartitionSpec> filled =
         afterPublishing(
-            Listing.whole(stale.stream().map(Partitions.Entry::spec).toList()),
+            ListText.full(stale.stream().map(Partitions.Entry::spec).toList()),
             () -> {
               clear(unchanged);
               return filledSince(stale, lastChange);
@@ -103,7 +103,7 @@ public final class StalePartitions {
     if (!filled.isEmpty()) {
       throw conflict(
           "these partitions, which the overwrite must empty, keep its rows: "
-              + Listing.whole(filled));
+              + ListText.full(filled));
     }
     if (!unchanged.isEmpty()) {
       checkWrittenRemain(before, Set.copyOf(unchanged));
@@ -114,7 +114,7 @@ public final class StalePartitions {
   public void confirmEmpty() {
     List<PartitionSpec> filled = filledSince(stale(list()), Long.MIN_VALUE);
     if (!filled.isEmpty()) {
-      throw notEmptied(Listing.whole(filled), null);
+      throw notEmptied(ListText.full(filled), null);
     }
   }
 
@@ -149,7 +149,7 @@ public final class StalePartitions {
     if (!emptied.isEmpty()) {
       throw conflict(
           "it has emptied "
-              + Listing.whole(emptied)
+              + ListText.full(emptied)
               + " again, while this one may have emptied that job's partitions");
     }
   }

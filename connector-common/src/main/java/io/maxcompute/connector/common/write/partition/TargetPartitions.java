@@ -1,7 +1,7 @@
 package io.maxcompute.connector.common.write.partition;
 
 import io.maxcompute.connector.common.MaxComputeException;
-import io.maxcompute.connector.common.commit.Listing;
+import io.maxcompute.connector.common.commit.ListText;
 import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.Partitions;
@@ -39,7 +39,7 @@ public final class TargetPartitions {
       if (found.size() > 1 && table.kind() == TableInfo.Kind.DELTA) {
         throw new MaxComputeException(
                 "Cannot upsert into %s: the partitions %s have the same values, so a key could be in either. Overwrite them, which leaves the rows in one."
-                    .formatted(table.id(), Listing.whole(found)))
+                    .formatted(table.id(), ListText.full(found)))
             .permanent();
       }
       stored.put(partition, found.contains(partition) ? partition : found.get(0));

@@ -2,10 +2,10 @@ package io.maxcompute.connector.common.write.upsert;
 
 import io.maxcompute.connector.common.OutcomeUnknownException;
 import io.maxcompute.connector.common.commit.Commit;
+import io.maxcompute.connector.common.commit.CommitErrors;
 import io.maxcompute.connector.common.commit.CommitLog;
 import io.maxcompute.connector.common.commit.KeepAlive;
 import io.maxcompute.connector.common.commit.PublishedException;
-import io.maxcompute.connector.common.commit.Publishing;
 import io.maxcompute.connector.common.commit.Sent;
 import io.maxcompute.connector.common.commit.Session;
 import io.maxcompute.connector.common.commit.SessionState;
@@ -57,7 +57,7 @@ public final class UpsertCommitter implements AutoCloseable {
   }
 
   private void commit(UpsertSpec spec, List<PendingUpsert> sessions, Sent earlier) {
-    Publishing.sayingWhatWasPublished(spec.table().id(), () -> publish(spec, sessions, earlier));
+    CommitErrors.reportOutcome(spec.table().id(), () -> publish(spec, sessions, earlier));
   }
 
   void publish(UpsertSpec spec, List<PendingUpsert> pending, Sent earlier) {
@@ -66,12 +66,12 @@ public final class UpsertCommitter implements AutoCloseable {
     List<Session> sessions =
         pending.stream().<Session>map(each -> new UpsertCommit(service, each)).toList();
     List<SessionState> states =
-        Publishing.lookingBack(
+        CommitErrors.readState(
             spec.table().id(), earlier, () -> Threads.callEach(sessions, Session::state));
     if (!sessions.isEmpty() && SessionState.ofAll(states) == SessionState.OPEN) {
       spec.write().checkSchema(service);
     }
-    Publishing.oneByOne(
+    CommitErrors.commitInTurn(
         spec.table().id(),
         partitions(pending),
         i -> Commit.run(sessions.get(i), earlier, states.get(i), service.backoff()));

@@ -9,14 +9,14 @@ import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 
 /** Makes every failed commit say what it published. */
-public final class Publishing {
-  private Publishing() {}
+public final class CommitErrors {
+  private CommitErrors() {}
 
   /**
    * Runs the step for each index in turn, so that a failure leaves at most one partition in doubt.
    * A failure of the first step that published nothing is thrown as it is.
    */
-  public static void oneByOne(TableId table, List<PartitionSpec> partitions, IntConsumer step) {
+  public static void commitInTurn(TableId table, List<PartitionSpec> partitions, IntConsumer step) {
     for (int i = 0; i < partitions.size(); i++) {
       try {
         step.accept(i);
@@ -30,11 +30,11 @@ public final class Publishing {
             "The write to "
                 + table
                 + " failed among its commits. Published: "
-                + Listing.whole(partitions.subList(0, i))
+                + ListText.full(partitions.subList(0, i))
                 + ". Unknown: "
-                + Listing.whole(partitions.subList(i, untouched))
+                + ListText.full(partitions.subList(i, untouched))
                 + ". Not published: "
-                + Listing.whole(partitions.subList(untouched, partitions.size()))
+                + ListText.full(partitions.subList(untouched, partitions.size()))
                 + ". "
                 + e.getMessage();
         throw i == 0 && e instanceof OutcomeUnknownException
@@ -45,7 +45,7 @@ public final class Publishing {
   }
 
   /** Runs a commit, and adds to any failure that left the table alone that it did. */
-  public static void sayingWhatWasPublished(TableId table, Runnable commit) {
+  public static void reportOutcome(TableId table, Runnable commit) {
     try {
       commit.run();
     } catch (OutcomeUnknownException | PublishedException e) {
@@ -59,7 +59,7 @@ public final class Publishing {
    * Reads the state of a write. If that fails and an earlier run may have committed it, its outcome
    * is unknown.
    */
-  public static <T> T lookingBack(TableId table, Sent earlier, Supplier<T> state) {
+  public static <T> T readState(TableId table, Sent earlier, Supplier<T> state) {
     try {
       return state.get();
     } catch (MaxComputeException e) {
