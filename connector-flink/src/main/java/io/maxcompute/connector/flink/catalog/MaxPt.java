@@ -1,5 +1,7 @@
 package io.maxcompute.connector.flink.catalog;
 
+import io.maxcompute.connector.flink.convert.KeyValues;
+import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.read.PartitionSelection;
@@ -16,13 +18,11 @@ public final class MaxPt extends ScalarFunction {
   static final String NAME = "max_pt";
 
   private final Settings settings;
-
-  private final String database;
+private final String database;
 
   MaxPt(Settings settings, String database) {
     this.settings = settings;
-
-    this.database = database;
+this.database = database;
   }
 
   /** The greatest value of the table's first partition key that has rows. */
@@ -33,7 +33,10 @@ public final class MaxPt extends ScalarFunction {
     if (table.indexOf('.') == table.lastIndexOf('.')) {
       id = service.namespaces().resolve(id.project()).table(id.name());
     }
-    Optional<String> newest = PartitionSelection.maxPt(service, service.tables().describe(id));
+    TableInfo info = service.tables().describe(id);
+    Optional<String> newest =
+        PartitionSelection.maxPt(service, info)
+            .map(value -> KeyValues.padded(info.partitionColumns().get(0).type(), value));
     StatementLookups.noteMaxPt(id, newest.orElse(null));
     if (newest.isEmpty()) {
       throw new MaxComputeException("Cannot use max_pt() on " + id + ": no partition has rows");

@@ -77,8 +77,8 @@ final class MaxComputeTableSink
     if (!UpsertSpec.appliesTo(spec) || requested.containsOnly(RowKind.INSERT)) {
       return ChangelogMode.insertOnly();
     }
-    if (!declaresWholeKey(spec)) {
-      throw keyRefused(
+    if (!DeclaredKey.isDeclared(declared.getResolvedSchema(), spec)) {
+      throw DeclaredKey.refused(
           spec, "the query updates its rows, and with no key declared one could delete another");
     }
     updating = true;
@@ -102,8 +102,8 @@ final class MaxComputeTableSink
             .map(this::columnNames)
             .orElse(fields.getFieldNames());
     Target target = Target.of(settings, spec, fields, assigned, zone);
-    if (target.upserts() && !declaresWholeKey(spec) && target.isPartial()) {
-      throw keyRefused(spec, "an upsert of some columns needs its key declared");
+    if (target.upserts() && !DeclaredKey.isDeclared(declared.getResolvedSchema(), spec) && target.isPartial()) {
+      throw DeclaredKey.refused(spec, "an upsert of some columns needs its key declared");
     }
     if (updating && target.isPartial()) {
       checkClearable(target);
@@ -178,39 +178,7 @@ final class MaxComputeTableSink
     List<String> all = declared.getResolvedSchema().getColumnNames();
     List<String> physical =
         DataType.getFieldNames(declared.getResolvedSchema().toPhysicalRowDataType());
-    for (int[] path : paths) {
-      if (path.length > 1 && UpsertSpec.appliesTo(spec())) {
-        throw new MaxComputeException(
-            "Cannot upsert into %s: only some fields of %s are listed, and the others would be lost. List the whole column."
-                .formatted(spec().table().id(), all.get(path[0])));
-      }
-    }
     return Arrays.stream(paths).map(path -> all.get(path[0])).filter(physical::contains).toList();
-  }
-
-  /**
-   * Refuses a declared key that is not the table's: Flink would merge rows that the table keeps
-   * apart.
-   */
-  private boolean declaresWholeKey(WriteSpec spec) {
-    Set<String> key =
-        lowerCase(
-            declared
-                .getResolvedSchema()
-                .getPrimaryKey()
-                .map(UniqueConstraint::getColumns)
-                .orElse(List.of()));
-    if (key.isEmpty()) {
-      return false;
-    }
-    key.removeAll(spec.fixed().values().keySet());
-    if (TableDefinitions.keyDecidesPartition(spec.table())) {
-      key.removeAll(lowerCase(Columns.names(spec.dynamicColumns())));
-    }
-    if (!key.equals(lowerCase(wholeKey(spec)))) {
-      throw keyRefused(spec, "the declared primary key is not the table's");
-    }
-    return true;
   }
 
   private static void checkClearable(Target target) {
@@ -224,26 +192,4 @@ final class MaxComputeTableSink
     }
   }
 
-  private static List<String> wholeKey(WriteSpec spec) {
-    List<Column> keys =
-        TableDefinitions.keyDecidesPartition(spec.table()) ? List.of() : spec.dynamicColumns();
-    return Stream.concat(spec.table().primaryKey().stream(), Columns.names(keys).stream()).toList();
-  }
-
-  private static MaxComputeException keyRefused(WriteSpec spec, String reason) {
-    return new MaxComputeException(
-        "Cannot upsert into "
-            + spec.table().id()
-            + ": "
-            + reason
-            + ". Declare PRIMARY KEY ("
-            + String.join(", ", wholeKey(spec))
-            + ") NOT ENFORCED.");
-  }
-
-  private static Set<String> lowerCase(List<String> names) {
-    return names.stream()
-        .map(name -> name.toLowerCase(Locale.ROOT))
-        .collect(Collectors.toCollection(HashSet::new));
-  }
 }

@@ -22,7 +22,7 @@ public final class Planner {
   }
 
   static boolean isApplyingHints() {
-    return isIn(".CatalogSourceTable", "computeContextResolvedTable")
+    return isIn(".CatalogSourceTable", "toRel")
         || isIn(".PlannerBase", "translateToRel");
   }
 

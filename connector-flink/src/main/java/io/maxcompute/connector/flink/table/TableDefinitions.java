@@ -46,7 +46,7 @@ public final class TableDefinitions {
     List<String> partitionKeys = Columns.names(table.partitionColumns());
     // An INSERT cannot leave out a key column, so the key shows no more of them than it needs.
     List<String> key =
-        (keyDecidesPartition(table) ? table.primaryKey() : table.fullPrimaryKey())
+        DeclaredKey.of(table)
             .stream()
                 .map(
                     name ->
@@ -97,15 +97,6 @@ public final class TableDefinitions {
     return options;
   }
 
-  /** Whether the partition is derived from a column of the primary key, which is then unique. */
-  static boolean keyDecidesPartition(TableInfo table) {
-    return isInKey(TimePartitioning.of(table), table.primaryKey());
-  }
-
-  private static boolean isInKey(Optional<TimePartitioning> time, List<String> key) {
-    return time.filter(by -> key.stream().anyMatch(by.column()::equalsIgnoreCase)).isPresent();
-  }
-
   static boolean describesTable(String option) {
     return option.equalsIgnoreCase(LIFECYCLE)
         || option.startsWith(PROPERTY_PREFIX)
@@ -128,7 +119,7 @@ public final class TableDefinitions {
             .map(column -> column(name, column))
             .map(
                 column ->
-                    fromQuery ? withoutLimits(column, primaryKey.contains(column.name())) : column)
+                    fromQuery ? QueryColumns.withoutLimits(column, primaryKey.contains(column.name())) : column)
             .toList();
     List<Column> keys =
         table.getPartitionKeys().stream().map(key -> all.get(Columns.indexOf(all, key))).toList();
@@ -167,7 +158,7 @@ public final class TableDefinitions {
     }
     Set<String> wholeKey = new LinkedHashSet<>(primaryKey);
     String generated = properties.getOrDefault(TableDefinition.AUTO_PARTITION, "");
-    if (isInKey(TimePartitioning.parse(generated, data), primaryKey)) {
+    if (DeclaredKey.decidesPartition(primaryKey, TimePartitioning.parse(generated, data))) {
       wholeKey.addAll(table.getPartitionKeys());
     }
     String comment = table.getComment();
@@ -194,32 +185,6 @@ public final class TableDefinitions {
         FlinkTypes.toMaxCompute(column.getName(), type),
         type.isNullable(),
         column.getComment().orElse(null));
-  }
-
-  /**
-   * Flink types a query's columns as tightly as its literals allow, and later cuts values to fit.
-   * It marks a constant NOT NULL, so such a number's precision says nothing of later ones either.
-   */
-  private static Column withoutLimits(Column column, boolean key) {
-    McType type = withoutLengths(column.type());
-    if (type.kind() == McType.Kind.DECIMAL && !column.nullable() && !key) {
-      type = McType.decimal(DecimalType.MAX_PRECISION, type.scale());
-    }
-    return new Column(column.name(), type, !key, column.comment());
-  }
-
-  private static McType withoutLengths(McType type) {
-    return switch (type.kind()) {
-      case CHAR, VARCHAR -> McType.STRING;
-      case ARRAY -> McType.array(withoutLengths(type.element()));
-      case MAP -> McType.map(withoutLengths(type.key()), withoutLengths(type.value()));
-      case STRUCT ->
-          McType.struct(
-              type.fields().stream()
-                  .map(field -> new Column(field.name(), withoutLengths(field.type())))
-                  .toList());
-      default -> type;
-    };
   }
 
   private static MaxComputeException refused(TableId table, String reason) {

@@ -52,8 +52,8 @@ final class TableOptions {
     Map<String, String> before =
         all instanceof CatalogEntry.LinkedOptions linked
             ? linked.declared
-            : DECLARED.get().getOrDefault(name, all);
-    DECLARED.remove();
+            : noted().getOrDefault(name, all);
+    
     all.forEach(
         (key, value) -> {
           boolean isHint =
@@ -177,6 +177,13 @@ final class TableOptions {
                   + " a temporary table instead.")
               .formatted(name.asSummaryString(), hinted.keySet()));
     }
+  }
+
+  /** Flink probes a table just before it applies hints. At any other time the note may be old. */
+  private static Map<ObjectIdentifier, Map<String, String>> noted() {
+    Map<ObjectIdentifier, Map<String, String>> noted = DECLARED.get();
+    DECLARED.remove();
+    return Planner.isApplyingHints() ? noted : Map.of();
   }
 
   private static void checkHint(String key) {

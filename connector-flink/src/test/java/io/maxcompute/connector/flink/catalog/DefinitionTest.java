@@ -62,7 +62,7 @@ class DefinitionTest extends FlinkTest {
 
     run(
         tables,
-        "CREATE TABLE made AS SELECT CASE WHEN id > 0 THEN 'yes' ELSE 'no' END AS answer,"
+        "CREATE TABLE made WITH ('lifecycle' = '3') AS SELECT CASE WHEN id > 0 THEN 'yes' ELSE 'no' END AS answer,"
             + " ARRAY['a'] AS tags, 1.5 AS rate, 1 AS n FROM t");
     run(tables, "INSERT INTO made VALUES ('maybe', ARRAY['longer'], 123.5, CAST(NULL AS INT))");
 
