@@ -1,12 +1,12 @@
 package io.maxcompute.connector.flink.catalog;
 
-import io.maxcompute.connector.flink.convert.KeyValues;
-import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.read.PartitionSelection;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.TableId;
+import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.flink.convert.KeyValues;
 import io.maxcompute.connector.flink.table.StatementLookups;
 import java.util.Optional;
 import org.apache.flink.table.functions.ScalarFunction;
@@ -18,11 +18,11 @@ public final class MaxPt extends ScalarFunction {
   static final String NAME = "max_pt";
 
   private final Settings settings;
-private final String database;
+  private final String database;
 
   MaxPt(Settings settings, String database) {
     this.settings = settings;
-this.database = database;
+    this.database = database;
   }
 
   /** The greatest value of the table's first partition key that has rows. */

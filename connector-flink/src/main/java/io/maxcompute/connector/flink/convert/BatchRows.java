@@ -4,7 +4,7 @@ import io.maxcompute.connector.common.batch.BadValueException;
 import io.maxcompute.connector.common.batch.Batch;
 import io.maxcompute.connector.common.batch.Vector;
 import io.maxcompute.connector.common.read.Projection;
-import io.maxcompute.connector.common.read.RangeReader;
+import io.maxcompute.connector.common.read.ScanReader;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -44,7 +44,7 @@ public final class BatchRows {
   }
 
   /** Takes the reader's next rows, which belong to {@code partition}. False at the split's end. */
-  public boolean refill(RangeReader reader, PartitionSpec partition) {
+  public boolean refill(ScanReader reader, PartitionSpec partition) {
     if (!reader.next(batch)) {
       return false;
     }

@@ -63,7 +63,7 @@ public final class KeyValues {
   }
 
   /** A value of a CHAR type with its padding; any other as it is. */
-public static String padded(McType type, String value) {
+  public static String padded(McType type, String value) {
     return type.kind() == McType.Kind.CHAR
         ? value + " ".repeat(Math.max(0, type.length() - value.codePointCount(0, value.length())))
         : value;

@@ -3,7 +3,7 @@ package io.maxcompute.connector.flink.convert;
 import io.maxcompute.connector.common.batch.BadValueException;
 import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.type.Column;
-import io.maxcompute.connector.common.write.WriteSpec;
+import io.maxcompute.connector.common.write.route.WriteSpec;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

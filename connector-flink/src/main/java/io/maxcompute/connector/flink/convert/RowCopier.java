@@ -2,8 +2,8 @@ package io.maxcompute.connector.flink.convert;
 
 import io.maxcompute.connector.common.batch.BatchBuilder;
 import io.maxcompute.connector.common.type.Column;
-import io.maxcompute.connector.common.write.RowSink;
-import io.maxcompute.connector.common.write.WriteSpec;
+import io.maxcompute.connector.common.write.route.RowSink;
+import io.maxcompute.connector.common.write.route.WriteSpec;
 import java.time.ZoneId;
 import java.util.List;
 import org.apache.flink.table.data.RowData;

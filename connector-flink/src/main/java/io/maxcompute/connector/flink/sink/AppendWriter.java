@@ -1,7 +1,7 @@
 package io.maxcompute.connector.flink.sink;
 
 import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.write.SessionWriter;
+import io.maxcompute.connector.common.write.direct.SessionWriter;
 import io.maxcompute.connector.flink.convert.RowCopier;
 import java.nio.file.Path;
 import java.util.Collection;

@@ -3,7 +3,7 @@ package io.maxcompute.connector.flink.sink;
 import io.maxcompute.connector.common.batch.BatchBuilder;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.type.Column;
-import io.maxcompute.connector.common.upsert.UpsertWriter;
+import io.maxcompute.connector.common.write.upsert.UpsertWriter;
 import io.maxcompute.connector.flink.Restarts;
 import io.maxcompute.connector.flink.convert.RowCopier;
 import java.nio.file.Path;

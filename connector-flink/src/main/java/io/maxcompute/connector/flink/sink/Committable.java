@@ -1,9 +1,9 @@
 package io.maxcompute.connector.flink.sink;
 
-import io.maxcompute.connector.common.upsert.PendingUpsert;
-import io.maxcompute.connector.common.write.PendingSession;
-import io.maxcompute.connector.common.write.TaskResult;
-import io.maxcompute.connector.common.write.WriteHandle;
+import io.maxcompute.connector.common.commit.PendingSession;
+import io.maxcompute.connector.common.service.PendingUpsert;
+import io.maxcompute.connector.common.write.route.TaskResult;
+import io.maxcompute.connector.common.write.route.WriteHandle;
 import io.maxcompute.connector.flink.StateSerializer;
 import java.io.DataInput;
 import java.io.DataOutput;

@@ -4,8 +4,8 @@ import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.write.BatchWrite;
-import io.maxcompute.connector.common.write.TaskResult;
-import io.maxcompute.connector.common.write.WriteHandle;
+import io.maxcompute.connector.common.write.route.TaskResult;
+import io.maxcompute.connector.common.write.route.WriteHandle;
 import io.maxcompute.connector.flink.Restarts;
 import java.util.HashMap;
 import java.util.List;
@@ -107,7 +107,7 @@ final class UploadCoordinator implements OperatorCoordinator, CoordinationReques
       unfinished.join();
     }
     if (handle != null) {
-      batchWrite().abort(handle);
+      batchWrite().abort(handle, List.copyOf(results.values()));
     }
   }
 

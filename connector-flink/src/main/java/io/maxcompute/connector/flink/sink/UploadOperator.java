@@ -1,9 +1,10 @@
 package io.maxcompute.connector.flink.sink;
 
 import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.write.TaskResult;
-import io.maxcompute.connector.common.write.TaskWriter;
-import io.maxcompute.connector.common.write.WriteHandle;
+import io.maxcompute.connector.common.write.BatchWrite;
+import io.maxcompute.connector.common.write.route.TaskResult;
+import io.maxcompute.connector.common.write.route.TaskWriter;
+import io.maxcompute.connector.common.write.route.WriteHandle;
 import io.maxcompute.connector.flink.convert.RowCopier;
 import java.io.File;
 import java.io.IOException;
@@ -71,13 +72,9 @@ final class UploadOperator<T> extends AbstractStreamOperator<byte[]>
       File[] disks = getContainingTask().getEnvironment().getIOManager().getSpillingDirectories();
       int index = task.getIndexOfThisSubtask();
       writer =
-          TaskWriter.open(
-              service,
-              target.spec(),
-              shared,
-              index,
-              task.getAttemptNumber(),
-              disks[index % disks.length].toPath());
+          new BatchWrite(service, target.spec())
+              .openTask(
+                  shared, index, task.getAttemptNumber(), disks[index % disks.length].toPath());
     }
   }
 

@@ -1,7 +1,7 @@
 package io.maxcompute.connector.flink.sink;
 
-import io.maxcompute.connector.common.write.TaskResult;
-import io.maxcompute.connector.common.write.WriteHandle;
+import io.maxcompute.connector.common.write.route.TaskResult;
+import io.maxcompute.connector.common.write.route.WriteHandle;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;

@@ -4,9 +4,9 @@ import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.read.PartitionWatcher;
-import io.maxcompute.connector.common.read.ReadSplit;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.read.ScanPlanner;
+import io.maxcompute.connector.common.read.split.ReadSplit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -89,19 +89,16 @@ final class ContinuousEnumerator extends RangeEnumerator {
   }
 
   private Round look(List<PartitionWatcher.Taken> known, int room, int parallelism) {
-    List<PartitionWatcher.Ready> ready =
-        watcher.poll(known).stream()
-            .filter(each -> scan.pruning().filter().test(each.partition()))
-            .toList();
+    List<PartitionWatcher.Ready> ready = watcher.poll(known, scan.pruning().filter()::test, room);
     ScanPlanner planner = new ScanPlanner(service, relation, scan.projection(relation));
     List<Planned> planned =
         Threads.callEach(
-            ready.subList(0, Math.min(room, ready.size())),
+            ready,
             each -> {
               List<ReadSplit> splits =
                   planner.plan(List.of(each.partition()), ScanPlanner.NO_LIMIT, parallelism);
               return new Planned(each.taken(splits), splits);
             });
-    return new Round(planned, ready.size() > room);
+    return new Round(planned, ready.size() == room);
   }
 }

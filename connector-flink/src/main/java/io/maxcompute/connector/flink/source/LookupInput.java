@@ -1,8 +1,8 @@
 package io.maxcompute.connector.flink.source;
 
 import io.maxcompute.connector.common.read.Projection;
-import io.maxcompute.connector.common.read.RangeReader;
-import io.maxcompute.connector.common.read.ReadSplit;
+import io.maxcompute.connector.common.read.ScanReader;
+import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.flink.Restarts;
@@ -29,7 +29,7 @@ public final class LookupInput extends GenericInputFormat<RowData> implements No
 
   private static final class Load {
     final Iterator<Range> ranges;
-    final RangeReader reader;
+    final ScanReader reader;
     final BatchRows rows;
     final TypeSerializer<RowData> copies;
     PartitionSpec partition = PartitionSpec.NONE;
@@ -39,7 +39,7 @@ public final class LookupInput extends GenericInputFormat<RowData> implements No
     Load(MaxCompute service, Scan scan, List<Range> planned) {
       Projection projection = scan.projection(planned.get(0));
       ranges = planned.iterator();
-      reader = new RangeReader(service, projection.download());
+      reader = new ScanReader(service, projection.download());
       rows = new BatchRows(projection, scan.fields(), scan.zone());
       copies = InternalTypeInfo.of(scan.fields()).toSerializer();
     }

@@ -1,7 +1,7 @@
 package io.maxcompute.connector.flink.source;
 
 import io.maxcompute.connector.common.StoredForm;
-import io.maxcompute.connector.common.read.ReadSplit;
+import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
 import io.maxcompute.connector.flink.StateSerializer;

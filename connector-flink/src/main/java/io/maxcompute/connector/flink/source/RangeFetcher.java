@@ -2,7 +2,7 @@ package io.maxcompute.connector.flink.source;
 
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.http.ServiceException;
-import io.maxcompute.connector.common.read.RangeReader;
+import io.maxcompute.connector.common.read.ScanReader;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.flink.Restarts;
 import io.maxcompute.connector.flink.convert.BatchRows;
@@ -26,7 +26,7 @@ final class RangeFetcher implements SplitReader<Fetched, Range> {
   private final Queue<BatchRows> free;
   private final BooleanSupplier closed;
   private final Deque<Range> ranges = new ArrayDeque<>();
-  private @Nullable RangeReader reader;
+  private @Nullable ScanReader reader;
   private boolean midRange;
 
   /** Flink's bounded queue of fetches limits how many batches are ever made for {@code free}. */
@@ -74,7 +74,7 @@ final class RangeFetcher implements SplitReader<Fetched, Range> {
 
   private RecordsWithSplitIds<Fetched> fetch(Range range) {
     if (reader == null) {
-      reader = new RangeReader(service, scan.projection(range).download());
+      reader = new ScanReader(service, scan.projection(range).download());
     }
     if (!midRange) {
       reader.open(range.split());

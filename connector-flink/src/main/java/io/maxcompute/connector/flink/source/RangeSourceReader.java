@@ -46,7 +46,10 @@ final class RangeSourceReader<T>
     context
         .metricGroup()
         .setPendingRecordsGauge(
-            () -> open.stream().mapToLong(each -> each.range.split().rows() - each.emitted).sum());
+            () ->
+                open.stream()
+                    .mapToLong(each -> each.range.split().after(each.emitted).rowCount().orElse(0))
+                    .sum());
   }
 
   static <T> RangeSourceReader<T> create(

@@ -7,10 +7,10 @@ import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.read.PartitionWatcher;
 import io.maxcompute.connector.common.read.Projection;
-import io.maxcompute.connector.common.read.ReadSplit;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.read.ScanEstimate;
 import io.maxcompute.connector.common.read.ScanPlanner;
+import io.maxcompute.connector.common.read.split.RowRange;
 import io.maxcompute.connector.common.service.DownloadSession;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
@@ -127,7 +127,7 @@ public record Scan(
     if (relation != null) {
       return projection(relation);
     }
-    ReadSplit split = range.split();
+    RowRange split = (RowRange) range.split();
     Relation result =
         new Relation.Result(
             new DownloadSession(

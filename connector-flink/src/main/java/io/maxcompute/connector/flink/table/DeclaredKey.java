@@ -1,16 +1,17 @@
 package io.maxcompute.connector.flink.table;
 
-import org.apache.flink.table.catalog.ResolvedSchema;
-import java.util.Locale;
-import java.util.Set;
-import io.maxcompute.connector.common.write.WriteSpec;
-import java.util.List;
 import io.maxcompute.connector.common.MaxComputeException;
-import java.util.Optional;
-import io.maxcompute.connector.common.table.TimePartitioning;
-import java.util.stream.Collectors;
-import org.apache.flink.table.catalog.UniqueConstraint;
 import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.table.TimePartitioning;
+import io.maxcompute.connector.common.write.route.WriteSpec;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.catalog.UniqueConstraint;
+
 /** Holds the primary key by which Flink merges changes against the one by which the table does. */
 final class DeclaredKey {
   private DeclaredKey() {}

@@ -5,28 +5,21 @@ import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.type.Column;
-import io.maxcompute.connector.common.upsert.UpsertSpec;
-import io.maxcompute.connector.common.write.WriteMode;
-import io.maxcompute.connector.common.write.WriteSpec;
+import io.maxcompute.connector.common.write.route.WriteMode;
+import io.maxcompute.connector.common.write.route.WriteSpec;
+import io.maxcompute.connector.common.write.upsert.UpsertSpec;
 import io.maxcompute.connector.flink.sink.MaxComputeSink;
 import io.maxcompute.connector.flink.sink.Target;
 import java.time.ZoneId;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.StagedTable;
-import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.SinkV2Provider;
@@ -102,7 +95,9 @@ final class MaxComputeTableSink
             .map(this::columnNames)
             .orElse(fields.getFieldNames());
     Target target = Target.of(settings, spec, fields, assigned, zone);
-    if (target.upserts() && !DeclaredKey.isDeclared(declared.getResolvedSchema(), spec) && target.isPartial()) {
+    if (target.upserts()
+        && !DeclaredKey.isDeclared(declared.getResolvedSchema(), spec)
+        && target.isPartial()) {
       throw DeclaredKey.refused(spec, "an upsert of some columns needs its key declared");
     }
     if (updating && target.isPartial()) {
@@ -191,5 +186,4 @@ final class MaxComputeTableSink
       }
     }
   }
-
 }

@@ -22,8 +22,7 @@ public final class Planner {
   }
 
   static boolean isApplyingHints() {
-    return isIn(".CatalogSourceTable", "toRel")
-        || isIn(".PlannerBase", "translateToRel");
+    return isIn(".CatalogSourceTable", "toRel") || isIn(".PlannerBase", "translateToRel");
   }
 
   static boolean isMergingScans() {

@@ -1,8 +1,9 @@
 package io.maxcompute.connector.flink.table;
 
+import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
 import org.apache.flink.table.types.logical.DecimalType;
-import io.maxcompute.connector.common.type.Column;
+
 /**
  * The columns of a table that is made from a query. Flink types them as tightly as the query's
  * literals allow, and would cut later values to fit.

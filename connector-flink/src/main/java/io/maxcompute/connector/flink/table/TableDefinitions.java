@@ -7,12 +7,10 @@ import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.table.TimePartitioning;
 import io.maxcompute.connector.common.type.Column;
-import io.maxcompute.connector.common.type.McType;
 import io.maxcompute.connector.flink.convert.FlinkTypes;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -23,7 +21,6 @@ import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /** A table as Flink's catalogs describe one, in both directions. */
@@ -46,12 +43,9 @@ public final class TableDefinitions {
     List<String> partitionKeys = Columns.names(table.partitionColumns());
     // An INSERT cannot leave out a key column, so the key shows no more of them than it needs.
     List<String> key =
-        DeclaredKey.of(table)
-            .stream()
-                .map(
-                    name ->
-                        table.allColumns().get(Columns.indexOf(table.allColumns(), name)).name())
-                .toList();
+        DeclaredKey.of(table).stream()
+            .map(name -> table.allColumns().get(Columns.indexOf(table.allColumns(), name)).name())
+            .toList();
     Schema.Builder schema = Schema.newBuilder();
     for (Column column : table.allColumns()) {
       DataType type = FlinkTypes.toFlink(column.type());
@@ -119,7 +113,9 @@ public final class TableDefinitions {
             .map(column -> column(name, column))
             .map(
                 column ->
-                    fromQuery ? QueryColumns.withoutLimits(column, primaryKey.contains(column.name())) : column)
+                    fromQuery
+                        ? QueryColumns.withoutLimits(column, primaryKey.contains(column.name()))
+                        : column)
             .toList();
     List<Column> keys =
         table.getPartitionKeys().stream().map(key -> all.get(Columns.indexOf(all, key))).toList();

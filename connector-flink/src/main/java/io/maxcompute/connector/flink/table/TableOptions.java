@@ -53,7 +53,7 @@ final class TableOptions {
         all instanceof CatalogEntry.LinkedOptions linked
             ? linked.declared
             : noted().getOrDefault(name, all);
-    
+
     all.forEach(
         (key, value) -> {
           boolean isHint =

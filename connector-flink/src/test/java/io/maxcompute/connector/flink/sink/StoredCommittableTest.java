@@ -5,15 +5,15 @@ import static io.maxcompute.connector.flink.StoredBytes.checkVersionOne;
 import static io.maxcompute.connector.flink.StoredBytes.part;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.maxcompute.connector.common.commit.BlockReceipt;
+import io.maxcompute.connector.common.commit.PendingSession;
+import io.maxcompute.connector.common.service.PendingUpsert;
 import io.maxcompute.connector.common.service.UploadSession;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TablePartition;
-import io.maxcompute.connector.common.upsert.PendingUpsert;
-import io.maxcompute.connector.common.write.BlockReceipt;
-import io.maxcompute.connector.common.write.PendingSession;
-import io.maxcompute.connector.common.write.TaskResult;
-import io.maxcompute.connector.common.write.WriteHandle;
+import io.maxcompute.connector.common.write.route.TaskResult;
+import io.maxcompute.connector.common.write.route.WriteHandle;
 import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -23,30 +23,41 @@ class StoredCommittableTest {
       new TablePartition(new TableId("p", "s", "t"), PartitionSpec.parse("ds=a"));
   private static final UploadSession SESSION = new UploadSession(TARGET, "u");
   private static final PendingSession PENDING =
-      new PendingSession(SESSION, List.of(new BlockReceipt(1, 2, 3, "f")));
+      new PendingSession(SESSION, List.of(new BlockReceipt(1, 2, 3, "f")), 0);
 
   private static final String SESSION_V1 = TARGET_V1 + "000175";
   private static final String PENDING_V1 =
       SESSION_V1 + "00000001" + "00000001" + "0000000000000002" + "0000000000000003" + "000166";
+  private static final String NO_BYTES = "0000000000000000";
+
+  /** Writes the parts' current versions, and also reads their first ones. */
+  private static void check(Committable value, String kind, String current, String first) {
+    checkVersionOne(Committable.SERIALIZER, value, "01" + kind + current);
+    assertThat(Committable.SERIALIZER.deserialize(1, HexFormat.of().parseHex("01" + kind + first)))
+        .isEqualTo(value);
+  }
 
   @Test
   void anAppend() {
-    checkVersionOne(
-        Committable.SERIALIZER,
+    check(
         new Committable.Append(PENDING),
-        "01" + "0006617070656e64" + part("01" + PENDING_V1));
+        "0006617070656e64",
+        part("02" + PENDING_V1 + NO_BYTES),
+        part("01" + PENDING_V1));
   }
 
   @Test
   void anUpsert() {
-    checkVersionOne(
-        Committable.SERIALIZER,
-        new Committable.Upsert(new PendingUpsert(TARGET, "u", 3)),
-        "01" + "0006757073657274" + part("01" + SESSION_V1 + "0000000000000003"));
+    String session = SESSION_V1 + "0000000000000003";
+    check(
+        new Committable.Upsert(new PendingUpsert(TARGET, "u", 3, 0)),
+        "0006757073657274",
+        part("02" + session + NO_BYTES),
+        part("01" + session));
   }
 
   @Test
-  void aPartOfABatchWithEitherVersionOfItsHandle() {
+  void aPartOfABatch() {
     String handle =
         "0006534841524544"
             + "00000001"
@@ -55,9 +66,8 @@ class StoredCommittableTest {
             + "00000008"
             + "0000000000000009"
             + "00";
-    String start = "01" + "000470617274";
-    String result = part("01" + "00000001" + "00000001" + PENDING_V1 + "00000000" + "00");
-    Committable committable =
+    String uploads = "00000001" + "00000001" + PENDING_V1;
+    check(
         new Committable.Part(
             new WriteHandle(
                 WriteHandle.Route.SHARED,
@@ -67,15 +77,10 @@ class StoredCommittableTest {
                 9,
                 false,
                 WriteHandle.NOT_RECORDED),
-            new TaskResult(1, List.of(PENDING), List.of(), false));
-
-    checkVersionOne(
-        Committable.SERIALIZER,
-        committable,
-        start + part("02" + handle + "ffffffffffffffff") + result);
-    assertThat(
-            Committable.SERIALIZER.deserialize(
-                1, HexFormat.of().parseHex(start + part("01" + handle) + result)))
-        .isEqualTo(committable);
+            TaskResult.ofUploads(1, List.of(PENDING), List.of())),
+        "000470617274",
+        part("02" + handle + "ffffffffffffffff")
+            + part("02" + uploads + NO_BYTES + "00000000" + "00000000" + "00"),
+        part("01" + handle) + part("01" + uploads + "00000000" + "00"));
   }
 }

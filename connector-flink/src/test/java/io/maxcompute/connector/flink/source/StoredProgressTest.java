@@ -5,7 +5,8 @@ import static io.maxcompute.connector.flink.StoredBytes.checkVersionOne;
 import static io.maxcompute.connector.flink.StoredBytes.part;
 
 import io.maxcompute.connector.common.read.PartitionWatcher;
-import io.maxcompute.connector.common.read.ReadSplit;
+import io.maxcompute.connector.common.read.split.ReadSplit;
+import io.maxcompute.connector.common.read.split.RowRange;
 import io.maxcompute.connector.common.service.DownloadSource;
 import io.maxcompute.connector.common.service.Instance;
 import io.maxcompute.connector.common.table.PartitionSpec;
@@ -60,6 +61,6 @@ class StoredProgressTest {
   }
 
   private static ReadSplit split(DownloadSource source) {
-    return new ReadSplit(source, "d", 1, 1L << 32, 8, true);
+    return new RowRange(source, "d", 1, 1L << 32, 8, true);
   }
 }

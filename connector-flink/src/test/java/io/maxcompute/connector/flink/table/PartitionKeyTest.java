@@ -94,12 +94,13 @@ class PartitionKeyTest extends FlinkTest {
                 "c x WHERE k = 'a  ' AND plain = 'a  '",
                 "c x WHERE CHAR_LENGTH(k) = 3",
                 "c x WHERE k = 'a'",
-                "c x WHERE plain = 'a'", "x WHERE k = max_pt('x')"))
+                "c x WHERE plain = 'a'",
+                "x WHERE k = max_pt('x')"))
         .containsExactlyInAnyOrder("0, 1", "0, 2", "1, 3", "2, 1", "2, 2", "3, 1", "3, 2", "6, 3");
-}
+  }
 
-@Test
-void noFilterOrScanSeesADoneMarker() {
+  @Test
+  void noFilterOrScanSeesADoneMarker() {
     TableEnvironment tables = sql();
     run(
         tables,
