@@ -44,7 +44,7 @@ abstract class MaxComputeTable implements SupportsRead, SupportsWrite {
   final Settings settings;
   private final Relation relation;
   private final StructType schema;
-  private final Map<String, String> options;
+  final Map<String, String> options;
 
   /**
    * @param schema checked only by a read or a write, whose rules differ
@@ -135,14 +135,7 @@ abstract class MaxComputeTable implements SupportsRead, SupportsWrite {
       throw new OptionException("Cannot write to a 'query'. Name a 'table' instead.");
     }
     Optional<InsertClause> insert = InsertClause.current();
-    Map<String, String> given =
-        insert
-            .map(InsertClause::options)
-            .orElseGet(
-                () ->
-                    Caller.INSERT_INTO.isCalling() && !sparkAppliesItsMode()
-                        ? ownOptions(info.options())
-                        : info.options().asCaseSensitiveMap());
+    Map<String, String> given = writeOptions(insert, info.options());
     return MaxComputeWriteBuilder.of(
         SparkSettings.over(SparkSettings.withSessionsPartition(settings), given),
         table.info(),
@@ -150,16 +143,16 @@ abstract class MaxComputeTable implements SupportsRead, SupportsWrite {
         overwriteRules(insert, given));
   }
 
+  /** The options that were given for this write. */
+  Map<String, String> writeOptions(Optional<InsertClause> insert, CaseInsensitiveStringMap passed) {
+    return passed.asCaseSensitiveMap();
+  }
+
   OverwriteRules overwriteRules(Optional<InsertClause> insert, Map<String, String> given) {
     return OverwriteRules.of(insert, given, options, sparkAppliesItsMode());
   }
 
-  /** Those of a read's or a write's options that do not just repeat the table's. */
-  final Map<String, String> ownOptions(CaseInsensitiveStringMap given) {
-    Map<String, String> own = new HashMap<>(given.asCaseSensitiveMap());
-    own.entrySet().removeAll(options.entrySet());
-    return own;
-  }
+  
 
   @Override
   public String toString() {

@@ -1,4 +1,7 @@
 package io.maxcompute.connector.spark;
+import io.maxcompute.connector.spark.runtime.InsertClause;
+import java.util.HashMap;
+import java.util.Optional;
 
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.read.Relation;
@@ -27,12 +30,25 @@ final class SourceTable extends MaxComputeTable {
       // Spark passes the view's own options again, and some of them may be meant for writes.
       return super.newScanBuilder(CaseInsensitiveStringMap.empty());
     }
-    RelationCache.refuseOptionsInSql(name(), !ownOptions(given).isEmpty());
+    RelationCache.refuseOptionsInSql(name(), !added(given).isEmpty());
     return super.newScanBuilder(given);
   }
 
   @Override
   boolean sparkAppliesItsMode() {
     return false;
+  }
+
+/** For an insert, Spark passes the table's own options, or those of another mention of it. */
+  @Override
+  Map<String, String> writeOptions(Optional<InsertClause> insert, CaseInsensitiveStringMap passed) {
+    return insert.map(InsertClause::options).orElseGet(() -> Caller.INSERT_INTO.isCalling() ? added(passed) : passed.asCaseSensitiveMap());
+  }
+
+  /** Those of a read's or a write's options that do not just repeat the table's. */
+  private Map<String, String> added(CaseInsensitiveStringMap passed) {
+    Map<String, String> added = new HashMap<>(passed.asCaseSensitiveMap());
+    added.entrySet().removeAll(options.entrySet());
+    return added;
   }
 }

@@ -1,4 +1,5 @@
 package io.maxcompute.connector.spark;
+import org.apache.spark.SparkEnv;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -40,7 +41,19 @@ class DuplicateKeyTest extends StreamFixture {
   }
 
   @Test
-  void onlyRowsThatDifferAtTheTopAreRefused() {
+  void aKeysRowsMeetAfterTheSortHasSpilled() {
+    String threshold = "spark.shuffle.spill.numElementsForceSpillThreshold";
+    SparkEnv.get().conf().set(threshold, "100");
+    try (CapturedLog log = new CapturedLog("org.apache.spark.util.collection.unsafe.sort")) {
+      append(changes().selectExpr("n % 300 AS id", "v", "n")).option(SEQUENCE, "n").save("d");
+      assertThat(log.text()).contains("spilling sort data");
+    } finally {
+      SparkEnv.get().conf().remove(threshold);
+    }
+    assertThat(stored("d")).containsExactlyInAnyOrderElementsOf(sequence(700, 999).stream().map(n -> n % 300 + ",v" + n).toList());
+  }
+
+  @Test void onlyRowsThatDifferAtTheTopAreRefused() {
     String columns = "id, v, n, gone";
     Dataset<Row> settled =
         values(

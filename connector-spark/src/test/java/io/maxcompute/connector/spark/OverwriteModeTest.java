@@ -1,4 +1,5 @@
 package io.maxcompute.connector.spark;
+import java.util.Map;
 
 import static io.maxcompute.connector.emulator.Emulator.row;
 import static org.apache.spark.sql.functions.col;
@@ -157,6 +158,8 @@ class OverwriteModeTest extends SparkFixture {
     }
     assertLeaves(
         "INSERT OVERWRITE p SELECT id, v, 'c' FROM p WITH ('partition' = 'ds=a')", "1,v1,c");
+    assertLeaves(() -> spark.sql("WITH c AS (SELECT :id, 'x', 'a') INSERT OVERWRITE w WITH ('partition' = 'ds=a') SELECT * FROM c", Map.<String, Object>of("id", 9L)), NARROW);
+    assertLeaves("EXECUTE IMMEDIATE \"INSERT OVERWRITE w WITH ('partition' = 'ds=a') SELECT ?, 'x', 'a'\" USING 9", NARROW);
     assertLeaves("INSERT OVERWRITE w WITH ('partition' = 'ds=a') VALUES (9, 'x', 'a')", NARROW);
     assertLeaves(
         "INSERT OVERWRITE w WITH ('partitionOverwriteMode' = 'dynamic') VALUES (9, 'x', 'a')",

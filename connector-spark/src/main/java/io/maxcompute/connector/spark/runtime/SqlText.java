@@ -7,15 +7,23 @@ import org.apache.spark.sql.internal.VariableSubstitution;
 
 /** The SQL behind the plan node that Spark is working on, which it keeps for its error messages. */
 final class SqlText {
-  private SqlText() {}
+  /** A field of a class that older releases lack, and that we therefore cannot name. */
+private static final int SUBSTITUTED_TEXT = 1;
+
+private SqlText() {}
 
   /** The whole statement. Empty when the node comes from the DataFrame API. */
   static Optional<String> statement() {
-    scala.Option<String> text = CurrentOrigin.get().sqlText();
-    // Positions count in the text with its variables replaced.
-    return text.isEmpty()
-        ? Optional.empty()
-        : Optional.of(new VariableSubstitution().substitute(text.get()));
+    Origin origin = CurrentOrigin.get();
+    if (origin.sqlText().isEmpty()) { return Optional.empty(); }
+    // Positions count in the text with its variables replaced and, from 4.1 on, its parameters too.
+    for (int i = 0; i < origin.productArity(); i++) {
+      if (origin.productElement(i) instanceof scala.Some<?> field && field.get() instanceof scala.Product mapper
+          && mapper.productPrefix().equals("PositionMapper")) {
+        return Optional.of((String) mapper.productElement(SUBSTITUTED_TEXT));
+      }
+    }
+    return Optional.of(new VariableSubstitution().substitute(origin.sqlText().get()));
   }
 
   /** The part of the statement that the node was parsed from. */
