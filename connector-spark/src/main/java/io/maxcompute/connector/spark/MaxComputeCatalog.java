@@ -1,6 +1,7 @@
 package io.maxcompute.connector.spark;
 
 import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.PublicApi;
 import io.maxcompute.connector.common.service.Ddl;
 import io.maxcompute.connector.common.service.Namespace;
 import io.maxcompute.connector.common.table.TableId;
@@ -30,6 +31,7 @@ import org.apache.spark.sql.types.StructType;
 
 /** A MaxCompute project as a Spark catalog: set {@code spark.sql.catalog.mc} to this class. */
 @SuppressWarnings("deprecation") // Spark 3.5 requires the forms that take a StructType.
+@PublicApi
 public final class MaxComputeCatalog extends NamespaceCatalog
     implements StagingTableCatalog, FunctionCatalog {
   @Override

@@ -20,7 +20,7 @@ public final class RowWriter {
    */
   public RowWriter(StructType schema, List<Column> columns, List<String> otherNames, String table) {
     ValueWriters factory = new ValueWriters(table);
-    factory.refuseStrangers(
+    factory.rejectUnknownFields(
         schema, Stream.concat(Columns.names(columns).stream(), otherNames.stream()).toList(), "");
     positions = factory.positions(schema, columns, "");
     writers = factory.writers(schema, positions, columns, "");

@@ -123,7 +123,7 @@ final class ValueWriters {
 
   private ValueWriter toStruct(StructType source, McType target, String path) {
     List<Column> fields = target.fields();
-    refuseStrangers(source, Columns.names(fields), path + ".");
+    rejectUnknownFields(source, Columns.names(fields), path + ".");
     int[] positions = positions(source, fields, path + ".");
     ValueWriter[] writers = writers(source, positions, fields, path + ".");
     return (from, i, to) -> {
@@ -166,7 +166,7 @@ final class ValueWriters {
   }
 
   /** Refuses a field whose values would go nowhere. */
-  void refuseStrangers(StructType source, List<String> known, String parent) {
+  void rejectUnknownFields(StructType source, List<String> known, String parent) {
     String[] names = source.fieldNames();
     for (int i = 0; i < names.length; i++) {
       if (SparkTypes.indexOf(source, names[i]) != i) {

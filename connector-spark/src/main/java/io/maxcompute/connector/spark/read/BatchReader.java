@@ -4,8 +4,8 @@ import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.read.Projection;
-import io.maxcompute.connector.common.read.RangeReader;
-import io.maxcompute.connector.common.read.ReadSplit;
+import io.maxcompute.connector.common.read.ScanReader;
+import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.spark.runtime.Tasks;
@@ -31,29 +31,29 @@ final class BatchReader implements PartitionReader<ColumnarBatch> {
   private final boolean downloads;
   private final ExecutorService decoder =
       Executors.newSingleThreadExecutor(task -> Threads.daemon("decode", task));
-  private ShownBatch current;
-  private ShownBatch spare;
+  private ColumnarBuffer current;
+  private ColumnarBuffer spare;
   private @Nullable Future<Boolean> spareFilled;
   private long rows;
   private volatile boolean closed;
 
   // Used by whichever thread is filling a batch.
   private final Iterator<ReadSplit> splits;
-  private final RangeReader reader;
+  private final ScanReader reader;
   private PartitionSpec partition = PartitionSpec.NONE;
 
   BatchReader(Settings settings, StructType schema, Projection projection, List<ReadSplit> splits) {
     this.splits = splits.iterator();
     service = Tasks.connect(settings, () -> closed);
     downloads = !projection.download().isEmpty();
-    reader = new RangeReader(service, projection.download());
-    current = new ShownBatch(schema, projection);
-    spare = new ShownBatch(schema, projection);
+    reader = new ScanReader(service, projection.download());
+    current = new ColumnarBuffer(schema, projection);
+    spare = new ColumnarBuffer(schema, projection);
   }
 
   @Override
   public boolean next() {
-    ShownBatch used = current;
+    ColumnarBuffer used = current;
     if (!(spareFilled == null ? fill(spare) : await(spareFilled))) {
       return false;
     }
@@ -92,7 +92,7 @@ final class BatchReader implements PartitionReader<ColumnarBatch> {
     decoder.shutdown();
   }
 
-  private boolean fill(ShownBatch batch) {
+  private boolean fill(ColumnarBuffer batch) {
     while (!batch.refill(reader, partition)) {
       if (!splits.hasNext()) {
         return false;

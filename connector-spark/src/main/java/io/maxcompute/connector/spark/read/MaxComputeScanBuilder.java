@@ -29,7 +29,7 @@ public final class MaxComputeScanBuilder extends CatalystScanBuilder
   private final List<String> pruning = new ArrayList<>();
   private StructType readSchema;
   private @Nullable List<PartitionSpec> partitions;
-  private @Nullable Tally tally;
+  private @Nullable PushedAggregate aggregate;
   private long limit = ScanPlanner.NO_LIMIT;
 
   public MaxComputeScanBuilder(Settings settings, Relation relation, StructType schema) {
@@ -79,8 +79,8 @@ public final class MaxComputeScanBuilder extends CatalystScanBuilder
 
   @Override
   public boolean pushAggregation(Aggregation aggregation) {
-    tally = Tally.of(aggregation, relation, tableSchema).orElse(null);
-    return tally != null;
+    aggregate = PushedAggregate.of(aggregation, relation, tableSchema).orElse(null);
+    return aggregate != null;
   }
 
   @Override
@@ -91,7 +91,9 @@ public final class MaxComputeScanBuilder extends CatalystScanBuilder
 
   @Override
   public Scan build() {
-    return tally == null ? scan(readSchema) : new TallyScan(scan(new StructType()), tally);
+    return aggregate == null
+        ? scan(readSchema)
+        : new AggregateScan(scan(new StructType()), aggregate);
   }
 
   private MaxComputeScan scan(StructType columns) {

@@ -38,7 +38,7 @@ final class PartitionFilter {
   private final StructType referenced;
   private final List<Column> keys = new ArrayList<>();
   private final InterpretedPredicate predicate;
-  private boolean doubted;
+  private boolean undecided;
 
   private PartitionFilter(Expression condition, List<Column> allKeys) {
     this.condition = condition;
@@ -110,7 +110,7 @@ final class PartitionFilter {
       return predicate.eval(toRow(partition));
     } catch (Exception e) {
       // Such as a cast in ANSI mode. Spark raises it again if a row gets that far.
-      doubted = true;
+      undecided = true;
       return true;
     }
   }
@@ -127,7 +127,7 @@ final class PartitionFilter {
           && !WHOLE_NUMBER.matcher(partition.value(key.name())).matches()) {
         // Spark keeps the condition, and so reads the key of such a partition if it is selected,
         // which fails.
-        doubted = true;
+        undecided = true;
       } else {
         values[i] = PartitionRows.toValue(partition, key, referenced.fields()[i].dataType());
       }
@@ -137,7 +137,7 @@ final class PartitionFilter {
 
   /** Whether the answers given so far leave Spark nothing to check of {@code original}. */
   boolean settles(Expression original) {
-    return !doubted && condition.equals(original);
+    return !undecided && condition.equals(original);
   }
 
   @Override

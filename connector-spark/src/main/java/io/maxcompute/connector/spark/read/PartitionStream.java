@@ -7,9 +7,9 @@ import io.maxcompute.connector.common.read.PartitionWatcher;
 import io.maxcompute.connector.common.read.PartitionWatcher.Ready;
 import io.maxcompute.connector.common.read.PartitionWatcher.Taken;
 import io.maxcompute.connector.common.read.Projection;
-import io.maxcompute.connector.common.read.ReadSplit;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.read.ScanPlanner;
+import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.spark.runtime.CheckpointLog;
@@ -122,7 +122,7 @@ final class PartitionStream implements MicroBatchStream, SupportsTriggerAvailabl
 
   private void discover(List<Taken> known) {
     if (ready.isEmpty() && !discoveryIsOver && System.nanoTime() - nextDiscovery >= 0) {
-      ready.addAll(watcher.poll(known));
+      ready.addAll(watcher.poll(known, partition -> true, Integer.MAX_VALUE));
       discoveryIsOver = onlyWhatIsAvailable;
       nextDiscovery =
           System.nanoTime()
@@ -145,7 +145,7 @@ final class PartitionStream implements MicroBatchStream, SupportsTriggerAvailabl
 
   private List<ReadSplit> unchangedSplits(Taken partition) {
     List<ReadSplit> splits = splitsOf(partition.partition());
-    long rows = splits.stream().mapToLong(ReadSplit::rows).sum();
+    long rows = ReadSplit.countRows(splits);
     if (rows != partition.rows()) {
       String facts =
           "partition "

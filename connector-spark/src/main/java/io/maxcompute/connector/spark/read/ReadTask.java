@@ -1,6 +1,6 @@
 package io.maxcompute.connector.spark.read;
 
-import io.maxcompute.connector.common.read.ReadSplit;
+import io.maxcompute.connector.common.read.split.ReadSplit;
 import java.util.List;
 import org.apache.spark.sql.connector.read.InputPartition;
 

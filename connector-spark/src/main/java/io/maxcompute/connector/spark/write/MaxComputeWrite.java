@@ -112,8 +112,7 @@ final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
 
   @Override
   public BatchWrite toBatch() {
-    WriteJob job = job();
-    return job.upserts() ? new UpsertWrite(job) : new BlockWrite(job);
+    return new MaxComputeBatchWrite(job());
   }
 
   @Override
@@ -121,8 +120,8 @@ final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
     WriteJob job = planner.plan(true);
     planned = job;
     return job.spec().overwrites() || job.upserts()
-        ? new RepeatableStream(toBatch())
-        : new AppendStream(job, info);
+        ? new IdempotentStreamingWrite(toBatch())
+        : new AppendStreamingWrite(job, info);
   }
 
   @Override

@@ -7,7 +7,7 @@ import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.type.Column;
-import io.maxcompute.connector.common.write.WriteMode;
+import io.maxcompute.connector.common.write.route.WriteMode;
 import io.maxcompute.connector.spark.convert.PartitionRows;
 import java.util.Set;
 import org.apache.spark.sql.connector.expressions.Expression;

@@ -1,6 +1,6 @@
 package io.maxcompute.connector.spark.write;
 
-import io.maxcompute.connector.common.write.WriteMode;
+import io.maxcompute.connector.common.write.route.WriteMode;
 import io.maxcompute.connector.spark.runtime.Caller;
 import io.maxcompute.connector.spark.runtime.InsertClause;
 import io.maxcompute.connector.spark.runtime.OverwriteMode;

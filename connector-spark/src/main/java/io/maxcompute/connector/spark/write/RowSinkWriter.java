@@ -2,7 +2,7 @@ package io.maxcompute.connector.spark.write;
 
 import io.maxcompute.connector.common.http.TransferStats;
 import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.write.RowSink;
+import io.maxcompute.connector.common.write.route.RowSink;
 import io.maxcompute.connector.spark.convert.PartitionColumns;
 import io.maxcompute.connector.spark.convert.RowWriter;
 import org.apache.spark.sql.catalyst.InternalRow;

@@ -2,6 +2,7 @@ package io.maxcompute.connector.spark.write;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 
@@ -15,8 +16,10 @@ final class TaskMessage implements WriterCommitMessage {
     parts = values.stream().map(encode).toArray(byte[][]::new);
   }
 
+  /** Spark leaves null for a task that has not finished. */
   static <T> List<T> decodeAll(WriterCommitMessage[] messages, Function<byte[], T> decode) {
     return Arrays.stream(messages)
+        .filter(Objects::nonNull)
         .flatMap(message -> Arrays.stream(((TaskMessage) message).parts))
         .map(decode)
         .toList();

@@ -8,9 +8,8 @@ import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TableInfo;
-import io.maxcompute.connector.common.upsert.UpsertSpec;
-import io.maxcompute.connector.common.write.WriteMode;
-import io.maxcompute.connector.common.write.WriteSpec;
+import io.maxcompute.connector.common.write.route.WriteMode;
+import io.maxcompute.connector.common.write.route.WriteSpec;
 import io.maxcompute.connector.spark.convert.PartitionColumns;
 import io.maxcompute.connector.spark.convert.RowWriter;
 import io.maxcompute.connector.spark.convert.SparkTypes;
@@ -55,7 +54,7 @@ record WriteJob(Settings settings, WriteSpec spec, StructType schema) implements
   }
 
   boolean upserts() {
-    return UpsertSpec.appliesTo(spec);
+    return isKeyed() && !spec.overwrites();
   }
 
   boolean isKeyed() {

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Spark's sorter, which spills to disk, brings a key's rows together. A sort in the plan could
  * not: it would part 'a' from 'a ' in a CHAR key, and it does not know a generated partition.
  */
-final class OneRowPerKey implements DataWriter<InternalRow> {
+final class DeduplicatingWriter implements DataWriter<InternalRow> {
   private final WriteJob job;
   private final DataWriter<InternalRow> sink;
   private final RowKeys keys;
@@ -42,7 +42,7 @@ final class OneRowPerKey implements DataWriter<InternalRow> {
   private final UnsafeProjection toUnsafe;
   private final UnsafeExternalRowSorter sorter;
 
-  OneRowPerKey(WriteJob job, DataWriter<InternalRow> sink) {
+  DeduplicatingWriter(WriteJob job, DataWriter<InternalRow> sink) {
     this.job = job;
     this.sink = sink;
     keys = new RowKeys(job);

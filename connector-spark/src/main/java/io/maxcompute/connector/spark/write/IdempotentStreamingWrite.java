@@ -10,10 +10,10 @@ import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
 /**
  * Runs each micro-batch as a batch write, for the writes that do no harm when they are replayed.
  */
-final class RepeatableStream implements StreamingWrite {
+final class IdempotentStreamingWrite implements StreamingWrite {
   private final BatchWrite batch;
 
-  RepeatableStream(BatchWrite batch) {
+  IdempotentStreamingWrite(BatchWrite batch) {
     this.batch = batch;
   }
 

@@ -30,11 +30,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param schema the groups, then the functions. Each is a partition key or {@link #COUNT}
  */
-record Tally(StructType schema, List<Column> keys, boolean grouped) {
+record PushedAggregate(StructType schema, List<Column> keys, boolean grouped) {
   private static final StructField COUNT =
       DataTypes.createStructField("count(*)", DataTypes.LongType, false);
 
-  static Optional<Tally> of(Aggregation aggregation, Relation relation, StructType tableSchema) {
+  static Optional<PushedAggregate> of(
+      Aggregation aggregation, Relation relation, StructType tableSchema) {
     List<Column> keys = relation.partitionColumns();
     StructType schema = new StructType();
     for (Expression part :
@@ -53,7 +54,8 @@ record Tally(StructType schema, List<Column> keys, boolean grouped) {
         return Optional.empty();
       }
     }
-    return Optional.of(new Tally(schema, keys, aggregation.groupByExpressions().length > 0));
+    return Optional.of(
+        new PushedAggregate(schema, keys, aggregation.groupByExpressions().length > 0));
   }
 
   List<InternalRow> rows(Map<PartitionSpec, Long> counts) {

@@ -1,10 +1,10 @@
 package io.maxcompute.connector.spark.write;
 
-import io.maxcompute.connector.common.checkpoint.CheckpointCommitter;
+import io.maxcompute.connector.common.commit.CheckpointCommitter;
+import io.maxcompute.connector.common.commit.PendingSession;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.write.PendingSession;
-import io.maxcompute.connector.common.write.SessionWriter;
+import io.maxcompute.connector.common.write.direct.SessionWriter;
 import io.maxcompute.connector.spark.runtime.DriverClient;
 import io.maxcompute.connector.spark.runtime.SparkSettings;
 import io.maxcompute.connector.spark.runtime.Tasks;
@@ -24,17 +24,17 @@ import org.slf4j.LoggerFactory;
  * Appends each micro-batch exactly once. Its sessions are recorded before any is committed, and a
  * replay commits the recorded ones instead of its own, which stay invisible and expire.
  */
-final class AppendStream implements StreamingWrite {
-  private static final Logger LOG = LoggerFactory.getLogger(AppendStream.class);
+final class AppendStreamingWrite implements StreamingWrite {
+  private static final Logger LOG = LoggerFactory.getLogger(AppendStreamingWrite.class);
 
   private final WriteJob job;
-  private final BatchRecords records;
+  private final MicroBatchLog records;
 
-  AppendStream(WriteJob job, LogicalWriteInfo info) {
+  AppendStreamingWrite(WriteJob job, LogicalWriteInfo info) {
     job.spec().checkUploadable("Write it from a batch job, or through foreachBatch.");
 
     this.job = job;
-    records = new BatchRecords(checkpointLocation(info), info.queryId());
+    records = new MicroBatchLog(checkpointLocation(info), info.queryId());
   }
 
   private String checkpointLocation(LogicalWriteInfo info) {

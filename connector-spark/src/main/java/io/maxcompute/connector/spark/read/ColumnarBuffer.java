@@ -2,7 +2,7 @@ package io.maxcompute.connector.spark.read;
 
 import io.maxcompute.connector.common.batch.Batch;
 import io.maxcompute.connector.common.read.Projection;
-import io.maxcompute.connector.common.read.RangeReader;
+import io.maxcompute.connector.common.read.ScanReader;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.spark.convert.BatchVector;
 import io.maxcompute.connector.spark.convert.PartitionRows;
@@ -13,12 +13,12 @@ import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** One reusable batch, and the vectors through which Spark sees it and its partition's values. */
-final class ShownBatch {
+final class ColumnarBuffer {
   private final Projection projection;
   private final Batch decoded;
   private final ColumnarBatch columns;
 
-  ShownBatch(StructType schema, Projection projection) {
+  ColumnarBuffer(StructType schema, Projection projection) {
     this.projection = projection;
     decoded = new Batch(projection.download());
     ColumnVector[] vectors = new ColumnVector[schema.size()];
@@ -34,7 +34,7 @@ final class ShownBatch {
   }
 
   /** Takes the reader's next rows, which belong to {@code partition}. False at the split's end. */
-  boolean refill(RangeReader reader, PartitionSpec partition) {
+  boolean refill(ScanReader reader, PartitionSpec partition) {
     if (!reader.next(decoded)) {
       return false;
     }

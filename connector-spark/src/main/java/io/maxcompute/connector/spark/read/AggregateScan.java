@@ -1,6 +1,6 @@
 package io.maxcompute.connector.spark.read;
 
-import io.maxcompute.connector.common.read.ReadSplit;
+import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,17 +14,17 @@ import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Answers a {@link Tally} from the sessions' record counts, in a time that does not grow with the
- * rows. It is no {@code LocalScan}, because that would open the sessions under EXPLAIN.
+ * Answers a {@link PushedAggregate} from the sessions' record counts, in a time that does not grow
+ * with the rows. It is no {@code LocalScan}, because that would open the sessions under EXPLAIN.
  *
  * @param source a scan of no columns
  */
-record TallyScan(MaxComputeScan source, Tally tally) implements Scan, Batch {
+record AggregateScan(MaxComputeScan source, PushedAggregate aggregate) implements Scan, Batch {
   private record Answer(List<InternalRow> rows) implements InputPartition {}
 
   @Override
   public StructType readSchema() {
-    return tally.schema();
+    return aggregate.schema();
   }
 
   @Override
@@ -47,9 +47,9 @@ record TallyScan(MaxComputeScan source, Tally tally) implements Scan, Batch {
   public InputPartition[] planInputPartitions() {
     Map<PartitionSpec, Long> counts = new LinkedHashMap<>();
     for (ReadSplit split : source.splits()) {
-      counts.merge(split.partition(), split.rows(), Long::sum);
+      counts.merge(split.partition(), ReadSplit.countRows(List.of(split)), Long::sum);
     }
-    return new InputPartition[] {new Answer(tally.rows(counts))};
+    return new InputPartition[] {new Answer(aggregate.rows(counts))};
   }
 
   @Override

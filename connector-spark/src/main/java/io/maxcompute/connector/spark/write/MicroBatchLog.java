@@ -1,7 +1,7 @@
 package io.maxcompute.connector.spark.write;
 
 import io.maxcompute.connector.common.StoredForm;
-import io.maxcompute.connector.common.write.PendingSession;
+import io.maxcompute.connector.common.commit.PendingSession;
 import io.maxcompute.connector.spark.runtime.CheckpointLog;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The upload sessions of a query's recent micro-batches, and which of those are published. */
-final class BatchRecords {
+final class MicroBatchLog {
   private static final int VERSION = 1;
 
   /** As many as Spark keeps of its own by default. Only the last batch is ever replayed. */
@@ -21,7 +21,7 @@ final class BatchRecords {
 
   private final CheckpointLog log;
 
-  BatchRecords(String checkpointLocation, String queryId) {
+  MicroBatchLog(String checkpointLocation, String queryId) {
     // Batch numbers start again with a new query id, and several queries can share a location.
     log = new CheckpointLog(checkpointLocation, "maxcompute/" + queryId);
   }
@@ -34,7 +34,7 @@ final class BatchRecords {
                     "the sessions of micro-batch " + batchId + " in " + log,
                     VERSION,
                     bytes,
-                    in -> StoredForm.readList(in, BatchRecords::readSession)));
+                    in -> StoredForm.readList(in, MicroBatchLog::readSession)));
   }
 
   void record(long batchId, List<PendingSession> sessions) {
@@ -43,7 +43,7 @@ final class BatchRecords {
         StoredForm.toBytes(
             VERSION,
             sessions,
-            (all, out) -> StoredForm.writeList(all, out, BatchRecords::writeSession)));
+            (all, out) -> StoredForm.writeList(all, out, MicroBatchLog::writeSession)));
   }
 
   /** Unlike the sessions' status, this is still known after a day. */
