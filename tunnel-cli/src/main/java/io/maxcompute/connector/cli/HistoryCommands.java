@@ -16,7 +16,7 @@ import java.util.Optional;
 
 /** The show and purge commands. */
 final class HistoryCommands {
-  private static final int USUAL_ENTRIES = 20;
+  private static final int DEFAULT_ENTRIES = 20;
 
   private HistoryCommands() {}
 
@@ -29,7 +29,7 @@ final class HistoryCommands {
         if (id.isPresent()) {
           throw new OptionException("'show history' takes no session. Limit the list with -n.");
         }
-        long most = flags.number(Flag.NUMBER, 1, Long.MAX_VALUE, USUAL_ENTRIES);
+        long most = flags.number(Flag.NUMBER, 1, Long.MAX_VALUE, DEFAULT_ENTRIES);
         for (Session session : history.newestFirst().stream().limit(most).toList()) {
           // On standard error, where scripts written for odpscmd look for it.
           host.err().println(entry(session));

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * How far a lane has got. It is stored.
+ * How far a task has got. It is stored.
  *
  * @param parts the content of its files so far
  * @param lastIsOpen whether more rows may be appended to the last
@@ -16,9 +16,9 @@ record Checkpoint(long rows, List<PartFile.Content> parts, boolean lastIsOpen) {
   static final Checkpoint START = new Checkpoint(0, List.of(), false);
   private static final int VERSION = 1;
 
-  static Checkpoint load(Session session, int lane) throws IOException {
+  static Checkpoint load(Session session, int task) throws IOException {
     return session
-        .read(PREFIX + lane)
+        .read(PREFIX + task)
         .map(
             bytes ->
                 StoredForm.fromBytes(
@@ -34,9 +34,9 @@ record Checkpoint(long rows, List<PartFile.Content> parts, boolean lastIsOpen) {
         .orElse(START);
   }
 
-  void save(Session session, int lane) throws IOException {
+  void save(Session session, int task) throws IOException {
     session.write(
-        PREFIX + lane,
+        PREFIX + task,
         StoredForm.toBytes(
             VERSION,
             this,

@@ -49,12 +49,12 @@ record DownloadLayout(@Nullable Path path, int ranges) implements Layout {
         path == null
             ? Host.STANDARD_STREAM
             : (Files.exists(path) ? path.toRealPath() : path).toString();
-    return new Plan(projection, List.of(new Plan.Lane(name, splits)));
+    return new Plan(projection, List.of(new Plan.Task(name, splits)));
   }
 
   @Override
-  public Path file(Plan.Lane lane, int part) {
-    return Path.of(lane.name());
+  public Path file(Plan.Task task, int part) {
+    return Path.of(task.name());
   }
 
   @Override
@@ -67,7 +67,7 @@ record DownloadLayout(@Nullable Path path, int ranges) implements Layout {
     return FileCompression.NONE;
   }
 
-  private static List<Plan.Lane> byPartition(
+  private static List<Plan.Task> byPartition(
       Path path,
       ScanPlanner planner,
       Relation relation,
@@ -81,7 +81,7 @@ record DownloadLayout(@Nullable Path path, int ranges) implements Layout {
             ? planner.plan(partitions, limit, 1).stream()
                 .collect(Collectors.groupingBy(ReadSplit::partition))
             : Map.of();
-    Map<String, Plan.Lane> lanes = new LinkedHashMap<>();
+    Map<String, Plan.Task> tasks = new LinkedHashMap<>();
     long left = limit;
     List<List<PartitionSpec>> groups = groups(relation, partitions, together);
     for (int i = 0; i < groups.size() && left > 0; i++) {
@@ -90,25 +90,25 @@ record DownloadLayout(@Nullable Path path, int ranges) implements Layout {
           relation.partitionColumns().stream()
               .map(key -> "." + inName(partition.value(key.name())))
               .collect(Collectors.joining());
-      Plan.Lane lane =
-          new Plan.Lane(
+      Plan.Task task =
+          new Plan.Task(
               inFolder(path, values),
               together
                   ? planned.getOrDefault(partition, List.of())
                   : planner.plan(groups.get(i), left, 1));
-      if (lanes.put(lane.name(), lane) != null) {
+      if (tasks.put(task.name(), task) != null) {
         throw new MaxComputeException(
             "Cannot download "
                 + relation
                 + ": two partitions would share the file "
-                + lane.name()
+                + task.name()
                 + ". Download "
                 + partition
                 + " by itself.");
       }
-      left -= limit == ScanPlanner.NO_LIMIT ? 0 : lane.rows();
+      left -= limit == ScanPlanner.NO_LIMIT ? 0 : task.rows();
     }
-    return List.copyOf(lanes.values());
+    return List.copyOf(tasks.values());
   }
 
   /**

@@ -40,7 +40,7 @@ public final class Export implements Transfer {
   static final int CHUNK_BYTES = 256 * 1024;
 
   /** A reader keeps up to 48 MB of requests in flight. */
-  private static final long HEAP_PER_LANE = 100 << 20;
+  private static final long HEAP_PER_TASK = 100 << 20;
 
   private static final String PLAN = "plan";
   private static final String RENAMING = "renaming";
@@ -75,7 +75,7 @@ public final class Export implements Transfer {
     header = flags.isOn(Flag.HEADER);
     showsTime = flags.isOn(Flag.TIME);
     int wanted = (int) flags.number(Flag.THREADS, 1, 1000, Workers.byDefault());
-    threads = Workers.threads(wanted, HEAP_PER_LANE);
+    threads = Workers.threads(wanted, HEAP_PER_TASK);
     if (verb == Verb.UNLOAD) {
       if (path == null || (Files.exists(path) && !Files.isDirectory(path))) {
         throw new OptionException(
@@ -110,9 +110,9 @@ public final class Export implements Transfer {
       Workers.run(
           threads,
           workers -> {
-            for (int i = 0; i < plan.lanes().size(); i++) {
-              int lane = i;
-              workers.start(() -> write(run, plan, lane, progress));
+            for (int i = 0; i < plan.tasks().size(); i++) {
+              int task = i;
+              workers.start(() -> write(run, plan, task, progress));
             }
           });
     }
@@ -140,8 +140,8 @@ public final class Export implements Transfer {
     if (earlier.isPresent() && (!run.force() || session.find(RENAMING).isPresent())) {
       return earlier.get();
     }
-    for (Plan.Lane lane : earlier.map(Plan::lanes).orElse(List.of())) {
-      removePartsFrom(lane, 1);
+    for (Plan.Task task : earlier.map(Plan::tasks).orElse(List.of())) {
+      removePartsFrom(task, 1);
     }
     session.delete(Checkpoint.PREFIX);
     Plan plan = layout.plan(run.service(), selection);
@@ -151,12 +151,12 @@ public final class Export implements Transfer {
   }
 
   private void write(Run run, Plan plan, int index, Progress progress) throws IOException {
-    Plan.Lane lane = plan.lanes().get(index);
+    Plan.Task task = plan.tasks().get(index);
     List<Column> columns = plan.projection().download();
     RowPrinter printer = new RowPrinter(plan.projection(), dialect, format);
     long start = System.nanoTime();
     long localNanos = 0;
-    try (Output output = open(run, lane, index, printer);
+    try (Output output = open(run, task, index, printer);
         ScanReader reader = new ScanReader(run.service(), columns)) {
       run.reporter()
           .step(
@@ -164,12 +164,12 @@ public final class Export implements Transfer {
                   Locale.ROOT,
                   "file [%d]: downloading %,d records into %s",
                   index,
-                  lane.rows() - output.rowsKept(),
-                  lane.name()));
-      progress.inherit(output.rowsKept());
+                  task.rows() - output.rowsKept(),
+                  task.name()));
+      progress.addResumed(output.rowsKept());
       Batch batch = new Batch(columns);
       Chunker chunker = new Chunker(printer, encoding, output);
-      for (ReadSplit split : Plan.range(lane.splits(), output.rowsKept(), Long.MAX_VALUE)) {
+      for (ReadSplit split : Plan.range(task.splits(), output.rowsKept(), Long.MAX_VALUE)) {
         printer.partition(split.partition());
         for (reader.open(split); reader.next(batch); ) {
           run.checkCancelled();
@@ -191,7 +191,7 @@ public final class Export implements Transfer {
     run.reporter().step("file [" + index + "] OK" + (showsTime ? times : ""));
   }
 
-  private Output open(Run run, Plan.Lane lane, int index, RowPrinter printer) throws IOException {
+  private Output open(Run run, Plan.Task task, int index, RowPrinter printer) throws IOException {
     TextBuffer names = new TextBuffer();
     if (header) {
       printer.header(names);
@@ -208,7 +208,7 @@ public final class Export implements Transfer {
         new FileOutput(
             run.session(),
             index,
-            part -> layout.file(lane, part),
+            part -> layout.file(task, part),
             layout.maxFileBytes(),
             members ? 0 : level,
             members ? Gzip.member(opening, level) : opening);
@@ -220,10 +220,10 @@ public final class Export implements Transfer {
     run.session().set(Map.of(RENAMING, "true"));
     long bytes = 0;
     int files = 0;
-    for (int i = 0; i < plan.lanes().size(); i++) {
+    for (int i = 0; i < plan.tasks().size(); i++) {
       List<PartFile.Content> parts = Checkpoint.load(run.session(), i).parts();
       for (int part = 1; part <= parts.size(); part++) {
-        Path file = layout.file(plan.lanes().get(i), part);
+        Path file = layout.file(plan.tasks().get(i), part);
         // An earlier run may have renamed it already.
         if (Files.exists(PartFile.partialName(file)) || run.attempt() == 0 || !Files.exists(file)) {
           Files.move(PartFile.partialName(file), file, StandardCopyOption.ATOMIC_MOVE);
@@ -231,7 +231,7 @@ public final class Export implements Transfer {
         bytes += parts.get(part - 1).bytes();
         files++;
       }
-      removePartsFrom(plan.lanes().get(i), parts.size() + 1);
+      removePartsFrom(plan.tasks().get(i), parts.size() + 1);
     }
     return ", "
         + Progress.Unit.BYTES.format(bytes)
@@ -240,9 +240,9 @@ public final class Export implements Transfer {
         + (files == 1 ? " file" : " files");
   }
 
-  private void removePartsFrom(Plan.Lane lane, int first) throws IOException {
+  private void removePartsFrom(Plan.Task task, int first) throws IOException {
     int part = first;
-    while (Files.deleteIfExists(PartFile.partialName(layout.file(lane, part)))) {
+    while (Files.deleteIfExists(PartFile.partialName(layout.file(task, part)))) {
       part++;
     }
   }

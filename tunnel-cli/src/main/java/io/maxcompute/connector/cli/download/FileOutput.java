@@ -11,7 +11,7 @@ import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a lane's files under their partial names, and records how far it has got. */
+/** Writes a task's files under their partial names, and records how far it has got. */
 final class FileOutput implements Output {
   private static final long BYTES_PER_CHECKPOINT = 64 << 20;
   private static final PartFile.Content NOTHING = new PartFile.Content(0, 0);
@@ -105,7 +105,7 @@ final class FileOutput implements Output {
     }
   }
 
-  /** False if a file is not as the checkpoint knew it, so that the lane must start again. */
+  /** False if a file is not as the checkpoint knew it, so that the task must start again. */
   private boolean reopen(Checkpoint earlier) throws IOException {
     for (PartFile.Content kept : earlier.parts()) {
       PartFile part = new PartFile(names.apply(finished.size() + 1));

@@ -7,11 +7,11 @@ import java.nio.file.Path;
 
 /** How rows are spread over files: the one thing in which download and unload differ. */
 interface Layout {
-  /** Opens the sessions and names the lanes. Writes nothing. */
+  /** Opens the sessions and names the tasks. Writes nothing. */
   Plan plan(MaxCompute service, Selection selection) throws IOException;
 
-  /** The name of a lane's file, counted from 1. */
-  Path file(Plan.Lane lane, int part);
+  /** The name of a task's file, counted from 1. */
+  Path file(Plan.Task task, int part);
 
   /** A file ends before it would pass this size. */
   long maxFileBytes();

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.function.IntFunction;
 
 /** Which rows go where. It is stored, since row numbers mean something only in their session. */
-record Plan(Projection projection, List<Lane> lanes) {
+record Plan(Projection projection, List<Task> tasks) {
   private static final int VERSION = 1;
 
   /**
@@ -21,14 +21,14 @@ record Plan(Projection projection, List<Lane> lanes) {
    *
    * @param name a download's file, or the start of the names of an unload's files
    */
-  record Lane(String name, List<ReadSplit> splits) {
+  record Task(String name, List<ReadSplit> splits) {
     long rows() {
       return ReadSplit.countRows(splits);
     }
   }
 
   long rows() {
-    return lanes.stream().mapToLong(Lane::rows).sum();
+    return tasks.stream().mapToLong(Task::rows).sum();
   }
 
   /** Rows {@code from} to just before {@code to}, counted over all the splits. */
@@ -47,17 +47,17 @@ record Plan(Projection projection, List<Lane> lanes) {
     return range;
   }
 
-  /** Lanes of equally many rows, give or take one. */
-  static List<Lane> even(List<ReadSplit> splits, int count, IntFunction<String> names) {
-    long rows = new Lane("", splits).rows();
-    List<Lane> lanes = new ArrayList<>();
+  /** Tasks of equally many rows, give or take one. */
+  static List<Task> even(List<ReadSplit> splits, int count, IntFunction<String> names) {
+    long rows = new Task("", splits).rows();
+    List<Task> tasks = new ArrayList<>();
     long from = 0;
     for (int i = 0; i < count; i++) {
       long to = from + rows / count + (i < rows % count ? 1 : 0);
-      lanes.add(new Lane(names.apply(i), range(splits, from, to)));
+      tasks.add(new Task(names.apply(i), range(splits, from, to)));
       from = to;
     }
-    return lanes;
+    return tasks;
   }
 
   byte[] toBytes() {
@@ -67,7 +67,7 @@ record Plan(Projection projection, List<Lane> lanes) {
         (plan, out) -> {
           StoredForm.writeList(projection.output(), out, Plan::write);
           StoredForm.writeList(projection.download(), out, Plan::write);
-          StoredForm.writeList(lanes, out, Plan::write);
+          StoredForm.writeList(tasks, out, Plan::write);
         });
   }
 
@@ -83,7 +83,7 @@ record Plan(Projection projection, List<Lane> lanes) {
                     StoredForm.readList(in, Plan::readColumn)),
                 StoredForm.readList(
                     in,
-                    lane -> new Lane(lane.readUTF(), StoredForm.readList(lane, Plan::readSplit)))));
+                    task -> new Task(task.readUTF(), StoredForm.readList(task, Plan::readSplit)))));
   }
 
   private static void write(Column column, DataOutput out) throws IOException {
@@ -91,10 +91,10 @@ record Plan(Projection projection, List<Lane> lanes) {
     out.writeUTF(column.type().toSql());
   }
 
-  private static void write(Lane lane, DataOutput out) throws IOException {
-    out.writeUTF(lane.name());
+  private static void write(Task task, DataOutput out) throws IOException {
+    out.writeUTF(task.name());
     StoredForm.writeList(
-        lane.splits(),
+        task.splits(),
         out,
         (split, into) -> {
           byte[] bytes = split.toBytes();

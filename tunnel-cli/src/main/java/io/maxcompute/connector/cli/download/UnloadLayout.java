@@ -32,12 +32,12 @@ record UnloadLayout(
     boolean splitsOrdered)
     implements Layout {
   private static final long SMALLEST_FILE_LIMIT = 5 << 20;
-  private static final long USUAL_FILE_LIMIT = 100 << 20;
+  private static final long DEFAULT_FILE_LIMIT = 100 << 20;
 
   static UnloadLayout of(Path folder, Flags flags, int workers) {
     FileCompression compression = FileCompression.of(flags);
     long maxFileBytes =
-        flags.has(Flag.MAX_FILE_SIZE) ? flags.size(Flag.MAX_FILE_SIZE, "") : USUAL_FILE_LIMIT;
+        flags.has(Flag.MAX_FILE_SIZE) ? flags.size(Flag.MAX_FILE_SIZE, "") : DEFAULT_FILE_LIMIT;
     if (maxFileBytes < SMALLEST_FILE_LIMIT) {
       throw flags.refuse(Flag.MAX_FILE_SIZE, "it must be at least 5MiB");
     }
@@ -65,16 +65,16 @@ record UnloadLayout(
         new ScanPlanner(service, relation, projection)
             .plan(selection.partitions(service, relation), selection.limit(), 1);
     long rows = ReadSplit.countRows(splits);
-    int lanes =
+    int tasks =
         selection.mayBeOrdered(relation) && !splitsOrdered
             ? 1
             : (int) Math.max(1, Math.min(workers, rows));
-    return new Plan(projection, Plan.even(splits, lanes, worker -> prefix + "_" + worker));
+    return new Plan(projection, Plan.even(splits, tasks, worker -> prefix + "_" + worker));
   }
 
   @Override
-  public Path file(Plan.Lane lane, int part) {
-    return folder.resolve(lane.name() + "_" + part + "." + extension);
+  public Path file(Plan.Task task, int part) {
+    return folder.resolve(task.name() + "_" + part + "." + extension);
   }
 
   /** Files left from another export would be loaded together with these. */

@@ -100,7 +100,7 @@ final class Fields {
   }
 
   /** Whether every field is quoted, and one of them without need. No download is written so. */
-  boolean areQuotedByHabit(FieldGuard guard) {
+  boolean areQuotedByHabit(FieldEscaper guard) {
     int known = Math.min(count, MOST);
     for (int field = 0; field < known; field++) {
       if (!isQuoted(field)) {

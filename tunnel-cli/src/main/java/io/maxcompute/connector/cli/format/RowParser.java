@@ -33,7 +33,7 @@ public final class RowParser {
   private final List<Column> columns;
   private final List<Column> keys;
   private final RowRules rules;
-  private final FieldGuard guard;
+  private final FieldEscaper guard;
   private final ValueParser values;
   private final List<@Nullable String> keyValues;
   private final boolean blankIsRow;
@@ -48,7 +48,7 @@ public final class RowParser {
     this.columns = columns;
     this.keys = keys;
     this.rules = rules;
-    guard = new FieldGuard(dialect);
+    guard = new FieldEscaper(dialect);
     values = new ValueParser(dialect, format);
     keyValues = new ArrayList<>(Collections.nCopies(keys.size(), ""));
     blankIsRow = dialect.nullMarker().length == 0 || ValueParser.isText(columns.get(0).type());

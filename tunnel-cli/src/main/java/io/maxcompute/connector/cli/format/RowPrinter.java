@@ -18,7 +18,7 @@ public final class RowPrinter {
   private final boolean[] guarded;
   private final byte[][] partitionValues;
   private final ValuePrinter values;
-  private final FieldGuard guard;
+  private final FieldEscaper guard;
 
   public RowPrinter(Projection projection, Dialect dialect, ValueFormat format) {
     this.dialect = dialect;
@@ -26,7 +26,7 @@ public final class RowPrinter {
     batchIndexes = IntStream.range(0, columns.size()).map(projection::batchIndex).toArray();
     partitionValues = new byte[columns.size()][];
     values = new ValuePrinter(format);
-    guard = new FieldGuard(dialect);
+    guard = new FieldEscaper(dialect);
     guarded = new boolean[columns.size()];
     for (int i = 0; i < guarded.length; i++) {
       guarded[i] =

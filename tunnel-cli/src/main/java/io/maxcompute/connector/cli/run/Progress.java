@@ -36,7 +36,7 @@ public final class Progress {
   private final long start = System.nanoTime();
   private long shownAt;
   private long done;
-  private long inherited;
+  private long resumed;
 
   Progress(String what, long total, Unit unit, Consumer<String> display, boolean asBar) {
     this.what = what;
@@ -57,9 +57,9 @@ public final class Progress {
   }
 
   /** Counts work of an earlier run, which says nothing about the rate. */
-  public synchronized void inherit(long amount) {
+  public synchronized void addResumed(long amount) {
     done += amount;
-    inherited += amount;
+    resumed += amount;
   }
 
   public double seconds() {
@@ -67,16 +67,16 @@ public final class Progress {
   }
 
   public synchronized String rate() {
-    return unit.format((done - inherited) / seconds()) + "/s";
+    return unit.format((done - resumed) / seconds()) + "/s";
   }
 
   private String describe() {
-    if (total == 0 || done == inherited) {
+    if (total == 0 || done == resumed) {
       return what + " " + unit.format(done) + ", " + rate();
     }
     double share = Math.min(1, (double) done / total);
     int filled = (int) (share * BAR_WIDTH);
-    long left = (long) Math.ceil(Math.max(0, total - done) * seconds() / (done - inherited));
+    long left = (long) Math.ceil(Math.max(0, total - done) * seconds() / (done - resumed));
     String bar = asBar ? "[" + "#".repeat(filled) + "-".repeat(BAR_WIDTH - filled) + "] " : "";
     return String.format(
         Locale.ROOT,

@@ -25,36 +25,36 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Sends blocks side by side as the tasks of one batch write, and commits them together. */
 final class BlockUpload {
-  private static final long USUAL_BLOCK = 100 << 20;
+  private static final long DEFAULT_BLOCK = 100 << 20;
   private static final long SMALLEST_USEFUL_BLOCK = 8 << 20;
   private static final String BLOCK_BYTES = "block-bytes";
 
   private final Run run;
   private final WriteSpec spec;
   private final BatchWrite write;
-  private final Ledger ledger;
+  private final UploadState state;
   private boolean partlyPublished;
 
   BlockUpload(Run run, WriteSpec spec) {
     this.run = run;
     this.spec = spec;
     write = new BatchWrite(run.service(), spec);
-    ledger = new Ledger(run.session());
+    state = new UploadState(run.session());
   }
 
   /** The session's block size. It is stored, since other blocks would not match those sent. */
-  static long blockBytes(Load load) throws IOException {
+  static long blockBytes(LoadContext load) throws IOException {
     Session session = load.run().session();
     if (session.find(BLOCK_BYTES).isEmpty()) {
       long total = load.textBytes();
       long share =
           total == 0
-              ? USUAL_BLOCK
+              ? DEFAULT_BLOCK
               : Math.max(SMALLEST_USEFUL_BLOCK, total / load.options().threads() + 1);
       long wanted =
           load.options().blockBytes() > 0
               ? load.options().blockBytes()
-              : Math.min(USUAL_BLOCK, share);
+              : Math.min(DEFAULT_BLOCK, share);
       long needed = total / load.run().service().settings().get(Options.MAX_BLOCKS) + 1;
       session.set(Map.of(BLOCK_BYTES, String.valueOf(Math.max(wanted, needed))));
     }
@@ -67,32 +67,32 @@ final class BlockUpload {
    *
    * @return whether the rows are published
    */
-  boolean settleEarlierCommit() throws IOException {
-    WriteHandle handle = ledger.handle().orElse(null);
+  boolean recoverCommit() throws IOException {
+    WriteHandle handle = state.handle().orElse(null);
     if (handle == null) {
       return false;
     }
-    Optional<Integer> blocks = ledger.commitInDoubt();
+    Optional<Integer> blocks = state.commitInDoubt();
     if (blocks.isPresent() && handle.route() != WriteHandle.Route.SHARED) {
-      return finishCommit(handle.withTasks(blocks.get()), ledger.results());
+      return finishCommit(handle.withTasks(blocks.get()), state.results());
     }
     if (handle.route() == WriteHandle.Route.PER_PARTITION) {
-      partlyPublished = write.state(handle, ledger.results()).isPastCommit();
+      partlyPublished = write.state(handle, state.results()).isPastCommit();
       return false;
     }
-    SessionState state = write.state(handle, ledger.results());
-    if (state.isPastCommit()) {
+    SessionState status = write.state(handle, state.results());
+    if (status.isPastCommit()) {
       return blocks.isPresent()
-          ? finishCommit(handle.withTasks(blocks.get()), ledger.results())
+          ? finishCommit(handle.withTasks(blocks.get()), state.results())
           : finishCommit(handle.withTasks(1), List.of(unrecordedResult()));
     }
-    if (state.hasEndedOtherwise() && blocks.isPresent()) {
+    if (status.hasEndedOtherwise() && blocks.isPresent()) {
       throw new OutcomeUnknownException(
           "An earlier run began to commit %s, which has ended since: outcome unknown. Check the table, and upload the files again if their rows are missing."
               .formatted(handle.sessions().get(0)),
           null);
     }
-    if (state.hasEndedOtherwise()) {
+    if (status.hasEndedOtherwise()) {
       run.reporter()
           .say("The service no longer has the blocks sent earlier, so all are sent again.");
       startOver();
@@ -108,8 +108,8 @@ final class BlockUpload {
               .formatted(spec.table().id()),
           null);
     }
-    ledger.handle().ifPresent(handle -> write.abort(handle, List.of()));
-    ledger.clear();
+    state.handle().ifPresent(handle -> write.abort(handle, List.of()));
+    state.clear();
   }
 
   /**
@@ -117,7 +117,7 @@ final class BlockUpload {
    * out is given up.
    */
   boolean continuesEarlierWrite() throws IOException {
-    WriteHandle handle = ledger.handle().orElse(null);
+    WriteHandle handle = state.handle().orElse(null);
     if (handle == null) {
       return false;
     }
@@ -138,16 +138,16 @@ final class BlockUpload {
     return true;
   }
 
-  Pass upload(Load load) throws IOException {
+  BlockParser upload(LoadContext load) throws IOException {
     long blockBytes = blockBytes(load);
-    boolean fresh = ledger.handle().isEmpty();
+    boolean fresh = state.handle().isEmpty();
     if (fresh) {
-      int mostBlocks = run.service().settings().get(Options.MAX_BLOCKS);
-      ledger.begin(write.begin((int) Math.min(mostBlocks, load.textBytes() / blockBytes + 1)));
+      int maxBlocks = run.service().settings().get(Options.MAX_BLOCKS);
+      state.begin(write.begin((int) Math.min(maxBlocks, load.textBytes() / blockBytes + 1)));
     }
-    WriteHandle handle = ledger.handle().orElseThrow();
+    WriteHandle handle = state.handle().orElseThrow();
     handle.sessions().forEach(session -> run.reporter().log("Writing to " + session));
-    Pass pass = new Pass(load, "upload", true);
+    BlockParser parser = new BlockParser(load, "upload", true);
     AtomicInteger blocks = new AtomicInteger();
     try {
       Workers.run(
@@ -161,12 +161,12 @@ final class BlockUpload {
                           Upload.start(
                               workers,
                               block,
-                              () -> send(load, pass, handle, block, fresh ? 0 : run.attempt())))));
-      load.inputs().checkUntouched();
-      load.checkReplacement(pass);
+                              () -> send(load, parser, handle, block, fresh ? 0 : run.attempt())))));
+      load.inputs().checkNotModified();
+      load.checkOverwriteHasRows(parser);
       if (!spec.dynamicColumns().isEmpty()) {
         load.checkPartitions(
-            ledger.results().stream().flatMap(result -> result.partitions().stream()).toList());
+            state.results().stream().flatMap(result -> result.partitions().stream()).toList());
       }
     } catch (IOException | RuntimeException e) {
       // Blocks are worth keeping only while the same input can finish the write.
@@ -176,14 +176,14 @@ final class BlockUpload {
       throw e;
     }
     commit(handle.withTasks(blocks.get()));
-    return pass;
+    return parser;
   }
 
-  private void send(Load load, Pass pass, WriteHandle handle, Block block, long attempt)
+  private void send(LoadContext load, BlockParser parser, WriteHandle handle, Block block, long attempt)
       throws IOException {
-    Optional<Ledger.Sent> earlier = ledger.sent(block.index);
+    Optional<UploadState.SentBlock> earlier = state.sent(block.index);
     if (earlier.isPresent()) {
-      pass.inherit(block, earlier.get().result().rows(), earlier.get().discarded());
+      parser.addResumed(block, earlier.get().result().rows(), earlier.get().discarded());
       return;
     }
     if (block.index >= handle.blocksPerSession()) {
@@ -199,9 +199,9 @@ final class BlockUpload {
             block.index,
             attempt,
             run.host().temporaryDirectory())) {
-      long discarded = pass.parse(block, writer);
+      long discarded = parser.parse(block, writer);
       long parsed = System.nanoTime();
-      ledger.add(new Ledger.Sent(writer.finish(), discarded));
+      state.add(new UploadState.SentBlock(writer.finish(), discarded));
       String times =
           ", local time "
               + (parsed - start) / 1_000_000
@@ -222,16 +222,16 @@ final class BlockUpload {
 
   private void commit(WriteHandle handle) throws IOException {
     run.checkCancelled();
-    boolean doubtedBefore = partlyPublished || ledger.commitInDoubt().isPresent();
-    ledger.beginCommit(handle.tasks());
-    if (doubtedBefore) {
-      write.commitAgain(handle, ledger.results());
+    boolean mayHavePublished = partlyPublished || state.commitInDoubt().isPresent();
+    state.beginCommit(handle.tasks());
+    if (mayHavePublished) {
+      write.commitAgain(handle, state.results());
       return;
     }
     try {
-      write.commit(handle, ledger.results());
+      write.commit(handle, state.results());
     } catch (NotPublishedException e) {
-      ledger.cancelCommit();
+      state.cancelCommit();
       // A staged write drops its table when it fails.
       if (handle.route() == WriteHandle.Route.STAGED) {
         startOver();
@@ -259,7 +259,7 @@ final class BlockUpload {
   /** Stands for all blocks of a commit that history missed, since it may have missed blocks too. */
   private TaskResult unrecordedResult() throws IOException {
     List<PartitionSpec> partitions =
-        ledger.results().stream()
+        state.results().stream()
             .flatMap(result -> result.partitions().stream())
             .distinct()
             .toList();

@@ -36,7 +36,7 @@ final class Inputs {
   }
 
   /** A file's content in brief. It is stored. */
-  record Print(String path, long size, int checksum) {}
+  record Fingerprint(String path, long size, int checksum) {}
 
   private final List<Input> files;
 
@@ -90,8 +90,8 @@ final class Inputs {
   }
 
   /** Reads every file. Times would not do: a copy changes them, and an edit need not. */
-  List<Print> prints(Run run) throws IOException {
-    List<Print> prints = new ArrayList<>();
+  List<Fingerprint> fingerprints(Run run) throws IOException {
+    List<Fingerprint> fingerprints = new ArrayList<>();
     byte[] buffer = new byte[1 << 17];
     for (Input file : files) {
       CRC32C checksum = new CRC32C();
@@ -101,13 +101,13 @@ final class Inputs {
           checksum.update(buffer, 0, read);
         }
       }
-      prints.add(new Print(file.name(), file.size(), (int) checksum.getValue()));
+      fingerprints.add(new Fingerprint(file.name(), file.size(), (int) checksum.getValue()));
     }
-    return prints;
+    return fingerprints;
   }
 
   /** Refuses files that were written to since they were listed. */
-  void checkUntouched() throws IOException {
+  void checkNotModified() throws IOException {
     for (Input file : files) {
       if (file.path() != null && file.size() >= 0 && !file.equals(describe(file.path()))) {
         throw new BadInputException(
@@ -117,37 +117,37 @@ final class Inputs {
   }
 
   /** How the files differ from those of an earlier run, if they do. Empty files do not count. */
-  static Optional<String> difference(List<Print> before, List<Print> now) {
-    Set<Print> unchanged = new HashSet<>(before);
+  static Optional<String> difference(List<Fingerprint> before, List<Fingerprint> now) {
+    Set<Fingerprint> unchanged = new HashSet<>(before);
     unchanged.retainAll(new HashSet<>(now));
     return Stream.concat(now.stream(), before.stream())
-        .filter(print -> print.size() > 0 && !unchanged.contains(print))
+        .filter(fingerprint -> fingerprint.size() > 0 && !unchanged.contains(fingerprint))
         .findFirst()
-        .map(print -> print.path() + " was changed, added or left out since the upload began");
+        .map(fingerprint -> fingerprint.path() + " was changed, added or left out since the upload began");
   }
 
-  static byte[] toBytes(List<Print> prints) {
+  static byte[] toBytes(List<Fingerprint> fingerprints) {
     return StoredForm.toBytes(
         VERSION,
-        prints,
+        fingerprints,
         (all, list) ->
             StoredForm.writeList(
                 all,
                 list,
-                (print, out) -> {
-                  out.writeUTF(print.path());
-                  out.writeLong(print.size());
-                  out.writeInt(print.checksum());
+                (fingerprint, out) -> {
+                  out.writeUTF(fingerprint.path());
+                  out.writeLong(fingerprint.size());
+                  out.writeInt(fingerprint.checksum());
                 }));
   }
 
-  static List<Print> fromBytes(byte[] bytes) {
+  static List<Fingerprint> fromBytes(byte[] bytes) {
     return StoredForm.fromBytes(
         "an upload's files",
         VERSION,
         bytes,
         list ->
-            StoredForm.readList(list, in -> new Print(in.readUTF(), in.readLong(), in.readInt())));
+            StoredForm.readList(list, in -> new Fingerprint(in.readUTF(), in.readLong(), in.readInt())));
   }
 
   private static Input describe(Path file) throws IOException {

@@ -18,7 +18,7 @@ import java.util.function.Consumer;
  * @param deniesHeader whether the user said that there is none
  * @param decidesSpaces whether the user said what to do with spaces after separators
  * @param blockBytes zero to choose by the input's size
- * @param mostBad negative unless bad records are discarded
+ * @param maxBadRecords negative unless bad records are discarded
  * @param allowsEmpty whether an overwrite may have no record
  */
 record LoadOptions(
@@ -30,7 +30,7 @@ record LoadOptions(
     RowRules rules,
     boolean decidesSpaces,
     long blockBytes,
-    long mostBad,
+    long maxBadRecords,
     boolean createsPartitions,
     boolean overwrites,
     boolean allowsEmpty,
@@ -48,7 +48,7 @@ record LoadOptions(
   private static final long HEAP_PER_THREAD = 40 << 20;
 
   static LoadOptions of(Flags flags, Verb verb, Consumer<String> notices) {
-    long mostBad = flags.number(Flag.MAX_BAD, 0, Long.MAX_VALUE, 1000);
+    long maxBadRecords = flags.number(Flag.MAX_BAD, 0, Long.MAX_VALUE, 1000);
     return new LoadOptions(
         Formats.dialect(flags, verb, notices),
         Formats.values(flags, verb),
@@ -62,7 +62,7 @@ record LoadOptions(
             quotedMarker(flags)),
         flags.has(Flag.SKIP_SPACES),
         flags.has(Flag.BLOCK_SIZE) ? Math.min(1L << 50, flags.size(Flag.BLOCK_SIZE, "MiB")) : 0,
-        flags.isOn(Flag.DISCARD_BAD) ? mostBad : -1,
+        flags.isOn(Flag.DISCARD_BAD) ? maxBadRecords : -1,
         flags.isOn(Flag.CREATE_PARTITION),
         flags.isOn(Flag.OVERWRITE),
         flags.isOn(Flag.ALLOW_EMPTY),

@@ -3,7 +3,7 @@ package io.maxcompute.connector.cli.upload;
 import io.maxcompute.connector.cli.format.BadInputException;
 import io.maxcompute.connector.cli.format.Dialect;
 import io.maxcompute.connector.cli.format.RecordReader;
-import io.maxcompute.connector.cli.format.Spacing;
+import io.maxcompute.connector.cli.format.LeadingSpaces;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -20,7 +20,7 @@ final class Splitter {
     boolean accept(Block block) throws IOException;
   }
 
-  private final Load load;
+  private final LoadContext load;
   private final long blockBytes;
   private final Receiver receiver;
   private Block block;
@@ -28,7 +28,7 @@ final class Splitter {
   private long total;
   private boolean stopped;
 
-  private Splitter(Load load, long blockBytes, Receiver receiver) {
+  private Splitter(LoadContext load, long blockBytes, Receiver receiver) {
     this.load = load;
     this.blockBytes = blockBytes;
     this.receiver = receiver;
@@ -36,7 +36,7 @@ final class Splitter {
   }
 
   /** Returns the number of blocks. */
-  static int split(Load load, long blockBytes, Receiver receiver) throws IOException {
+  static int split(LoadContext load, long blockBytes, Receiver receiver) throws IOException {
     Splitter splitter = new Splitter(load, blockBytes, receiver);
     try {
       for (Inputs.Input input : load.inputs().files()) {
@@ -110,7 +110,7 @@ final class Splitter {
       load.header().refuseUnannounced(belowTitle(head.get()));
     }
     if (!options.decidesSpaces()) {
-      Spacing.check(belowTitle(head.get()), load.columns(), options.hasHeader(), load::noticeOnce);
+      LeadingSpaces.check(belowTitle(head.get()), load.columns(), options.hasHeader(), load::noticeOnce);
     }
     return layout;
   }

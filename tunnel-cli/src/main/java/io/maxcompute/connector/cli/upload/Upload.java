@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The upload and upsert commands. */
 public final class Upload implements Transfer {
-  private static final String PRINTS = "inputs";
+  private static final String FINGERPRINTS = "inputs";
   private static final String COLUMNS = "columns";
 
   private final Verb verb;
@@ -62,7 +62,7 @@ public final class Upload implements Transfer {
       // Said before the table is looked up, since the two arguments may have been swapped.
       throw new NoSuchFileException(path.toString());
     }
-    boolean doubtedBefore = new Ledger(run.session()).mayHavePublished();
+    boolean mayHavePublished = new UploadState(run.session()).mayHavePublished();
     try {
       WriteSpec spec = spec(run.service());
       return load(
@@ -71,7 +71,7 @@ public final class Upload implements Transfer {
     } catch (OutcomeUnknownException | PublishedException e) {
       throw e;
     } catch (MaxComputeException e) {
-      throw doubtedBefore ? afterEarlierCommit(e) : e;
+      throw mayHavePublished ? afterEarlierCommit(e) : e;
     }
   }
 
@@ -127,18 +127,18 @@ public final class Upload implements Transfer {
             ? new Upsert(run, UpsertSpec.of(spec))
             : null;
     BlockUpload blocks = new BlockUpload(run, spec);
-    if (blocks.settleEarlierCommit() || (upsert != null && upsert.settleEarlierCommit())) {
+    if (blocks.recoverCommit() || (upsert != null && upsert.recoverCommit())) {
       return committedEarlier(run);
     }
     if (run.session().find(COLUMNS).isEmpty()) {
       run.session().set(Map.of(COLUMNS, Columns.describe(spec.table().allColumns())));
     }
-    Load load =
-        new Load(run, options, Inputs.list(path, options.filter(), run.reporter()::say), spec);
+    LoadContext load =
+        new LoadContext(run, options, Inputs.list(path, options.filter(), run.reporter()::say), spec);
     if (spec.dynamicColumns().isEmpty()) {
       load.checkPartitions(List.of(spec.fixed()));
     }
-    checkSameWork(load, blocks);
+    checkUnchanged(load, blocks);
     announce(load);
     if (options.scan() == LoadOptions.Scan.ONLY) {
       return finish(scan(load, true), "scanned");
@@ -155,18 +155,18 @@ public final class Upload implements Transfer {
   }
 
   /** Blocks of an earlier run count only if the files and the table's columns are as they were. */
-  private void checkSameWork(Load load, BlockUpload blocks) throws IOException {
+  private void checkUnchanged(LoadContext load, BlockUpload blocks) throws IOException {
     if (!canResume()) {
       return;
     }
     Run run = load.run();
     Session session = run.session();
-    List<Inputs.Print> prints = load.inputs().prints(run);
+    List<Inputs.Fingerprint> fingerprints = load.inputs().fingerprints(run);
     String columns = Columns.describe(load.spec().table().allColumns());
     Optional<String> difference =
         session
-            .read(PRINTS)
-            .flatMap(before -> Inputs.difference(Inputs.fromBytes(before), prints))
+            .read(FINGERPRINTS)
+            .flatMap(before -> Inputs.difference(Inputs.fromBytes(before), fingerprints))
             .or(
                 () ->
                     session
@@ -186,7 +186,7 @@ public final class Upload implements Transfer {
       blocks.startOver();
       session.deleteBadFiles();
     }
-    session.write(PRINTS, Inputs.toBytes(prints));
+    session.write(FINGERPRINTS, Inputs.toBytes(fingerprints));
     session.set(Map.of(COLUMNS, columns));
   }
 
@@ -210,9 +210,9 @@ public final class Upload implements Transfer {
 
   private Optional<String> changeSinceCommit(Run run) {
     try {
-      List<Inputs.Print> now = Inputs.list(path, options.filter(), run.reporter()::say).prints(run);
+      List<Inputs.Fingerprint> now = Inputs.list(path, options.filter(), run.reporter()::say).fingerprints(run);
       return run.session()
-          .read(PRINTS)
+          .read(FINGERPRINTS)
           .flatMap(before -> Inputs.difference(Inputs.fromBytes(before), now));
     } catch (IOException | MaxComputeException e) {
       // Files are often cleared away once they are loaded.
@@ -222,7 +222,7 @@ public final class Upload implements Transfer {
     }
   }
 
-  private void announce(Load load) throws IOException {
+  private void announce(LoadContext load) throws IOException {
     Reporter reporter = load.run().reporter();
     Dialect dialect = options.dialect();
     String terminator =
@@ -241,11 +241,11 @@ public final class Upload implements Transfer {
                 : ((text - 1) / blockBytes + 1) + " blocks"));
   }
 
-  private Pass scan(Load load, boolean last) throws IOException {
+  private BlockParser scan(LoadContext load, boolean last) throws IOException {
     Run run = load.run();
     long maxFieldSize = run.service().namespaces().maxFieldSize(target.table().project());
     long blockBytes = BlockUpload.blockBytes(load);
-    Pass pass = new Pass(load, "scan", last);
+    BlockParser parser = new BlockParser(load, "scan", last);
     Workers.run(
         options.threads(),
         workers ->
@@ -258,19 +258,19 @@ public final class Upload implements Transfer {
                         block,
                         () -> {
                           long discarded =
-                              pass.parse(block, new Rehearsal(load.spec(), maxFieldSize));
+                              parser.parse(block, new DryRunSink(load.spec(), maxFieldSize));
                           run.reporter()
                               .step(
                                   "scan block complete, block id: "
                                       + block.number()
                                       + (discarded > 0 ? " [bad " + discarded + "]" : ""));
                         })));
-    load.checkReplacement(pass);
-    return pass;
+    load.checkOverwriteHasRows(parser);
+    return parser;
   }
 
-  private static Session.Status finish(Pass pass, String verb) {
-    pass.summarize(verb);
-    return pass.discarded() == 0 ? Session.Status.SUCCESS : Session.Status.BAD;
+  private static Session.Status finish(BlockParser parser, String verb) {
+    parser.summarize(verb);
+    return parser.discarded() == 0 ? Session.Status.SUCCESS : Session.Status.BAD;
   }
 }

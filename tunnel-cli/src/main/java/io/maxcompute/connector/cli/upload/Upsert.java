@@ -26,12 +26,12 @@ import org.jspecify.annotations.Nullable;
 final class Upsert {
   private final Run run;
   private final UpsertSpec spec;
-  private final Ledger ledger;
+  private final UploadState state;
 
   Upsert(Run run, UpsertSpec spec) {
     this.run = run;
     this.spec = spec;
-    ledger = new Ledger(run.session());
+    state = new UploadState(run.session());
   }
 
   /**
@@ -39,8 +39,8 @@ final class Upsert {
    *
    * @return whether every partition is published
    */
-  boolean settleEarlierCommit() throws IOException {
-    List<PendingUpsert> earlier = ledger.upserts().orElse(List.of());
+  boolean recoverCommit() throws IOException {
+    List<PendingUpsert> earlier = state.upserts().orElse(List.of());
     try (UpsertCommitter committer = new UpsertCommitter(run.service())) {
       List<PendingUpsert> published = published(earlier);
       committer.abort(earlier.stream().filter(session -> !published.contains(session)).toList());
@@ -56,13 +56,13 @@ final class Upsert {
    * A resumed upsert sends everything again, which leaves the same rows. It does not commit a
    * partition that is published, where others may have changed those rows since.
    */
-  Pass run(Load load) throws IOException {
-    Pass pass = new Pass(load, "upsert", true);
+  BlockParser run(LoadContext load) throws IOException {
+    BlockParser parser = new BlockParser(load, "upsert", true);
     try (UpsertWriter writer =
             new UpsertWriter(run.service(), spec, run.host().temporaryDirectory());
         UpsertCommitter committer = new UpsertCommitter(run.service())) {
-      read(load, pass, writer);
-      Optional<List<PendingUpsert>> earlier = ledger.upserts();
+      read(load, parser, writer);
+      Optional<List<PendingUpsert>> earlier = state.upserts();
       List<PendingUpsert> sessions = new ArrayList<>(published(earlier.orElse(List.of())));
       Set<PartitionSpec> done = partitions(sessions);
       Map<Boolean, List<PendingUpsert>> repeated =
@@ -72,20 +72,20 @@ final class Upsert {
       List<PendingUpsert> fresh = Objects.requireNonNull(repeated.get(false));
       sessions.addAll(fresh);
       try {
-        ledger.beginUpserts(sessions);
+        state.beginUpserts(sessions);
         committer.commit(spec, sessions);
       } catch (IOException | MaxComputeException e) {
         committer.abort(fresh);
         if (e instanceof NotPublishedException && earlier.isEmpty()) {
-          ledger.cancelUpserts();
+          state.cancelUpserts();
         }
         throw e;
       }
     }
-    return pass;
+    return parser;
   }
 
-  private void read(Load load, Pass pass, UpsertWriter writer) throws IOException {
+  private void read(LoadContext load, BlockParser parser, UpsertWriter writer) throws IOException {
     Set<List<@Nullable String>> partitions = new HashSet<>();
     RowSink watched =
         new RowSink() {
@@ -107,7 +107,7 @@ final class Upsert {
         BlockUpload.blockBytes(load),
         block -> {
           try (block) {
-            long discarded = pass.parse(block, watched);
+            long discarded = parser.parse(block, watched);
             run.reporter()
                 .step(
                     "upsert block read, block id: "
@@ -116,7 +116,7 @@ final class Upsert {
           }
           return true;
         });
-    load.inputs().checkUntouched();
+    load.inputs().checkNotModified();
     if (load.needsExistingPartitions()) {
       load.checkPartitions(partitions.stream().map(spec.write()::partitionOf).toList());
     }

@@ -42,7 +42,7 @@ class StoredFormTest {
     ReadSplit rows =
         new RowRange(new DownloadSource.Result(new Instance("p", "i")), "s", 2, 5, 4, true);
     Plan plan =
-        new Plan(new Projection(columns, columns), List.of(new Plan.Lane("/o", List.of(rows))));
+        new Plan(new Projection(columns, columns), List.of(new Plan.Task("/o", List.of(rows))));
     assertThat(Plan.fromBytes(stored)).isEqualTo(plan);
     assertThat(plan.toBytes()).isEqualTo(stored);
   }

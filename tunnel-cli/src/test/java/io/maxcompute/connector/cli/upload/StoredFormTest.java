@@ -24,9 +24,9 @@ class StoredFormTest {
   void inputs() {
     byte[] stored =
         HexFormat.of().parseHex("01" + "00000001" + "00022f61" + "0000000000000018" + "0000002a");
-    List<Inputs.Print> prints = List.of(new Inputs.Print("/a", 24, 42));
-    assertThat(Inputs.fromBytes(stored)).isEqualTo(prints);
-    assertThat(Inputs.toBytes(prints)).isEqualTo(stored);
+    List<Inputs.Fingerprint> fingerprints = List.of(new Inputs.Fingerprint("/a", 24, 42));
+    assertThat(Inputs.fromBytes(stored)).isEqualTo(fingerprints);
+    assertThat(Inputs.toBytes(fingerprints)).isEqualTo(stored);
   }
 
   @Test
@@ -44,7 +44,7 @@ class StoredFormTest {
                     + HexFormat.of().formatHex(pending));
     try (Session session = new History(root, notice -> {}).create(Map.of())) {
       session.write("upserts", stored);
-      assertThat(new Ledger(session).upserts()).contains(sessions);
+      assertThat(new UploadState(session).upserts()).contains(sessions);
     }
   }
 
@@ -63,10 +63,10 @@ class StoredFormTest {
                     + "00");
     try (Session session = new History(root, notice -> {}).create(Map.of())) {
       session.write("sent_3", stored);
-      assertThat(new Ledger(session).sent(3))
-          .contains(new Ledger.Sent(TaskResult.ofUploads(3, List.of(), List.of()), 2));
+      assertThat(new UploadState(session).sent(3))
+          .contains(new UploadState.SentBlock(TaskResult.ofUploads(3, List.of(), List.of()), 2));
       session.write("sent_3", Arrays.copyOf(stored, 20));
-      assertThatThrownBy(() -> new Ledger(session).sent(3)).hasMessageContaining("damaged");
+      assertThatThrownBy(() -> new UploadState(session).sent(3)).hasMessageContaining("damaged");
     }
   }
 }

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** What a session has sent so far, kept on disk so that it outlives a killed process. */
-final class Ledger {
+final class UploadState {
   private static final int VERSION = 1;
   private static final String HANDLE = "write";
   private static final String SENT = "sent_";
@@ -21,11 +21,11 @@ final class Ledger {
   private static final String UPSERTS = "upserts";
 
   /** A block that the service holds. */
-  record Sent(TaskResult result, long discarded) {}
+  record SentBlock(TaskResult result, long discarded) {}
 
   private final Session session;
 
-  Ledger(Session session) {
+  UploadState(Session session) {
     this.session = session;
   }
 
@@ -37,7 +37,7 @@ final class Ledger {
     session.write(HANDLE, handle.toBytes());
   }
 
-  Optional<Sent> sent(int block) throws IOException {
+  Optional<SentBlock> sent(int block) throws IOException {
     return session
         .read(SENT + block)
         .map(
@@ -50,7 +50,7 @@ final class Ledger {
                       long discarded = in.readLong();
                       byte[] result = new byte[Math.min(bytes.length, Math.max(0, in.readInt()))];
                       in.readFully(result);
-                      return new Sent(TaskResult.fromBytes(result), discarded);
+                      return new SentBlock(TaskResult.fromBytes(result), discarded);
                     }));
   }
 
@@ -65,7 +65,7 @@ final class Ledger {
     return results;
   }
 
-  void add(Sent sent) throws IOException {
+  void add(SentBlock sent) throws IOException {
     session.write(
         SENT + sent.result().task(),
         StoredForm.toBytes(

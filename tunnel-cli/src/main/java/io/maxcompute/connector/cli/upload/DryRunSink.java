@@ -9,13 +9,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Takes rows as a writer does, with the same checks, and forgets them. */
-final class Rehearsal implements RowSink {
+final class DryRunSink implements RowSink {
   private static final int KEPT_BYTES = 256 * 1024;
 
   private final BatchBuilder builder;
   private final PartitionRouter router;
 
-  Rehearsal(WriteSpec spec, long maxFieldSize) {
+  DryRunSink(WriteSpec spec, long maxFieldSize) {
     List<Column> columns = spec.table().columns();
     BatchBuilder rows = new BatchBuilder(columns, maxFieldSize);
     builder = rows;

@@ -16,13 +16,13 @@ import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** One reading of the input: parses blocks into sinks, and deals with their bad records. */
-final class Pass {
+final class BlockParser {
   private static final int RECORDS_PER_REPORT = 4096;
 
   /** Totals end a file, but for a few blank lines. */
   private static final int TRAILING_BYTES = 8;
 
-  private final Load load;
+  private final LoadContext load;
   private final Progress progress;
   private final AtomicLong rows = new AtomicLong();
   private final AtomicLong emptyRows = new AtomicLong();
@@ -30,7 +30,7 @@ final class Pass {
   private final boolean logsBad;
 
   /** {@code last} is false for a pass whose findings the next will repeat. */
-  Pass(Load load, String what, boolean last) {
+  BlockParser(LoadContext load, String what, boolean last) {
     this.load = load;
     logsBad = last;
     progress = load.run().reporter().progress(what, load.textBytes(), Progress.Unit.BYTES);
@@ -42,7 +42,7 @@ final class Pass {
     Path badFile = load.run().session().badFile(block.number());
     Files.deleteIfExists(badFile);
     LoadOptions options = load.options();
-    RowParser parser =
+    RowParser rowParser =
         new RowParser(
             load.columns(),
             load.spec().dynamicColumns(),
@@ -56,7 +56,7 @@ final class Pass {
             parse(
                 new RecordReader(text, piece.dialect(), piece.name(), piece.firstLine()),
                 piece,
-                parser,
+                rowParser,
                 sink,
                 badFile);
       }
@@ -65,10 +65,10 @@ final class Pass {
   }
 
   /** Counts a block that an earlier run sent. */
-  void inherit(Block block, long sentRows, long discarded) {
-    progress.inherit(block.bytes());
+  void addResumed(Block block, long sentRows, long discarded) {
+    progress.addResumed(block.bytes());
     rows.addAndGet(sentRows);
-    if (bad.addAndGet(discarded) > load.options().mostBad() && discarded > 0) {
+    if (bad.addAndGet(discarded) > load.options().maxBadRecords() && discarded > 0) {
       throw new BadInputException(tooMany() + " 'tunnel show bad' lists them.");
     }
   }
@@ -101,7 +101,7 @@ final class Pass {
   }
 
   private long parse(
-      RecordReader records, Block.Piece piece, RowParser parser, RowSink sink, Path badFile)
+      RecordReader records, Block.Piece piece, RowParser rowParser, RowSink sink, Path badFile)
       throws IOException {
     long discarded = 0;
     long parsed = 0;
@@ -110,7 +110,7 @@ final class Pass {
     long nearEnd = piece.end() - piece.start() - TRAILING_BYTES;
     for (int count = 1; records.next(); count++) {
       try {
-        RowParser.Outcome outcome = parser.parse(records, layout, sink);
+        RowParser.Outcome outcome = rowParser.parse(records, layout, sink);
         parsed += outcome == RowParser.Outcome.BLANK ? 0 : 1;
         if (outcome == RowParser.Outcome.EMPTY_ROW) {
           emptyRows.incrementAndGet();
@@ -134,13 +134,13 @@ final class Pass {
 
   private void discard(RecordReader record, BadInputException problem, Path badFile)
       throws IOException {
-    if (load.options().mostBad() < 0) {
+    if (load.options().maxBadRecords() < 0) {
       throw problem;
     }
     try (OutputStream out = new FileOutputStream(badFile.toFile(), true)) {
       record.copyTo(out, true);
     }
-    if (bad.incrementAndGet() > load.options().mostBad()) {
+    if (bad.incrementAndGet() > load.options().maxBadRecords()) {
       throw new BadInputException(tooMany() + " " + problem.getMessage());
     }
     if (logsBad) {
@@ -150,7 +150,7 @@ final class Pass {
 
   private String tooMany() {
     return "More than "
-        + load.options().mostBad()
+        + load.options().maxBadRecords()
         + " records are bad, which is the limit of -mbr.";
   }
 }

@@ -16,7 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
 /** Inputs on their way into one table: what the steps of a run share. */
-final class Load {
+final class LoadContext {
   private final Run run;
   private final LoadOptions options;
   private final Inputs inputs;
@@ -25,7 +25,7 @@ final class Load {
   private final long textBytes;
   private final Set<String> notices = ConcurrentHashMap.newKeySet();
 
-  Load(Run run, LoadOptions options, Inputs inputs, WriteSpec spec) throws IOException {
+  LoadContext(Run run, LoadOptions options, Inputs inputs, WriteSpec spec) throws IOException {
     this.run = run;
     this.options = options;
     this.inputs = inputs;
@@ -70,11 +70,11 @@ final class Load {
   }
 
   /** Refuses an overwrite that has nothing to put in place of the old rows. */
-  void checkReplacement(Pass pass) {
-    if (!spec.overwrites() || pass.rows() > 0) {
+  void checkOverwriteHasRows(BlockParser parser) {
+    if (!spec.overwrites() || parser.rows() > 0) {
       return;
     }
-    if (pass.discarded() > 0) {
+    if (parser.discarded() > 0) {
       throw new BadInputException(
           "Every record is bad, so the overwrite would leave nothing. 'tunnel show bad' lists them.");
     }

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Quotes or escapes a printed field where it would otherwise read back as something else. */
-final class FieldGuard {
+final class FieldEscaper {
   /** At the start of a file these would be taken for a byte-order mark or for gzip. */
   private static final List<byte[]> FILE_MARKS =
       Stream.of("efbbbf", "fffe", "feff", "1f8b").map(HexFormat.of()::parseHex).toList();
@@ -22,7 +22,7 @@ final class FieldGuard {
   private final long protectors;
   private final TextBuffer moved = new TextBuffer();
 
-  FieldGuard(Dialect dialect) {
+  FieldEscaper(Dialect dialect) {
     this.dialect = dialect;
     delimiter = dialect.delimiter();
     terminator = dialect.terminator();

@@ -6,11 +6,11 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Notices files typed with a space after each separator, which would become part of their text. */
-public final class Spacing {
+public final class LeadingSpaces {
   /** The first records, which must all show the habit. */
   private static final int EVIDENCE = 2;
 
-  private Spacing() {}
+  private LeadingSpaces() {}
 
   /**
    * Refuses such a file if its header shows the habit too. Without a header the spaces may well be
