@@ -40,7 +40,7 @@ final class Account {
           Flag.QUOTA,
           Options.TUNNEL_QUOTA);
 
-  /** Arguments say what to transfer. */
+  /** These options are refused, because the command's arguments say what to transfer. */
   private static final List<Option<?>> NOT_OPTIONS =
       List.of(Options.TABLE, Options.QUERY, Options.PARTITION);
 
@@ -127,7 +127,7 @@ final class Account {
         : "\nGive " + String.join(" and ", named) + ", or in the file of --config.";
   }
 
-  /** The settings that may lie on disk: no key, and no SQL setting that could hold one. */
+  /** The settings that may be stored on disk: no key, and no SQL setting that could hold one. */
   static Map<String, String> storable(Settings settings) {
     Map<String, String> kept = new TreeMap<>(settings.toMap());
     kept.entrySet().removeIf(entry -> mayBeSecret(entry.getKey(), entry.getValue()));

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** Chooses the session for a {@code resume} that names none. */
 final class ResumeChoice {
-  /** What two sessions share when one repeats the other. Flags that mend a mistake may differ. */
+  /** What two sessions share when one repeats the other. Other flags may differ. */
   private record Work(
       boolean loads, Path path, String table, Optional<String> query, List<String> place) {
     static Work of(Description description) {

@@ -143,7 +143,7 @@ final class Transfers {
       } catch (IOException | RuntimeException | OutOfMemoryError e) {
         String message = Failures.describe(e) + nextStep(transfer, session, e);
         reporter.log(message);
-        // A transfer whose rows are all published records that itself before it complains.
+        // A transfer whose rows are all published records that before it throws.
         if (!session.status().isComplete()) {
           record(session, Session.Status.FAILED, reporter);
         }
@@ -154,7 +154,7 @@ final class Transfers {
     }
   }
 
-  /** A full disk must not hide the outcome. Without the record, resume asks the service. */
+  /** A full disk must not hide the outcome. If it is not recorded, resume asks the service. */
   private static void record(Session session, Session.Status status, Reporter reporter) {
     try {
       session.setStatus(status);
@@ -171,7 +171,7 @@ final class Transfers {
     if (failure instanceof BadInputException) {
       return Failures.otherFormat(session.get("path")) + "\nNothing was committed.";
     }
-    // Resuming cannot mend a name.
+    // A resume cannot fix a wrong name.
     if (failure instanceof ServiceException refusal
         && refusal.hasCode("NoSuchTable", "NoSuchProject")) {
       return "";
@@ -185,11 +185,8 @@ final class Transfers {
     if (failure instanceof OutcomeUnknownException) {
       return "\n" + resume + "' asks the service again, and commits nothing twice.";
     }
-    return "\n"
-        + resume
-        + "' goes on from here"
-        + (transfer instanceof Export
-            ? ", or with --force from the start."
-            : ", and commits nothing twice.");
+    return transfer instanceof Export
+        ? "\n%s' goes on from here, or with --force from the start.".formatted(resume)
+        : "\n%s' goes on from here, and commits nothing twice.".formatted(resume);
   }
 }

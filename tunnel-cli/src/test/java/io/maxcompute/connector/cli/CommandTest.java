@@ -47,6 +47,8 @@ abstract class CommandTest {
   /** Makes a fault that persists end the run at once. */
   static final String IMPATIENT = " -o retry.timeout=0s";
 
+  static final String PLAIN_TABLES =
+ "CREATE TABLE t (id BIGINT, v STRING); CREATE TABLE p (id BIGINT, v STRING) PARTITIONED BY (ds STRING)";
   static final String DELTA_TABLE =
       "CREATE TABLE k (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) TBLPROPERTIES ('transactional'='true')";
   static final String PARTITIONED_DELTA_TABLE =
@@ -65,8 +67,7 @@ abstract class CommandTest {
   void startAfresh() {
     emulator.reset();
     emulator.limits().noRateLimits();
-    emulator.sql(
-        "CREATE TABLE t (id BIGINT, v STRING); CREATE TABLE p (id BIGINT, v STRING) PARTITIONED BY (ds STRING)");
+    emulator.sql(PLAIN_TABLES);
     workingDirectory = home;
     environment.put("HOME", home.toString());
     environment.put("MAXCOMPUTE_ENDPOINT", emulator.endpoint());

@@ -6,13 +6,15 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * How far a task has got. It is stored.
+ * How far a task has got, as history stores it.
  *
  * @param parts the content of its files so far
  * @param lastIsOpen whether more rows may be appended to the last
  */
 record Checkpoint(long rows, List<PartFile.Content> parts, boolean lastIsOpen) {
+  /** Released histories use this file name. */
   static final String PREFIX = "lane_";
+
   static final Checkpoint START = new Checkpoint(0, List.of(), false);
   private static final int VERSION = 1;
 

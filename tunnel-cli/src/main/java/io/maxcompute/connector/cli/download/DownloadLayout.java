@@ -73,7 +73,7 @@ record DownloadLayout(@Nullable Path path, int ranges) implements Layout {
       Relation relation,
       List<PartitionSpec> partitions,
       long limit) {
-    // Sessions are opened side by side, but a SELECT's result does not tell its partitions apart.
+    // Sessions are opened in parallel, but a SELECT's result does not tell its partitions apart.
     boolean together =
         relation instanceof Relation.Table table && table.info().kind().isDownloadable();
     Map<PartitionSpec, List<ReadSplit>> planned =
@@ -98,13 +98,7 @@ record DownloadLayout(@Nullable Path path, int ranges) implements Layout {
                   : planner.plan(groups.get(i), left, 1));
       if (tasks.put(task.name(), task) != null) {
         throw new MaxComputeException(
-            "Cannot download "
-                + relation
-                + ": two partitions would share the file "
-                + task.name()
-                + ". Download "
-                + partition
-                + " by itself.");
+            "Cannot download %s: two partitions would share the file %s. Download %s by itself.".formatted(relation, task.name(), partition));
       }
       left -= limit == ScanPlanner.NO_LIMIT ? 0 : task.rows();
     }

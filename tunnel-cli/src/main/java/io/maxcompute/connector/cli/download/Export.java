@@ -183,11 +183,7 @@ public final class Export implements Transfer {
       output.finish();
     }
     String times =
-        ", local time "
-            + localNanos / 1_000_000
-            + " ms, network time "
-            + (System.nanoTime() - start - localNanos) / 1_000_000
-            + " ms";
+        ", local time %s ms, network time %s ms".formatted(localNanos / 1_000_000, (System.nanoTime() - start - localNanos) / 1_000_000);
     run.reporter().step("file [" + index + "] OK" + (showsTime ? times : ""));
   }
 
@@ -215,7 +211,7 @@ public final class Export implements Transfer {
     return members ? new Gzip(files, level) : files;
   }
 
-  /** Gives the files their names only now, so that not even a set of them looks complete early. */
+  /** Renames the files only after all are written, so that no partial result looks complete. */
   private String publish(Run run, Plan plan) throws IOException {
     run.session().set(Map.of(RENAMING, "true"));
     long bytes = 0;
@@ -233,11 +229,7 @@ public final class Export implements Transfer {
       }
       removePartsFrom(plan.tasks().get(i), parts.size() + 1);
     }
-    return ", "
-        + Progress.Unit.BYTES.format(bytes)
-        + " in "
-        + files
-        + (files == 1 ? " file" : " files");
+    return ", %s in %s %s".formatted(Progress.Unit.BYTES.format(bytes), files, files == 1 ? "file" : "files");
   }
 
   private void removePartsFrom(Plan.Task task, int first) throws IOException {

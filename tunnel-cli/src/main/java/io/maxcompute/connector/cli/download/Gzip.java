@@ -13,7 +13,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.zip.GZIPOutputStream;
 
-/** Compresses chunks side by side, each as a gzip member, and passes them on in order. */
+/** Compresses chunks in parallel, each as a gzip member, and passes them on in order. */
 final class Gzip implements Output {
   private record Member(CompletableFuture<byte[]> bytes, long rows) {}
 

@@ -52,7 +52,7 @@ final class PartFile extends OutputStream {
     return finalName.resolveSibling(finalName.getFileName() + Host.PARTIAL_SUFFIX);
   }
 
-  /** Goes on after this content, dropping what follows. False if the file does not start so. */
+  /** Truncates the file to this content. Returns false if the file does not start with it. */
   boolean continueAfter(Content kept) throws IOException {
     checksum.reset();
     channel.position(0);

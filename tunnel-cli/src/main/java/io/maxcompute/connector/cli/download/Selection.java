@@ -56,7 +56,7 @@ final class Selection {
         instance != null ? instance : service.sql().query(flags.find(Flag.QUERY).orElseThrow()));
   }
 
-  /** Whether the rows may have an order. Of an instance or a view, that cannot be seen. */
+  /** Whether the rows may be sorted. For an instance or a view we cannot tell, so they may be. */
   boolean mayBeOrdered(Relation relation) {
     if (relation instanceof Relation.Table stored) {
       return stored.info().kind() == TableInfo.Kind.VIEW;
@@ -76,10 +76,7 @@ final class Selection {
         if (!index.matches("\\d{1,9}") || Integer.parseInt(index) >= relation.columns().size()) {
           throw flags.refuse(
               Flag.COLUMN_INDEXES,
-              "the columns of "
-                  + relation
-                  + " are numbered from 0 to "
-                  + (relation.columns().size() - 1));
+              "the columns of %s are numbered from 0 to %s".formatted(relation, relation.columns().size() - 1));
         }
         names.add(relation.columns().get(Integer.parseInt(index)).name());
       }

@@ -91,11 +91,7 @@ record UnloadLayout(
               .findFirst();
       if (earlier.isPresent()) {
         throw new MaxComputeException(
-            "Cannot unload into "
-                + folder
-                + ": it holds "
-                + earlier.get()
-                + " of an earlier unload. Remove those files, or give another folder or --file-prefix.");
+            "Cannot unload into %s: it holds %s of an earlier unload. Remove those files, or give another folder or --file-prefix.".formatted(folder, earlier.get()));
       }
     }
   }

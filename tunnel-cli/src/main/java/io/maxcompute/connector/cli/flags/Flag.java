@@ -74,7 +74,7 @@ public enum Flag {
       "threads",
       "N",
       "upload download unload",
-      "Transfers at once (4 to 8). A download with N above 1 writes N files"),
+      "Transfers at once (4 to 8). A download with N above 1 writes N files. An append to a Delta table ignores it"),
   TIME("", "time", Flag.SWITCH, Scope.TRANSFERS, "Add the time spent to progress lines (false)"),
   BLOCK_SIZE(
       "bs",

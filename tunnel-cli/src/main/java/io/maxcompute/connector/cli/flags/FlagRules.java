@@ -9,8 +9,8 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * Says where a flag would do nothing or contradict another. There a flag that was typed is refused,
- * and a default from the config file is left out.
+ * Finds flags that would do nothing or contradict another. Such a flag is refused if it was typed,
+ * and ignored if it is a default from the config file.
  */
 public final class FlagRules {
   private final Invocation invocation;
@@ -21,7 +21,7 @@ public final class FlagRules {
     this.paths = paths;
   }
 
-  /** The typed flags, over the defaults that the config file sets under their long names. */
+  /** Returns the typed flags plus the config file's defaults, which use the flags' long names. */
   public Flags resolve(Map<String, String> config) {
     Flags merged = invocation.flags();
     for (Flag flag : Flag.values()) {
@@ -33,10 +33,10 @@ public final class FlagRules {
         }
       }
     }
-    Optional<Map.Entry<Flag, String>> objection =
+    Optional<Map.Entry<Flag, String>> refusalReason =
         objections(merged).entrySet().stream().findFirst();
-    if (objection.isPresent()) {
-      throw merged.refuse(objection.get().getKey(), objection.get().getValue());
+    if (refusalReason.isPresent()) {
+      throw merged.refuse(refusalReason.get().getKey(), refusalReason.get().getValue());
     }
     return merged;
   }
@@ -62,13 +62,13 @@ public final class FlagRules {
     Map<Flag, String> objections = new EnumMap<>(Flag.class);
     for (Flag flag : Flag.values()) {
       if (flags.has(flag)) {
-        objection(flag, flags).ifPresent(reason -> objections.put(flag, reason));
+        refusalReason(flag, flags).ifPresent(reason -> objections.put(flag, reason));
       }
     }
     return objections;
   }
 
-  private Optional<String> objection(Flag flag, Flags flags) {
+  private Optional<String> refusalReason(Flag flag, Flags flags) {
     Verb verb = invocation.verb();
     List<String> arguments = invocation.arguments();
     return switch (flag) {

@@ -25,7 +25,7 @@ import picocli.CommandLine.ParameterException;
  */
 public record Invocation(
     Verb verb, List<String> arguments, Flags flags, Map<String, String> options) {
-  /** Words that are meant as the value of a switch, so that a wrong one is refused as that. */
+  /** Words that look like a switch's value. A wrong one is refused as a value, not as a path. */
   private static final Pattern SWITCH_VALUE =
       Pattern.compile("(?i)['\"]?(true|false|yes|no|y|n|on|off|0|1)['\"]?");
 
@@ -73,14 +73,7 @@ public record Invocation(
     if (arguments.size() < verb.fewestArguments || arguments.size() > verb.mostArguments) {
       // The arguments are not echoed, since a mistyped line may have made a secret one of them.
       throw new OptionException(
-          "Expected 'tunnel "
-              + verb
-              + " "
-              + verb.arguments
-              + "', but got "
-              + arguments.size()
-              + " arguments."
-              + usageHint(verb));
+          "Expected 'tunnel %s %s', but got %s arguments.%s".formatted(verb, verb.arguments, arguments.size(), usageHint(verb)));
     }
     return new Invocation(
         verb, arguments.stream().map(Invocation::unquote).toList(), flags, options);

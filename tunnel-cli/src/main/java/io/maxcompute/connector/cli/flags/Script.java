@@ -102,7 +102,7 @@ public final class Script {
         "yyyyMMddHHmmss");
   }
 
-  /** Under -K the environment's key outranks that of the config file. */
+  /** With -K, the key from the environment overrides the key in the config file. */
   private static List<String> keyFrom(Map<String, String> environment) {
     String prefix = environment.containsKey("ACCESS_KEY_ID") ? "" : "ALIBABA_CLOUD_";
     List<String> flags = new ArrayList<>();

@@ -69,11 +69,7 @@ public enum Verb {
       }
     }
     throw new OptionException(
-        "Unknown command '"
-            + Invocation.withoutValue(name)
-            + "'."
-            + Spelling.hint(name, Arrays.stream(values()).map(Verb::toString).toList())
-            + " 'tunnel help' lists the commands.");
+        "Unknown command '%s'.%s 'tunnel help' lists the commands.".formatted(Invocation.withoutValue(name), Spelling.hint(name, Arrays.stream(values()).map(Verb::toString).toList())));
   }
 
   public boolean loads() {

@@ -41,7 +41,7 @@ final class ByteSearch {
     return to;
   }
 
-  /** Whether the bytes are ASCII, with nothing up to CR and none of three others. */
+  /** Whether all bytes are ASCII above CR, and none is one of the three given bytes. */
   static boolean isOrdinary(byte[] bytes, int from, int to, long first, long second, long third) {
     if (to > bytes.length - Long.BYTES) {
       return false;

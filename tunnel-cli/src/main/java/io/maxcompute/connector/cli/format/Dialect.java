@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  * How fields and records are marked, as UTF-8.
  *
  * @param terminator ends a record
- * @param anyLineEnd whether the terminator was left open, so that CRLF serves as well as LF
+ * @param anyLineEnd whether the user named no terminator, so that both CRLF and LF end a record
  */
 public record Dialect(
     Style style,

@@ -19,7 +19,7 @@ final class FieldEscaper {
   private final byte[] terminator;
   private final long delimiters;
   private final long terminators;
-  private final long protectors;
+  private final long quotesOrEscapes;
   private final TextBuffer moved = new TextBuffer();
 
   FieldEscaper(Dialect dialect) {
@@ -28,14 +28,14 @@ final class FieldEscaper {
     terminator = dialect.terminator();
     delimiters = ByteSearch.repeat(delimiter.length == 0 ? '\n' : delimiter[0]);
     terminators = ByteSearch.repeat(terminator.length == 0 ? '\n' : terminator[0]);
-    protectors =
+    quotesOrEscapes =
         ByteSearch.repeat(dialect.style() == Dialect.Style.BACKSLASHES ? '\\' : dialect.quote());
   }
 
-  /** Whether numbers, booleans and times in their built-in spellings never need a guard. */
-  boolean sparesNumbers() {
+  /** Whether numbers, booleans and times in their built-in formats never need escaping. */
+  boolean numbersAreSafe() {
     return !dialect.markerCanBeValue()
-        && LongStream.of(delimiters, terminators, protectors)
+        && LongStream.of(delimiters, terminators, quotesOrEscapes)
             .map(repeated -> repeated & 0xFF)
             .noneMatch(
                 first ->
@@ -43,15 +43,15 @@ final class FieldEscaper {
                         || "+-.: ".indexOf((int) first) >= 0);
   }
 
-  /** Whether a value needs no guard, whichever field it is. */
-  boolean spares(byte[] bytes, int from, int to) {
+  /** Whether a value needs no quotes or escapes in any field. */
+  boolean isSafe(byte[] bytes, int from, int to) {
     return !dialect.isNullMarker(bytes, from, to)
         && !startsLikeFileMark(bytes, from, to)
-        && IntStream.range(from, to).noneMatch(at -> needsGuard(bytes, at, to, Bytes.EMPTY));
+        && IntStream.range(from, to).noneMatch(at -> needsEscape(bytes, at, to, Bytes.EMPTY));
   }
 
   /**
-   * Guards the field that takes up the end of {@code out}, from {@code start}.
+   * Quotes or escapes the last field in {@code out}, which begins at {@code start}.
    *
    * @return why it cannot be written in this dialect, or null
    */
@@ -59,14 +59,14 @@ final class FieldEscaper {
     byte[] bytes = out.reserve(Long.BYTES);
     boolean isMarker = dialect.isNullMarker(bytes, start, out.size);
     if (!isMarker
-        && ByteSearch.isOrdinary(bytes, start, out.size, delimiters, terminators, protectors)) {
+        && ByteSearch.isOrdinary(bytes, start, out.size, delimiters, terminators, quotesOrEscapes)) {
       return null;
     }
     boolean misleads = isMarker || (first && startsLikeFileMark(bytes, start, out.size));
     byte[] following = last ? terminator : delimiter;
     boolean breaks = false;
     for (int at = start; at < out.size && !breaks; at++) {
-      breaks = needsGuard(bytes, at, out.size, following);
+      breaks = needsEscape(bytes, at, out.size, following);
     }
     if (dialect.style() == Dialect.Style.NOTHING) {
       return breaks
@@ -91,12 +91,12 @@ final class FieldEscaper {
         : null;
   }
 
-  private boolean needsGuard(byte[] bytes, int at, int end, byte[] following) {
+  private boolean needsEscape(byte[] bytes, int at, int end, byte[] following) {
     byte value = bytes[at];
     boolean raw = dialect.style() == Dialect.Style.NOTHING;
     if (value == '\n' || value == '\r'
         ? !raw || dialect.anyLineEnd()
-        : !raw && value == (byte) protectors) {
+        : !raw && value == (byte) quotesOrEscapes) {
       return true;
     }
     return (value == (byte) delimiters && begins(delimiter, bytes, at, end, following))
@@ -143,7 +143,7 @@ final class FieldEscaper {
       inHex &= i == 0 || (value & 0xC0) == 0x80;
       if (inHex) {
         out.add("\\x" + HexFormat.of().toHexDigits(value));
-      } else if (needsGuard(moved.bytes, i, moved.size, following)) {
+      } else if (needsEscape(moved.bytes, i, moved.size, following)) {
         out.add('\\');
         out.add(value == '\n' ? 'n' : value == '\r' ? 'r' : value == '\t' ? 't' : value);
       } else {

@@ -16,7 +16,7 @@ final class FieldScanner {
   private final long delimiters;
   private final long terminators;
   private final long escapes;
-  private final long protectors;
+  private final long quotesOrEscapes;
   private final int longestSeparator;
 
   private byte[] buffer = Bytes.EMPTY;
@@ -37,7 +37,7 @@ final class FieldScanner {
     delimiters = ByteSearch.repeat(delimiter[0]);
     terminators = ByteSearch.repeat(terminator[0]);
     escapes = backslashes ? ByteSearch.repeat('\\') : terminators;
-    protectors = quotes ? ByteSearch.repeat(dialect.quote()) : escapes;
+    quotesOrEscapes = quotes ? ByteSearch.repeat(dialect.quote()) : escapes;
     longestSeparator = Math.max(2, Math.max(delimiter.length, terminator.length));
   }
 
@@ -88,7 +88,7 @@ final class FieldScanner {
 
   /** Where the next record starts if nothing in this one needs a scan, or {@link #INCOMPLETE}. */
   int plainEnd(byte[] bytes, int from, int to) {
-    int at = ByteSearch.find(bytes, from, to, terminators, protectors, protectors);
+    int at = ByteSearch.find(bytes, from, to, terminators, quotesOrEscapes, quotesOrEscapes);
     return at < to && terminator.length == 1 && bytes[at] == terminator[0] ? at + 1 : INCOMPLETE;
   }
 
@@ -102,7 +102,7 @@ final class FieldScanner {
     return innerLines;
   }
 
-  /** The fast way through fields that end in a delimiter. Returns where the first other starts. */
+  /** Fast path for plain fields that end in a delimiter. Returns where the next field starts. */
   private int plainFields(int from) {
     byte[] bytes = buffer;
     int[] places = fields.bounds;
@@ -112,7 +112,7 @@ final class FieldScanner {
     int room = marks.length - Long.BYTES;
     for (int at = from; at <= limit - Long.BYTES && count < room; at += Long.BYTES) {
       long word = Bytes.getLong(bytes, at);
-      long others = ByteSearch.matches(word, terminators) | ByteSearch.matches(word, protectors);
+      long others = ByteSearch.matches(word, terminators) | ByteSearch.matches(word, quotesOrEscapes);
       long found = ByteSearch.matches(word, delimiters) & (Long.lowestOneBit(others) - 1);
       for (; found != 0; found &= found - 1) {
         int end = at + (Long.numberOfTrailingZeros(found) >>> 3);
@@ -143,7 +143,7 @@ final class FieldScanner {
     byte escape = dialect.escape();
     mark = Fields.QUOTED;
     for (int at = from; ; at++) {
-      at = ByteSearch.find(buffer, at, limit, protectors, ByteSearch.repeat(escape), terminators);
+      at = ByteSearch.find(buffer, at, limit, quotesOrEscapes, ByteSearch.repeat(escape), terminators);
       if (at == limit || (at + longestSeparator > limit && !ended)) {
         return INCOMPLETE;
       }

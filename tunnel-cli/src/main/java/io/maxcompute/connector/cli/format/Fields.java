@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 /** The fields of one record, as places in the buffer that it was read into. */
 final class Fields {
   /** Far more than a table has columns. Further fields are only counted. */
-  static final int MOST = 1 << 15;
+  static final int MAX_FIELDS = 1 << 15;
 
   static final byte QUOTED = 1;
   static final byte ESCAPED = 2;
@@ -41,9 +41,9 @@ final class Fields {
     count = 0;
   }
 
-  /** Keeps room for a further word of delimiters, so that the fast path need not check each. */
+  /** Reserves room for eight more fields, so that the fast path needs no check for each. */
   void add(int start, int end, byte mark) {
-    if (count >= marks.length - Long.BYTES && marks.length < MOST) {
+    if (count >= marks.length - Long.BYTES && marks.length < MAX_FIELDS) {
       marks = Arrays.copyOf(marks, 2 * marks.length);
       bounds = Arrays.copyOf(bounds, 2 * marks.length);
     }
@@ -65,7 +65,7 @@ final class Fields {
   }
 
   boolean areEmpty() {
-    for (int field = 0; field < Math.min(count, MOST); field++) {
+    for (int field = 0; field < Math.min(count, MAX_FIELDS); field++) {
       if (bounds[2 * field] < bounds[2 * field + 1]) {
         return false;
       }
@@ -76,7 +76,7 @@ final class Fields {
   /** Whether every unquoted value after a separator starts with a space, and there is one. */
   boolean areSpaced() {
     boolean found = false;
-    for (int field = 1; field < Math.min(count, MOST); field++) {
+    for (int field = 1; field < Math.min(count, MAX_FIELDS); field++) {
       int start = bounds[2 * field];
       if (!isQuoted(field) && start < bounds[2 * field + 1]) {
         if (buffer[start] != ' ') {
@@ -90,7 +90,7 @@ final class Fields {
 
   /** Removes the spaces at the start of each unquoted field. */
   void dropLeadingSpaces() {
-    for (int field = 0; field < Math.min(count, MOST); field++) {
+    for (int field = 0; field < Math.min(count, MAX_FIELDS); field++) {
       while (!isQuoted(field)
           && bounds[2 * field] < bounds[2 * field + 1]
           && buffer[bounds[2 * field]] == ' ') {
@@ -99,9 +99,9 @@ final class Fields {
     }
   }
 
-  /** Whether every field is quoted, and one of them without need. No download is written so. */
-  boolean areQuotedByHabit(FieldEscaper guard) {
-    int known = Math.min(count, MOST);
+  /** Whether all fields are quoted, even one that needs no quotes. A download never does that. */
+  boolean areAllQuotedWithoutNeed(FieldEscaper escaper) {
+    int known = Math.min(count, MAX_FIELDS);
     for (int field = 0; field < known; field++) {
       if (!isQuoted(field)) {
         return false;
@@ -111,7 +111,7 @@ final class Fields {
         .anyMatch(
             field ->
                 (marks[field] & ESCAPED) == 0
-                    && guard.spares(buffer, bounds[2 * field], bounds[2 * field + 1]));
+                    && escaper.isSafe(buffer, bounds[2 * field], bounds[2 * field + 1]));
   }
 
   /** Whether the record is a line of nothing but white space. */
@@ -141,6 +141,6 @@ final class Fields {
   }
 
   List<String> texts() {
-    return IntStream.range(0, Math.min(count, MOST)).mapToObj(this::text).toList();
+    return IntStream.range(0, Math.min(count, MAX_FIELDS)).mapToObj(this::text).toList();
   }
 }

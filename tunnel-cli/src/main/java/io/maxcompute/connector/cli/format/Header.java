@@ -105,10 +105,10 @@ public final class Header {
     return columns;
   }
 
-  /** Refuses a file that starts with the columns' names although no header was announced. */
-  public void refuseUnannounced(RecordReader ahead) throws IOException {
+  /** Refuses a file that starts with the columns' names although the user gave no header flag. */
+  public void refuseUnexpectedHeader(RecordReader ahead) throws IOException {
     if (withoutKey != null) {
-      withoutKey.refuseUnannounced(ahead);
+      withoutKey.refuseUnexpectedHeader(ahead);
       return;
     }
     try {
@@ -193,12 +193,7 @@ public final class Header {
     }
     if (line > 0) {
       throw file.bad(
-          file.show()
-              + " is not the header, which seems to be on line "
-              + line
-              + ". Pass over the title above it with --skip-lines "
-              + (line - 1)
-              + ".");
+          "%s is not the header, which seems to be on line %s. Pass over the title above it with --skip-lines %s.".formatted(file.show(), line, line - 1));
     }
   }
 

@@ -15,7 +15,7 @@ import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads an ARRAY, MAP or STRUCT from JSON, led by its type. Any value may also stand inside a
+ * Reads an ARRAY, MAP or STRUCT from JSON, guided by the column's type. Any value may also stand inside a
  * string, as odpscmd writes them. It works on bytes, since a leaf need not be UTF-8.
  */
 final class JsonParser {

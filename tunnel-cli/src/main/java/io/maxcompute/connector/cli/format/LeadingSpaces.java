@@ -7,13 +7,13 @@ import java.util.function.Consumer;
 
 /** Notices files typed with a space after each separator, which would become part of their text. */
 public final class LeadingSpaces {
-  /** The first records, which must all show the habit. */
-  private static final int EVIDENCE = 2;
+  /** How many records are checked. All of them must have the spaces. */
+  private static final int RECORDS_CHECKED = 2;
 
   private LeadingSpaces() {}
 
   /**
-   * Refuses such a file if its header shows the habit too. Without a header the spaces may well be
+   * Refuses such a file if its header has the spaces too. Without a header the spaces may well be
    * data, so they only get a notice.
    *
    * @param ahead the start of the file
@@ -27,7 +27,7 @@ public final class LeadingSpaces {
     int spaced = 0;
     String first = "";
     try {
-      while (spaced < EVIDENCE && ahead.next()) {
+      while (spaced < RECORDS_CHECKED && ahead.next()) {
         if (!ahead.fields().isBlank()) {
           if (!ahead.fields().areSpaced()) {
             return;
@@ -39,7 +39,7 @@ public final class LeadingSpaces {
     } catch (BadInputException cutShort) {
       return;
     }
-    if (spaced < EVIDENCE) {
+    if (spaced < RECORDS_CHECKED) {
       return;
     }
     String advice =

@@ -9,7 +9,7 @@ import java.util.stream.LongStream;
 final class NumberPrinter {
   private static final long[] TENS = LongStream.iterate(1, n -> n * 10).limit(19).toArray();
 
-  /** Any decimal of up to 15 digits survives the way through a double. */
+  /** A double keeps any decimal of up to 15 digits unchanged. */
   private static final double EXACT_DIGITS = 1e15;
 
   private static final int MOST_PLAIN_DECIMALS = 20;

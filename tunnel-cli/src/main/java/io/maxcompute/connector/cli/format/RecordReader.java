@@ -10,7 +10,7 @@ import java.io.OutputStream;
 public final class RecordReader {
   private static final int LONGEST_EVER = 200 << 20;
 
-  /** An open quote must not take the whole heap before it is reported. */
+  /** Limits a record, so that a quote that is never closed cannot fill the heap. */
   private static final int LONGEST_RECORD =
       (int) Math.min(LONGEST_EVER, Runtime.getRuntime().maxMemory() / 8 >> 20 << 20);
 
@@ -65,7 +65,7 @@ public final class RecordReader {
     return true;
   }
 
-  /** Passes over one line, whatever quotes it holds. */
+  /** Skips one line, and ignores any quotes in it. */
   public void skipLine() throws IOException {
     while (position < limit || !ended) {
       if (limit - position < terminator.length && !ended) {
@@ -124,12 +124,7 @@ public final class RecordReader {
   void checkQuotes() {
     if (scanner.strayField() >= 0) {
       throw bad(
-          "field "
-              + (scanner.strayField() + 1)
-              + " goes on after its closing quote, in "
-              + show()
-              + ". Double a quote inside quotes, or name its escape with --escape."
-              + RAW_HINT);
+          "field %s goes on after its closing quote, in %s. Double a quote inside quotes, or name its escape with --escape.%s".formatted(scanner.strayField() + 1, show(), RAW_HINT));
     }
   }
 
@@ -154,7 +149,7 @@ public final class RecordReader {
     }
     endRecord(end, scanner.innerLines());
     if (scanner.innerLines() > 0) {
-      // A stray quote has swallowed other lines, so this is more than one bad record.
+      // A misplaced quote has joined several lines, so they cannot be discarded as one record.
       checkQuotes();
     }
     return true;

@@ -33,7 +33,7 @@ public final class RowParser {
   private final List<Column> columns;
   private final List<Column> keys;
   private final RowRules rules;
-  private final FieldEscaper guard;
+  private final FieldEscaper escaper;
   private final ValueParser values;
   private final List<@Nullable String> keyValues;
   private final boolean blankIsRow;
@@ -48,7 +48,7 @@ public final class RowParser {
     this.columns = columns;
     this.keys = keys;
     this.rules = rules;
-    guard = new FieldEscaper(dialect);
+    escaper = new FieldEscaper(dialect);
     values = new ValueParser(dialect, format);
     keyValues = new ArrayList<>(Collections.nCopies(keys.size(), ""));
     blankIsRow = dialect.nullMarker().length == 0 || ValueParser.isText(columns.get(0).type());
@@ -114,10 +114,7 @@ public final class RowParser {
   public static Optional<String> totalsNotice(RecordReader record) {
     return TOTALS.matcher(record.fields().text(0)).matches()
         ? Optional.of(
-            record.place()
-                + ": "
-                + record.show()
-                + " looks like a row of totals, and counts as a row. Remove it from the file if it is not data.")
+            "%s: %s looks like a row of totals, and counts as a row. Remove it from the file if it is not data.".formatted(record.place(), record.show()))
         : Optional.empty();
   }
 
@@ -128,7 +125,7 @@ public final class RowParser {
     }
     if (meaning == QuotedMarker.TEXT
         || !values.readsMarkerAsValue(columns.get(column).type())
-        || !record.fields().areQuotedByHabit(guard)) {
+        || !record.fields().areAllQuotedWithoutNeed(escaper)) {
       return false;
     }
     if (meaning == QuotedMarker.NULL_IF_ALL_QUOTED) {
@@ -136,22 +133,14 @@ public final class RowParser {
     }
     row.discardRow();
     throw record.bad(
-        "every field is quoted, so '"
-            + record.fields().text(field)
-            + "' in column "
-            + columns.get(column).name()
-            + " may be NULL or a value. Give --quoted-null true for NULL, or --quoted-null false for the value.");
+        "every field is quoted, so '%s' in column %s may be NULL or a value. Give --quoted-null true for NULL, or --quoted-null false for the value.".formatted(record.fields().text(field), columns.get(column).name()));
   }
 
   private void checkUnnamed(RecordReader record, int field, int column, BatchBuilder row) {
     if (column == Header.UNNAMED && rules.strict() && !record.fields().text(field).isBlank()) {
       row.discardRow();
       throw record.bad(
-          "field "
-              + (field + 1)
-              + " of "
-              + record.show()
-              + " has no name in the header. Name it, or drop it with -ss false.");
+          "field %s of %s has no name in the header. Name it, or drop it with -ss false.".formatted(field + 1, record.show()));
     }
   }
 
@@ -166,11 +155,7 @@ public final class RowParser {
     String hint = Header.separatorHint(record);
     if (hint.isEmpty() && !keys.isEmpty() && !isGeneratedKey(0) && found == columns.size()) {
       hint =
-          " The table is partitioned: name the partition, as in table/"
-              + keys.get(0).name()
-              + "=value, or end each record with its values of "
-              + Columns.names(keys)
-              + ".";
+          " The table is partitioned: name the partition, as in table/%s=value, or end each record with its values of %s.".formatted(keys.get(0).name(), Columns.names(keys));
     } else if (hint.isEmpty()) {
       hint =
           (record.line() == 1 && found < layout.length
@@ -181,14 +166,7 @@ public final class RowParser {
                   : " To load NULL for missing fields, give -ss false.");
     }
     throw record.bad(
-        "column mismatch: expected "
-            + layout.length
-            + " columns, found "
-            + found
-            + " in "
-            + record.show()
-            + "."
-            + hint);
+        "column mismatch: expected %s columns, found %s in %s.%s".formatted(layout.length, found, record.show(), hint));
   }
 
   private void readKeys(RecordReader record, int[] layout, int fields) {

@@ -15,10 +15,10 @@ public final class RowPrinter {
   private final Dialect dialect;
   private final List<Column> columns;
   private final int[] batchIndexes;
-  private final boolean[] guarded;
+  private final boolean[] mayNeedEscape;
   private final byte[][] partitionValues;
   private final ValuePrinter values;
-  private final FieldEscaper guard;
+  private final FieldEscaper escaper;
 
   public RowPrinter(Projection projection, Dialect dialect, ValueFormat format) {
     this.dialect = dialect;
@@ -26,15 +26,15 @@ public final class RowPrinter {
     batchIndexes = IntStream.range(0, columns.size()).map(projection::batchIndex).toArray();
     partitionValues = new byte[columns.size()][];
     values = new ValuePrinter(format);
-    guard = new FieldEscaper(dialect);
-    guarded = new boolean[columns.size()];
-    for (int i = 0; i < guarded.length; i++) {
-      guarded[i] =
+    escaper = new FieldEscaper(dialect);
+    mayNeedEscape = new boolean[columns.size()];
+    for (int i = 0; i < mayNeedEscape.length; i++) {
+      mayNeedEscape[i] =
           switch (columns.get(i).type().kind()) {
             case BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL, DATE ->
-                !guard.sparesNumbers();
+                !escaper.numbersAreSafe();
             case DATETIME, TIMESTAMP, TIMESTAMP_NTZ ->
-                !guard.sparesNumbers() || format.pattern() != null;
+                !escaper.numbersAreSafe() || format.pattern() != null;
             default -> true;
           };
     }
@@ -68,7 +68,7 @@ public final class RowPrinter {
         out.add(dialect.nullMarker());
       } else {
         values.print(batch.column(batchIndexes[i]), row, out);
-        if (guarded[i]) {
+        if (mayNeedEscape[i]) {
           protect(i, start, out);
         }
       }
@@ -77,7 +77,7 @@ public final class RowPrinter {
   }
 
   private void protect(int index, int start, TextBuffer out) {
-    String problem = guard.protect(out, start, index == 0, index == batchIndexes.length - 1);
+    String problem = escaper.protect(out, start, index == 0, index == batchIndexes.length - 1);
     if (problem != null) {
       Column column = columns.get(index);
       throw new BadValueException(

@@ -141,13 +141,13 @@ final class TimeParser {
   private static TimeSpelling builtIn(ColumnWriter column, String text) {
     TimeSpelling spelled = TimeSpelling.builtIn(text);
     if (spelled == null) {
-      throw column.badValue("'" + text + "'", TimeSpelling.objection(text));
+      throw column.badValue("'" + text + "'", TimeSpelling.refusalReason(text));
     }
     return spelled;
   }
 
   private long isoDay(byte[] text, int from) {
-    // Dates cluster in few months, so "yyyy-MM-" is looked up whole.
+    // Most dates of a file are in a few months, so the "yyyy-MM-" prefix is cached.
     long prefix = Bytes.getLong(text, from);
     int slot = (int) (prefix * 0x9E3779B97F4A7C15L >>> (Long.SIZE - MONTH_BITS));
     if (monthPrefixes[slot] != prefix) {
@@ -165,7 +165,7 @@ final class TimeParser {
     return day < 1 || day > monthLengths[slot] ? UNUSUAL : monthStarts[slot] + (day - 1L);
   }
 
-  /** Negative unless all are digits. */
+  /** Returns a negative number if a byte is not a digit. */
   private static int digits(byte[] text, int from, int count) {
     int value = 0;
     for (int at = from; at < from + count; at++) {

@@ -34,7 +34,7 @@ final class TimePrinter {
     out.size += 10;
   }
 
-  /** {@code zoned} is false for a time that counts as if in UTC. */
+  /** {@code zoned} is false for a time without a zone, which is stored as if it were UTC. */
   void time(long seconds, int nanos, boolean zoned, TextBuffer out) {
     DateTimeFormatter pattern = format.pattern();
     if (pattern != null) {

@@ -23,7 +23,7 @@ record TimeSpelling(LocalDate date, @Nullable LocalTime time, @Nullable ZoneId z
   private static final String TIME =
       "(?:(?:T|,?\\s+)(?<hour>\\d{1,2}):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?(?:\\h?(?<half>[AP]M))?\\s?(?<zone>Z|UTC|GMT|[-+]\\d\\d(?::?\\d\\d){0,2})?)?";
 
-  /** Only those in which day and month cannot be taken for each other. */
+  /** Only formats in which the day and the month cannot be confused. */
   private static final List<Pattern> SPELLINGS =
       Stream.of(
               "(?<year>\\d{4}|[-+]\\d{4,5})[-/.年](?<month>\\d{1,2})[-/.月](?<day>\\d{1,2})日?" + TIME,
@@ -79,18 +79,11 @@ record TimeSpelling(LocalDate date, @Nullable LocalTime time, @Nullable ZoneId z
   }
 
   /** Why text that has no built-in spelling is refused. */
-  static String objection(String text) {
+  static String refusalReason(String text) {
     Matcher either = EITHER_FIRST.matcher(text);
     if (either.matches()) {
       String year = either.group(1) + "y".repeat(either.group(2).length()) + "[ H:mm[:ss]]'";
-      return "the day or the month may come first. Say which, with -dfp 'd"
-          + either.group(1)
-          + "M"
-          + year
-          + " or -dfp 'M"
-          + either.group(1)
-          + "d"
-          + year;
+      return "the day or the month may come first. Say which, with -dfp 'd%sM%s or -dfp 'M%sd%s".formatted(either.group(1), year, either.group(1), year);
     }
     return text.matches("\\d+(\\.\\d+)?")
         ? "it is a number, such as a spreadsheet's serial date or an epoch time. Save it as yyyy-MM-dd HH:mm:ss, or give its pattern with -dfp"

@@ -17,7 +17,7 @@ import java.nio.charset.CodingErrorAction;
  * UTF-8 either, so that they are reported with their line and column.
  */
 public final class Utf8Stream extends InputStream {
-  /** Half of a surrogate pair, which no decoder yields. */
+  /** A lone surrogate marks a bad byte, because no decoder returns one. */
   private static final String UNDECODED = String.valueOf(Character.MIN_LOW_SURROGATE);
 
   private final Reader reader;

@@ -6,7 +6,7 @@ import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
 import java.util.Arrays;
 
-/** A zone's offset on the days that are far from any change of it. One thread uses it. */
+/** Caches a zone's offset for the days on which it does not change. One thread uses it. */
 final class ZoneOffsets {
   /** The offset changes around that day, so only the zone's rules can tell. */
   static final int CHANGING = Integer.MIN_VALUE;
@@ -23,7 +23,7 @@ final class ZoneOffsets {
     Arrays.fill(days, Long.MIN_VALUE);
   }
 
-  /** Seconds ahead of UTC on a day since 1970, be it the local day or that of UTC. */
+  /** Seconds ahead of UTC on an epoch day, which may be a local day or a UTC day. */
   int on(long day) {
     int slot = (int) day & (SLOTS - 1);
     if (days[slot] != day) {

@@ -97,7 +97,7 @@ public final class History {
     return found;
   }
 
-  /** Removes the sessions that have rested for this long, and returns their ids. */
+  /** Removes the sessions that have not changed for this long, and returns their ids. */
   public List<String> purge(Duration age) throws IOException {
     List<String> removed = new ArrayList<>();
     for (Session session : newestFirst()) {
@@ -117,10 +117,6 @@ public final class History {
 
   public MaxComputeException missing(String what) {
     return new MaxComputeException(
-        "There is "
-            + what
-            + " in "
-            + sessions
-            + ". 'tunnel show history' lists them; give -sd if the transfer had one.");
+        "There is %s in %s. 'tunnel show history' lists them; give -sd if the transfer had one.".formatted(what, sessions));
   }
 }

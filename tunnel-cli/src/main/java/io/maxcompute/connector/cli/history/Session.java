@@ -154,12 +154,12 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  /** The names of the files that start so. */
+  /** The names of the files with this prefix. */
   public List<String> names(String prefix) throws IOException {
     return files(prefix).stream().map(file -> String.valueOf(file.getFileName())).toList();
   }
 
-  /** Removes the files whose names start so. */
+  /** Removes the files with this prefix. */
   public void delete(String prefix) throws IOException {
     for (Path file : files(prefix)) {
       Files.delete(file);
@@ -222,13 +222,7 @@ public final class Session implements AutoCloseable {
       description.load(in);
       if (!get("version").equals(VERSION)) {
         throw new MaxComputeException(
-            "Cannot read session "
-                + id()
-                + ": it has format version "
-                + get("version")
-                + " and this release reads "
-                + VERSION
-                + ". Use the release that stored it, or a later one.");
+            "Cannot read session %s: it has format version %s and this release reads %s. Use the release that stored it, or a later one.".formatted(id(), get("version"), VERSION));
       }
       created();
       updated();
@@ -260,12 +254,6 @@ public final class Session implements AutoCloseable {
 
   private MaxComputeException damaged(String reason) {
     return new MaxComputeException(
-        "Cannot read session "
-            + id()
-            + ": its description is damaged ("
-            + reason
-            + "). Remove "
-            + folder
-            + ".");
+        "Cannot read session %s: its description is damaged (%s). Remove %s.".formatted(id(), reason, folder));
   }
 }

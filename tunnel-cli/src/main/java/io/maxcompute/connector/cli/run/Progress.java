@@ -56,7 +56,7 @@ public final class Progress {
     }
   }
 
-  /** Counts work of an earlier run, which says nothing about the rate. */
+  /** Counts work that an earlier run did. It is left out of the rate. */
   public synchronized void addResumed(long amount) {
     done += amount;
     resumed += amount;

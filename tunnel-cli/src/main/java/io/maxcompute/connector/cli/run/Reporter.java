@@ -18,11 +18,13 @@ public final class Reporter implements AutoCloseable {
 
   private final Host host;
   private final PrintStream log;
+  private final ConnectorLog connectorLog;
   private String bar = "";
 
   public Reporter(Host host, Path logFile) throws IOException {
     this.host = host;
     log = new PrintStream(new FileOutputStream(logFile.toFile(), true), true, UTF_8);
+    connectorLog = new ConnectorLog(this);
   }
 
   public synchronized void say(String line) {
@@ -31,7 +33,7 @@ public final class Reporter implements AutoCloseable {
     log(line);
   }
 
-  /** A step of the work. On a terminal the bar stands in for these. */
+  /** A step of the work. A terminal shows the progress bar instead. */
   public synchronized void step(String line) {
     if (!host.terminal()) {
       host.err().println(stamped(line));
@@ -51,6 +53,7 @@ public final class Reporter implements AutoCloseable {
 
   @Override
   public synchronized void close() {
+    connectorLog.close();
     bar("");
     log.close();
   }

@@ -1,5 +1,6 @@
 package io.maxcompute.connector.cli.upload;
 
+import io.maxcompute.connector.cli.run.Workers;
 import io.maxcompute.connector.cli.format.BadInputException;
 import io.maxcompute.connector.cli.format.Dialect;
 import java.io.BufferedOutputStream;
@@ -23,7 +24,7 @@ final class Block implements Closeable {
   /**
    * The records of one input.
    *
-   * @param file where they lie, or null if they were copied because the input cannot be sought in
+   * @param file where they are, or null if they were copied because the input is not seekable
    * @param layout each field's column
    */
   record Piece(
@@ -50,6 +51,26 @@ final class Block implements Closeable {
 
   int number() {
     return index + 1;
+  }
+
+  /** The end of a progress line, in the words that odpscmd uses. */
+  String describe(long discarded) {
+    return "block id: " + number() + (discarded > 0 ? " [bad " + discarded + "]" : "");
+  }
+
+  /** Runs the task on a worker and then closes this block. Returns false if no worker took it. */
+  boolean startOn(Workers workers, Workers.Task task) throws IOException {
+    boolean started =
+        workers.start(
+            () -> {
+              try (this) {
+                task.run();
+              }
+            });
+    if (!started) {
+      close();
+    }
+    return started;
   }
 
   long bytes() {

@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
 final class BlockParser {
   private static final int RECORDS_PER_REPORT = 4096;
 
-  /** Totals end a file, but for a few blank lines. */
+  /** A row of totals is the last of a file, but a few blank lines may follow it. */
   private static final int TRAILING_BYTES = 8;
 
   private final LoadContext load;
@@ -29,10 +29,10 @@ final class BlockParser {
   private final AtomicLong bad = new AtomicLong();
   private final boolean logsBad;
 
-  /** {@code last} is false for a pass whose findings the next will repeat. */
-  BlockParser(LoadContext load, String what, boolean last) {
+  /** {@code logsBad} is false for a scan that an upload follows, so that nothing is logged twice. */
+  BlockParser(LoadContext load, String what, boolean logsBad) {
     this.load = load;
-    logsBad = last;
+    this.logsBad = logsBad;
     progress = load.run().reporter().progress(what, load.textBytes(), Progress.Unit.BYTES);
   }
 
@@ -149,8 +149,6 @@ final class BlockParser {
   }
 
   private String tooMany() {
-    return "More than "
-        + load.options().maxBadRecords()
-        + " records are bad, which is the limit of -mbr.";
+    return "More than %s records are bad, which is the limit of -mbr.".formatted(load.options().maxBadRecords());
   }
 }

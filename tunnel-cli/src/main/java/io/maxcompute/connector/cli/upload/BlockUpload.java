@@ -1,5 +1,6 @@
 package io.maxcompute.connector.cli.upload;
 
+import org.jspecify.annotations.Nullable;
 import io.maxcompute.connector.cli.format.BadInputException;
 import io.maxcompute.connector.cli.history.Session;
 import io.maxcompute.connector.cli.run.Run;
@@ -23,10 +24,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Sends blocks side by side as the tasks of one batch write, and commits them together. */
+/** Sends blocks in parallel as the tasks of one batch write, and commits them together. */
 final class BlockUpload {
   private static final long DEFAULT_BLOCK = 100 << 20;
   private static final long SMALLEST_USEFUL_BLOCK = 8 << 20;
+  private static final long SMALL_INPUT = 1 << 20;
   private static final String BLOCK_BYTES = "block-bytes";
 
   private final Run run;
@@ -34,6 +36,7 @@ final class BlockUpload {
   private final BatchWrite write;
   private final UploadState state;
   private boolean partlyPublished;
+  private @Nullable WriteHandle current;
 
   BlockUpload(Run run, WriteSpec spec) {
     this.run = run;
@@ -62,7 +65,7 @@ final class BlockUpload {
   }
 
   /**
-   * Settles a commit that an earlier run began, which needs no file. The service is asked even if
+   * Finishes a commit that an earlier run began, without reading files. The service is asked even if
    * history knows of no commit, because a loss of power can take the last entries.
    *
    * @return whether the rows are published
@@ -140,13 +143,11 @@ final class BlockUpload {
 
   BlockParser upload(LoadContext load) throws IOException {
     long blockBytes = blockBytes(load);
-    boolean fresh = state.handle().isEmpty();
-    if (fresh) {
-      int maxBlocks = run.service().settings().get(Options.MAX_BLOCKS);
-      state.begin(write.begin((int) Math.min(maxBlocks, load.textBytes() / blockBytes + 1)));
+    long attempt = state.handle().isEmpty() ? 0 : run.attempt();
+    // Beginning the write creates the partition, which an overwrite without rows must not do.
+    if (!spec.overwrites() || !load.options().createsPartitions()) {
+      handle(load);
     }
-    WriteHandle handle = state.handle().orElseThrow();
-    handle.sessions().forEach(session -> run.reporter().log("Writing to " + session));
     BlockParser parser = new BlockParser(load, "upload", true);
     AtomicInteger blocks = new AtomicInteger();
     try {
@@ -157,11 +158,10 @@ final class BlockUpload {
                   Splitter.split(
                       load,
                       blockBytes,
-                      block ->
-                          Upload.start(
-                              workers,
-                              block,
-                              () -> send(load, parser, handle, block, fresh ? 0 : run.attempt())))));
+                      block -> {
+                        WriteHandle handle = handleFor(load, block);
+                        return block.startOn(workers, () -> send(load, parser, handle, block, attempt));
+                      })));
       load.inputs().checkNotModified();
       load.checkOverwriteHasRows(parser);
       if (!spec.dynamicColumns().isEmpty()) {
@@ -169,14 +169,44 @@ final class BlockUpload {
             state.results().stream().flatMap(result -> result.partitions().stream()).toList());
       }
     } catch (IOException | RuntimeException e) {
-      // Blocks are worth keeping only while the same input can finish the write.
+      // Sent blocks are kept only if a resume can finish the write from the same input.
       if (e instanceof BadInputException || !load.inputs().canReread()) {
         startOver();
       }
       throw e;
     }
-    commit(handle.withTasks(blocks.get()));
+    commit(handle(load).withTasks(blocks.get()));
     return parser;
+  }
+
+  /** Returns the write that this run continues, and begins one if there is none. */
+  private WriteHandle handle(LoadContext load) throws IOException {
+    if (current == null) {
+      if (state.handle().isEmpty()) {
+        int maxBlocks = run.service().settings().get(Options.MAX_BLOCKS);
+        state.begin(write.begin((int) Math.min(maxBlocks, load.textBytes() / blockBytes(load) + 1)));
+      }
+      current = state.handle().orElseThrow();
+      current.sessions().forEach(session -> run.reporter().log("Writing to " + session));
+    }
+    return current;
+  }
+
+  /**
+   * As {@link #handle}, but a small input is scanned before the write begins, because it may hold
+   * only blank lines or bad records. Closes the block after a failure.
+   */
+  private WriteHandle handleFor(LoadContext load, Block block) throws IOException {
+    try {
+      // Only the last block is shorter than the block size.
+      if (current == null && block.bytes() < Math.min(SMALL_INPUT, blockBytes(load))) {
+        new InputScan(load, false).checkOnly(block);
+      }
+      return handle(load);
+    } catch (IOException | RuntimeException e) {
+      block.close();
+      throw e;
+    }
   }
 
   private void send(LoadContext load, BlockParser parser, WriteHandle handle, Block block, long attempt)
@@ -203,17 +233,10 @@ final class BlockUpload {
       long parsed = System.nanoTime();
       state.add(new UploadState.SentBlock(writer.finish(), discarded));
       String times =
-          ", local time "
-              + (parsed - start) / 1_000_000
-              + " ms, network time "
-              + (System.nanoTime() - parsed) / 1_000_000
-              + " ms";
+          ", local time %s ms, network time %s ms"
+              .formatted((parsed - start) / 1_000_000, (System.nanoTime() - parsed) / 1_000_000);
       run.reporter()
-          .step(
-              "upload block complete, block id: "
-                  + block.number()
-                  + (discarded > 0 ? " [bad " + discarded + "]" : "")
-                  + (load.options().showsTime() ? times : ""));
+          .step("upload block complete, " + block.describe(discarded) + (load.options().showsTime() ? times : ""));
     } catch (ServiceException e) {
       run.reporter().step("upload block failed, block id: " + block.number());
       throw e;
@@ -256,7 +279,7 @@ final class BlockUpload {
     }
   }
 
-  /** Stands for all blocks of a commit that history missed, since it may have missed blocks too. */
+  /** One result for all blocks. If history lost the commit, it may have lost blocks too. */
   private TaskResult unrecordedResult() throws IOException {
     List<PartitionSpec> partitions =
         state.results().stream()

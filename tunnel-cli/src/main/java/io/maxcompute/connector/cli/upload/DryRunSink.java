@@ -8,7 +8,7 @@ import io.maxcompute.connector.common.write.route.WriteSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Takes rows as a writer does, with the same checks, and forgets them. */
+/** Checks rows as a writer does, and then discards them. */
 final class DryRunSink implements RowSink {
   private static final int KEPT_BYTES = 256 * 1024;
 

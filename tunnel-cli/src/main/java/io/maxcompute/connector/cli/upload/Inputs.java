@@ -35,7 +35,7 @@ final class Inputs {
     }
   }
 
-  /** A file's content in brief. It is stored. */
+  /** A file's size and checksum, which history stores. */
   record Fingerprint(String path, long size, int checksum) {}
 
   private final List<Input> files;
@@ -48,7 +48,7 @@ final class Inputs {
     return path != null && !FlagRules.isSpecialFile(path);
   }
 
-  /** A folder means its data files. {@code notices} hears of the others. */
+  /** A folder means its data files. The other files are reported to {@code notices}. */
   static Inputs list(@Nullable Path path, FileFilter filter, Consumer<String> notices)
       throws IOException {
     if (path == null || !canReread(path)) {
@@ -89,7 +89,7 @@ final class Inputs {
     return files.stream().mapToLong(file -> Math.max(0, file.size())).sum();
   }
 
-  /** Reads every file. Times would not do: a copy changes them, and an edit need not. */
+  /** Reads every file, because a copy changes a file's time and an edit may keep it. */
   List<Fingerprint> fingerprints(Run run) throws IOException {
     List<Fingerprint> fingerprints = new ArrayList<>();
     byte[] buffer = new byte[1 << 17];

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
-/** Inputs on their way into one table: what the steps of a run share. */
+/** What the steps of an upload share: its inputs, its options and its target. */
 final class LoadContext {
   private final Run run;
   private final LoadOptions options;
@@ -105,11 +105,7 @@ final class LoadContext {
     for (PartitionSpec partition : partitions) {
       if (!existing.contains(spec.table().canonical(partition))) {
         throw new BadInputException(
-            "Cannot load "
-                + spec.table().id()
-                + ": partition "
-                + partition
-                + " does not exist. Create it, or give -acp true.");
+            "Cannot load %s: partition %s does not exist. Create it, or give -acp true.".formatted(spec.table().id(), partition));
       }
     }
   }

@@ -91,38 +91,34 @@ final class Splitter {
       }
     } catch (IOException e) {
       throw new BadInputException(
-          "Cannot read "
-              + input.name()
-              + ": "
-              + (e instanceof EOFException ? "its gzip data ends too early" : e)
-              + ".");
+          "Cannot read %s: %s.".formatted(input.name(), e instanceof EOFException ? "its gzip data ends too early" : e));
     }
   }
 
-  /** {@code head} reads the start of the same input anew. */
+  /** {@code head} opens another reader on the start of the same input. */
   private int[] layout(RecordReader records, Supplier<RecordReader> head) throws IOException {
     LoadOptions options = load.options();
     int[] layout = load.header().byPosition();
-    belowTitle(records);
+    skipLeadingLines(records);
     if (options.hasHeader()) {
-      layout = load.header().read(records, belowTitle(head.get()), load::noticeOnce);
+      layout = load.header().read(records, skipLeadingLines(head.get()), load::noticeOnce);
     } else if (!options.deniesHeader()) {
-      load.header().refuseUnannounced(belowTitle(head.get()));
+      load.header().refuseUnexpectedHeader(skipLeadingLines(head.get()));
     }
     if (!options.decidesSpaces()) {
-      LeadingSpaces.check(belowTitle(head.get()), load.columns(), options.hasHeader(), load::noticeOnce);
+      LeadingSpaces.check(skipLeadingLines(head.get()), load.columns(), options.hasHeader(), load::noticeOnce);
     }
     return layout;
   }
 
-  private RecordReader belowTitle(RecordReader records) throws IOException {
+  private RecordReader skipLeadingLines(RecordReader records) throws IOException {
     for (long line = 1; line <= load.options().skipLines() && records.nextLine() == line; line++) {
       records.skipLine();
     }
     return records;
   }
 
-  /** Passes the records that start before {@code end}. False if the input ends first. */
+  /** Skips the records that start before {@code end}. False if the input ends first. */
   private boolean advance(RecordReader records, long end, boolean copies) throws IOException {
     for (int count = 0; records.offset() < end; count++) {
       if (!records.skip()) {

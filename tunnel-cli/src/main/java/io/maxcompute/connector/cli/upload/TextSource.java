@@ -17,9 +17,9 @@ import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 /**
  * An input as UTF-8 text, unpacked and without its byte-order mark.
  *
- * @param head the first of that text, which {@code text} yields as well
+ * @param head the first bytes of the text, which {@code text} also returns
  * @param charset the one that the input is in
- * @param fileOffset where the text starts in the file; negative unless it lies there as it is
+ * @param fileOffset where the text starts in the file; negative if the text was unpacked or converted
  */
 record TextSource(InputStream text, byte[] head, Charset charset, long fileOffset)
     implements Closeable {

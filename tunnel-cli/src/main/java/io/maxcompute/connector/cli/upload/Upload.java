@@ -59,7 +59,7 @@ public final class Upload implements Transfer {
     run.reporter().say("Upload session: " + run.session().id());
     run.reporter().say("Start " + verb + ":" + (path == null ? Host.STANDARD_STREAM : path));
     if (run.attempt() == 0 && path != null && !Files.exists(path)) {
-      // Said before the table is looked up, since the two arguments may have been swapped.
+      // This is checked before the table, because the user may have swapped the arguments.
       throw new NoSuchFileException(path.toString());
     }
     boolean mayHavePublished = new UploadState(run.session()).mayHavePublished();
@@ -80,22 +80,7 @@ public final class Upload implements Transfer {
     return Inputs.canReread(path) && options.scan() != LoadOptions.Scan.ONLY;
   }
 
-  /** Runs a block's task on a worker, and closes the block whether or not that happens. */
-  static boolean start(Workers workers, Block block, Workers.Task task) throws IOException {
-    boolean started =
-        workers.start(
-            () -> {
-              try (block) {
-                task.run();
-              }
-            });
-    if (!started) {
-      block.close();
-    }
-    return started;
-  }
-
-  /** That this run published nothing says nothing about the commit that an earlier one began. */
+  /** This run published nothing, but the commit of an earlier run may have succeeded. */
   private static OutcomeUnknownException afterEarlierCommit(MaxComputeException failure) {
     Throwable cause =
         failure instanceof NotPublishedException
@@ -141,7 +126,7 @@ public final class Upload implements Transfer {
     checkUnchanged(load, blocks);
     announce(load);
     if (options.scan() == LoadOptions.Scan.ONLY) {
-      return finish(scan(load, true), "scanned");
+      return finish(new InputScan(load, true).checkAll(), "scanned");
     }
     if (upsert != null) {
       return finish(upsert.run(load), "upserted");
@@ -149,7 +134,7 @@ public final class Upload implements Transfer {
     if (!blocks.continuesEarlierWrite()
         && options.scan() == LoadOptions.Scan.TRUE
         && load.inputs().canReread()) {
-      scan(load, false);
+      new InputScan(load, false).checkAll();
     }
     return finish(blocks.upload(load), "uploaded");
   }
@@ -215,7 +200,7 @@ public final class Upload implements Transfer {
           .read(FINGERPRINTS)
           .flatMap(before -> Inputs.difference(Inputs.fromBytes(before), now));
     } catch (IOException | MaxComputeException e) {
-      // Files are often cleared away once they are loaded.
+      // Users often delete files once they are loaded, so this is not an error.
       run.reporter()
           .say("The files were not compared with those that were sent: " + e.getMessage());
       return Optional.empty();
@@ -232,41 +217,9 @@ public final class Upload implements Transfer {
     reporter.say("Upload in strict schema mode: " + options.rules().strict());
     long blockBytes = BlockUpload.blockBytes(load);
     long text = load.textBytes();
-    reporter.say(
-        "Total bytes:"
-            + (load.inputs().canReread() ? String.valueOf(load.inputs().storedBytes()) : "unknown")
-            + "\t Split input to "
-            + (text == 0
-                ? "blocks of " + Progress.Unit.BYTES.format(blockBytes)
-                : ((text - 1) / blockBytes + 1) + " blocks"));
-  }
-
-  private BlockParser scan(LoadContext load, boolean last) throws IOException {
-    Run run = load.run();
-    long maxFieldSize = run.service().namespaces().maxFieldSize(target.table().project());
-    long blockBytes = BlockUpload.blockBytes(load);
-    BlockParser parser = new BlockParser(load, "scan", last);
-    Workers.run(
-        options.threads(),
-        workers ->
-            Splitter.split(
-                load,
-                blockBytes,
-                block ->
-                    start(
-                        workers,
-                        block,
-                        () -> {
-                          long discarded =
-                              parser.parse(block, new DryRunSink(load.spec(), maxFieldSize));
-                          run.reporter()
-                              .step(
-                                  "scan block complete, block id: "
-                                      + block.number()
-                                      + (discarded > 0 ? " [bad " + discarded + "]" : ""));
-                        })));
-    load.checkOverwriteHasRows(parser);
-    return parser;
+    String total = load.inputs().canReread() ? String.valueOf(load.inputs().storedBytes()) : "unknown";
+    String blocks = text == 0 ? "blocks of " + Progress.Unit.BYTES.format(blockBytes) : ((text - 1) / blockBytes + 1) + " blocks";
+    reporter.say("Total bytes:%s\t Split input to %s".formatted(total, blocks));
   }
 
   private static Session.Status finish(BlockParser parser, String verb) {

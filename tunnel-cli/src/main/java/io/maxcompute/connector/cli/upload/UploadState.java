@@ -92,7 +92,7 @@ final class UploadState {
     session.set(Map.of(COMMIT, ""));
   }
 
-  /** Whether a run has begun a commit, and not learnt that it published nothing. */
+  /** Whether a run has begun a commit, and has not seen it fail. */
   boolean mayHavePublished() throws IOException {
     return commitInDoubt().isPresent() || upserts().isPresent();
   }

@@ -35,7 +35,7 @@ final class Upsert {
   }
 
   /**
-   * Settles the commits that earlier runs began, which needs no file.
+   * Finishes the commits that earlier runs began, without reading files.
    *
    * @return whether every partition is published
    */
@@ -110,9 +110,7 @@ final class Upsert {
             long discarded = parser.parse(block, watched);
             run.reporter()
                 .step(
-                    "upsert block read, block id: "
-                        + block.number()
-                        + (discarded > 0 ? " [bad " + discarded + "]" : ""));
+                    "upsert block read, " + block.describe(discarded));
           }
           return true;
         });
