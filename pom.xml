@@ -22,6 +22,7 @@
     <module>connector-spark</module>
     <module>connector-flink</module>
     <module>tunnel-cli</module>
+    <module>api-check</module>
     <module>examples</module>
     <module>it</module>
   </modules>

@@ -1,5 +1,6 @@
 package io.maxcompute.connector.emulator;
 
+import io.maxcompute.connector.emulator.annotation.PublicApi;
 import io.maxcompute.connector.emulator.data.Batch;
 import io.maxcompute.connector.emulator.data.BatchBuilder;
 import io.maxcompute.connector.emulator.data.Field;
@@ -50,6 +51,7 @@ import org.jspecify.annotations.Nullable;
  * TIMESTAMP), LocalDateTime (TIMESTAMP_NTZ), List (ARRAY, STRUCT) and Map. Any Number that fits may
  * be inserted, and so may {@code "nan"} into a DECIMAL without parameters.
  */
+@PublicApi
 public class Emulator implements AutoCloseable {
   public static final String PROJECT = "demo";
   public static final String ACCESS_KEY_ID = "demo";

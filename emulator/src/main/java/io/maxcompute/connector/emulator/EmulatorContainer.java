@@ -1,11 +1,13 @@
 package io.maxcompute.connector.emulator;
 
+import io.maxcompute.connector.emulator.annotation.PublicApi;
 import java.util.Map;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.wait.strategy.Wait;
 import org.testcontainers.utility.DockerImageName;
 
 /** The emulator's image under Testcontainers, for tests that want it outside their own JVM. */
+@PublicApi
 public final class EmulatorContainer extends GenericContainer<EmulatorContainer> {
   private static final int PORT = 8080;
 

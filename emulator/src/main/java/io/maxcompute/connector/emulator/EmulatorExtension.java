@@ -1,5 +1,6 @@
 package io.maxcompute.connector.emulator;
 
+import io.maxcompute.connector.emulator.annotation.PublicApi;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -13,6 +14,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * @RegisterExtension static final EmulatorExtension emulator = new EmulatorExtension();
  * }</pre>
  */
+@PublicApi
 public final class EmulatorExtension extends Emulator
     implements BeforeAllCallback, AfterEachCallback, AfterAllCallback {
   /** How many test classes, nested in one another, are running with this emulator. */

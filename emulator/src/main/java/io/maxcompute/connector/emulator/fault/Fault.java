@@ -1,5 +1,6 @@
 package io.maxcompute.connector.emulator.fault;
 
+import io.maxcompute.connector.emulator.annotation.PublicApi;
 import io.maxcompute.connector.emulator.http.Reply;
 import io.maxcompute.connector.emulator.http.ServiceError;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import java.util.Map;
  * Fault.hold(gate).afterBody()   // an upload that lands late
  * }</pre>
  */
+@PublicApi
 public final class Fault {
   enum Point {
     ARRIVAL,

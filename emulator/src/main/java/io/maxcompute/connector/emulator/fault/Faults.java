@@ -1,5 +1,7 @@
 package io.maxcompute.connector.emulator.fault;
 
+import io.maxcompute.connector.emulator.annotation.Internal;
+import io.maxcompute.connector.emulator.annotation.PublicApi;
 import io.maxcompute.connector.emulator.http.Exchange;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,6 +18,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * emulator.faults().on(Operation.COMMIT_UPLOAD).once().inject(Fault.drop().afterApplying());
  * }</pre>
  */
+@PublicApi
 public final class Faults {
   private final List<Rule> rules = new CopyOnWriteArrayList<>();
   private final Set<Gate> gates = ConcurrentHashMap.newKeySet();
@@ -46,7 +49,8 @@ public final class Faults {
   }
 
   /** Called by the emulator, once for each request. */
-  public Injection select(Request request, Exchange exchange) {
+  @Internal
+public Injection select(Request request, Exchange exchange) {
     List<Fault> faults = new ArrayList<>();
     for (Rule rule : rules) {
       Fault fault = rule.faultFor(request);

@@ -1,11 +1,13 @@
 package io.maxcompute.connector.emulator.fault;
 
+import io.maxcompute.connector.emulator.annotation.PublicApi;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
 /** Holds requests until the test releases them. See {@link Fault#hold}. */
+@PublicApi
 public final class Gate implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 

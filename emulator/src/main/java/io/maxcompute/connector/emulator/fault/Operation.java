@@ -1,6 +1,9 @@
 package io.maxcompute.connector.emulator.fault;
 
+import io.maxcompute.connector.emulator.annotation.Internal;
+import io.maxcompute.connector.emulator.annotation.PublicApi;
 /** What a request asks for. */
+@PublicApi
 public enum Operation {
   /** Asks the API for the Tunnel endpoint. */
   ROUTE,
@@ -48,7 +51,8 @@ public enum Operation {
   UNSUPPORTED;
 
   /** Whether the request's body is a stream of rows. */
-  public boolean uploadsRows() {
+  @Internal
+public boolean uploadsRows() {
     return this == WRITE_BLOCK || this == WRITE_UPSERT || this == WRITE_STREAM;
   }
 }

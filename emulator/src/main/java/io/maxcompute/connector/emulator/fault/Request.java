@@ -1,9 +1,12 @@
 package io.maxcompute.connector.emulator.fault;
 
+import io.maxcompute.connector.emulator.annotation.Internal;
+import io.maxcompute.connector.emulator.annotation.PublicApi;
 import io.maxcompute.connector.emulator.http.Exchange;
 import java.util.Map;
 
 /** A request as it arrived, and the status that it got. */
+@PublicApi
 public final class Request {
   private final Operation operation;
   private final String method;
@@ -15,7 +18,8 @@ public final class Request {
   private volatile int status;
 
   /** Called by the emulator. */
-  public Request(Operation operation, Exchange exchange, String table, String sql) {
+  @Internal
+public Request(Operation operation, Exchange exchange, String table, String sql) {
     this.operation = operation;
     this.method = exchange.method();
     this.path = exchange.path();
@@ -80,7 +84,8 @@ public final class Request {
   }
 
   /** Called by the emulator. */
-  public void answered(int status) {
+  @Internal
+public void answered(int status) {
     this.status = status;
   }
 

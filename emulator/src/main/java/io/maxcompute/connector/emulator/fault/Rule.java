@@ -1,11 +1,13 @@
 package io.maxcompute.connector.emulator.fault;
 
+import io.maxcompute.connector.emulator.annotation.PublicApi;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the requests that get a fault: all that match, unless narrowed. */
+@PublicApi
 public final class Rule {
   private final Faults owner;
   private Predicate<Request> filter;

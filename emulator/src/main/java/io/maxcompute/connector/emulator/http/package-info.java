@@ -1,5 +1,7 @@
-/** Netty as a transport for handlers that block. Not public API. */
+/** Netty as a transport for handlers that block. */
+@Internal
 @NullMarked
 package io.maxcompute.connector.emulator.http;
 
+import io.maxcompute.connector.emulator.annotation.Internal;
 import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,6 @@
 package io.maxcompute.connector.emulator.service;
 
+import io.maxcompute.connector.emulator.annotation.PublicApi;
 import java.util.Map;
 
 /**
@@ -8,6 +9,7 @@ import java.util.Map;
  * @param status {@code Running}, {@code Success}, {@code Failed} or {@code Cancelled}
  * @param result the error, if it failed
  */
+@PublicApi
 public record SqlRun(
     String instanceId,
     String jobName,

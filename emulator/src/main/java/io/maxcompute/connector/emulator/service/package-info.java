@@ -1,5 +1,7 @@
-/** The REST and Tunnel operations. Not public API. */
+/** The REST and Tunnel operations. */
+@Internal
 @NullMarked
 package io.maxcompute.connector.emulator.service;
 
+import io.maxcompute.connector.emulator.annotation.Internal;
 import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,7 @@
-/** The SQL that instances run. Not public API. */
+/** The SQL that instances run. */
+@Internal
 @NullMarked
 package io.maxcompute.connector.emulator.sql;
 
+import io.maxcompute.connector.emulator.annotation.Internal;
 import org.jspecify.annotations.NullMarked;

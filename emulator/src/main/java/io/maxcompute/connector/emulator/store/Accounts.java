@@ -1,5 +1,7 @@
 package io.maxcompute.connector.emulator.store;
 
+import io.maxcompute.connector.emulator.annotation.Internal;
+import io.maxcompute.connector.emulator.annotation.PublicApi;
 import io.maxcompute.connector.emulator.http.ServiceError;
 import java.util.Locale;
 import java.util.Map;
@@ -10,6 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The access keys that the emulator knows. */
+@PublicApi
 public final class Accounts {
   private final Map<String, String> secrets = new ConcurrentHashMap<>();
   private final Map<String, Set<String>> tokens = new ConcurrentHashMap<>();
@@ -61,30 +64,35 @@ public final class Accounts {
     return this;
   }
 
-  public boolean hasOnlyGrants(String keyId) {
+  @Internal
+public boolean hasOnlyGrants(String keyId) {
     return tableGrants.containsKey(keyId);
   }
 
-  public void require(String keyId, Privilege privilege, String project) {
+  @Internal
+public void require(String keyId, Privilege privilege, String project) {
     if (hasOnlyGrants(keyId) && !projectGrants.getOrDefault(keyId, Set.of()).contains(privilege)) {
       throw ServiceError.denied(privilege.action, project);
     }
   }
 
-  public void require(String keyId, Table table) {
+  @Internal
+public void require(String keyId, Table table) {
     Set<String> granted = tableGrants.get(keyId);
     if (granted != null && !table.owner.equals(keyId) && !granted.contains(table.name.toString())) {
       throw ServiceError.denied("Describe", table.name.project() + "/tables/" + table.name.table());
     }
   }
 
-  public boolean mayUse(String keyId, String project) {
+  @Internal
+public boolean mayUse(String keyId, String project) {
     Set<String> allowed = projects.get(keyId);
     return allowed == null || allowed.contains(project);
   }
 
   /** The secret that a request with this key and token must be signed with. */
-  public String secret(String keyId, @Nullable String token) {
+  @Internal
+public String secret(String keyId, @Nullable String token) {
     String secret = secrets.get(keyId);
     if (secret == null || (token == null && revoked.contains(keyId))) {
       throw unauthorized("The access key id does not exist, or has expired");

@@ -1,9 +1,11 @@
 package io.maxcompute.connector.emulator.store;
 
+import io.maxcompute.connector.emulator.annotation.PublicApi;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Switches for where deployments differ, or where the service's answer is not known. */
+@PublicApi
 public final class Behaviour {
   /** What a request for the Arrow format gets. */
   public enum Arrow {

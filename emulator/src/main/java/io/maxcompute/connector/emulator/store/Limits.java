@@ -1,10 +1,12 @@
 package io.maxcompute.connector.emulator.store;
 
+import io.maxcompute.connector.emulator.annotation.PublicApi;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The service's limits. They start at its documented values, and may change at any time. */
+@PublicApi
 public final class Limits {
   private final Map<Rate, Rate.Allowance> rates = new ConcurrentHashMap<>();
   private volatile int blocksPerSession = 20_000;

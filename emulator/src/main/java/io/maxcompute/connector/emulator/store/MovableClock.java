@@ -1,5 +1,6 @@
 package io.maxcompute.connector.emulator.store;
 
+import io.maxcompute.connector.emulator.annotation.PublicApi;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -7,6 +8,7 @@ import java.time.Instant;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** The service's time: the real time, plus however far it has been moved. */
+@PublicApi
 public final class MovableClock {
   private final AtomicReference<Duration> ahead = new AtomicReference<>(Duration.ZERO);
 

@@ -1,6 +1,8 @@
 package io.maxcompute.connector.emulator.store;
 
+import io.maxcompute.connector.emulator.annotation.PublicApi;
 /** What may be granted on a project. */
+@PublicApi
 public enum Privilege {
   /** Describing the project or one of its schemas. */
   READ("Read"),

@@ -1,8 +1,10 @@
 package io.maxcompute.connector.emulator.store;
 
+import io.maxcompute.connector.emulator.annotation.PublicApi;
 import java.time.Duration;
 
 /** What the service allows only so often: per table, or per project for instance downloads. */
+@PublicApi
 public enum Rate {
   UPLOAD_SESSIONS(500, Duration.ofMinutes(5)),
   BLOCKS(500, Duration.ofMinutes(5)),

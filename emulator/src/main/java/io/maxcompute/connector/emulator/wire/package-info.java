@@ -1,5 +1,7 @@
-/** Tunnel's record and Arrow formats and their compression. Not public API. */
+/** Tunnel's record and Arrow formats and their compression. */
+@Internal
 @NullMarked
 package io.maxcompute.connector.emulator.wire;
 
+import io.maxcompute.connector.emulator.annotation.Internal;
 import org.jspecify.annotations.NullMarked;
