@@ -70,7 +70,9 @@ public final class Trial {
             if (promised.getAndUpdate(n -> n < statements ? n + SCRIPT_LENGTH : n) >= statements) {
               return;
             }
-            promised.addAndGet(play(seeds.getAndIncrement()) - SCRIPT_LENGTH);
+            long seed = seeds.getAndIncrement();
+            promised.addAndGet(play(seed) - SCRIPT_LENGTH);
+            log.accept("Seed %d is done, and %d statements were the same so far.".formatted(seed, tally.count(Verdict.SAME)));
           }
         };
     ExecutorService lanes = Executors.newFixedThreadPool(SCRIPTS_AT_ONCE);

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -29,17 +30,19 @@ public final class Twins {
         --no-shrink     saves a script that shows a difference as it is
         --replay FILE   runs a saved script""";
 
-  /** Each statement loads classes and makes garbage, and none runs long enough to optimise. */
-  private static final String[] TUNING = {
+  /** From this many statements on, the optimising compiler saves more time than it takes. */
+  private static final int LONG_RUN = 1000;
+
+  /** Each statement loads classes and makes garbage. */
+  private static final List<String> TUNING = List.of(
     "-XX:+IgnoreUnrecognizedVMOptions",
-    "-XX:TieredStopAtLevel=1",
+    
     "-XX:ReservedCodeCacheSize=400m",
     "-XX:+UseSerialGC",
     "-XX:+UseTransparentHugePages",
     "-XX:MetaspaceSize=500m",
     "-Xms1500m",
-    "-Xmn600m"
-  };
+    "-Xmn600m");
 
   private Twins() {}
 
@@ -66,7 +69,7 @@ public final class Twins {
     for (Engine engine : engines) {
       System.out.printf("Running %d statements on %s from seed %d.%n", statements, engine, seed);
       long start = System.nanoTime();
-      try (Remote<? extends SqlDriver> remote = start(engine, jars)) {
+      try (Remote<? extends SqlDriver> remote = start(engine, jars, statements)) {
         Tally tally =
             new Trial(engine, remote.get())
                 .log(System.out::println)
@@ -85,18 +88,22 @@ public final class Twins {
   }
 
   private static boolean replay(ScriptFile script, Optional<Path> jars) throws IOException {
-    try (Remote<? extends SqlDriver> remote = start(script.engine(), jars)) {
+    try (Remote<? extends SqlDriver> remote = start(script.engine(), jars, script.statements().size())) {
       Outcome outcome = new Trial(script.engine(), remote.get()).replay(script.statements());
       System.out.println(outcome.verdict() + " " + outcome.detail());
       return !outcome.verdict().isDifference();
     }
   }
 
-  private static Remote<? extends SqlDriver> start(Engine engine, Optional<Path> jars)
+  private static Remote<? extends SqlDriver> start(Engine engine, Optional<Path> jars, int statements)
       throws IOException {
     Launcher launcher = Drivers.launcher("twins-" + engine);
     jars.ifPresent(launcher::connectorsIn);
-    launcher.tuning(TUNING);
+    List<String> flags = new ArrayList<>(TUNING);
+    if (statements < LONG_RUN) {
+      flags.add("-XX:TieredStopAtLevel=1");
+    }
+    launcher.tuning(flags.toArray(String[]::new));
     return Drivers.local(launcher, engine);
   }
 

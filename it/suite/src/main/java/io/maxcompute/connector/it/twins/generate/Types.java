@@ -176,7 +176,8 @@ final class Types {
   }
 
   private Type nested(int depth) {
-    Column first = part(dice.pick("a", "Inner", "end"), depth);
+    // MaxCompute shows every name in lower case, and Flink tells the cases apart.
+    Column first = part(dice.pick("a", spark ? "Inner" : "inner", "end"), depth);
     Type one = first.type();
     if (dice.percent(33)) {
       return new Type(
