@@ -58,7 +58,11 @@ final class FileTable {
 
   /** Removes the rows of the partitions that have these values. */
   void delete(Map<String, String> values) throws IOException {
-    retain(i -> !isIn(lines.get(i), values));
+    for (Line line : lines) {
+      if (isIn(line, values)) {
+        Files.deleteIfExists(line.file);
+      }
+    }
   }
 
   void retain(IntPredicate positions) throws IOException {

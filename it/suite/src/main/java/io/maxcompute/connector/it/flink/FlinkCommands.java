@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A Flink session. A streaming query gives the rows that its changelog ends with. The file system
- * connector has no TRUNCATE or DROP PARTITION, so {@code .delete table=T | KEY=VALUE} stands in.
+ * connector has no TRUNCATE or DROP PARTITION, so {@code .delete table=T; partition=P | SQL} removes
+ * the rows that those partitions had before the SQL, which is optional.
  */
 final class FlinkCommands extends Session {
   private final MiniCluster cluster;
@@ -57,7 +58,13 @@ final class FlinkCommands extends Session {
           return files(command).rows();
         }
         case "retain" -> files(command).retain(positions(command)::contains);
-        case "delete" -> files(command).delete(Command.parsePairs(command.text()));
+        case "delete" -> {
+          FileTable before = files(command);
+          if (!command.text().isEmpty()) {
+            sql(command.text());
+          }
+          before.delete(Command.parsePairs(command.arguments().getOrDefault("partition", "").replace(',', ';')));
+        }
         default -> throw new IllegalArgumentException("Flink has no command ." + command.verb());
       }
       return Result.NONE;

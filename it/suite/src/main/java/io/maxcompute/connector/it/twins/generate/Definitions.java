@@ -218,8 +218,7 @@ final class Definitions {
   /** The own twins know their partitions only as folders, which they cannot drop or truncate. */
   private String delete(Table table, Selection partition) {
     if (!world.spark) {
-      String values = partition.format("%s=%s", "; ").replaceAll("[`']", "");
-      return ".delete table=%s%s".formatted(table.name(), values.isEmpty() ? "" : " | " + values);
+      return partition.delete(table);
     }
     return "INSERT OVERWRITE %s%s SELECT %s WHERE false"
         .formatted(

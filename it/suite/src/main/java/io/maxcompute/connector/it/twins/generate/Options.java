@@ -19,6 +19,12 @@ final class Options {
       return format("%s = %s", " AND ");
     }
 
+    /** The command that takes these partitions' rows from Flink's own table. */
+    String delete(Table table) {
+      return ".delete table=%s; partition=%s"
+          .formatted(table.name(), format("%s=%s", ",").replaceAll("[`']", ""));
+    }
+
     Selection padded() {
       List<String> padded = new ArrayList<>();
       for (int i = 0; i < keys.size(); i++) {

@@ -59,7 +59,7 @@ final class Writes {
     }
     Source source = sources.any(draft, table, columns);
     draft.both(
-        "INSERT %s %s%s%s%s%s %s"
+        emptying(table, fixed, overwrite) + "INSERT %s %s%s%s%s%s %s"
             .formatted(
                 overwrite ? "OVERWRITE" : "INTO",
                 Markup.either(catalog, ""),
@@ -99,7 +99,7 @@ final class Writes {
                     String.join(", ", all),
                     rows,
                     Table.names(columns)))
-        .own(verb + table.name() + options.clause(table, fixed) + " " + rows);
+        .own(emptying(table, fixed, overwrite) + verb + table.name() + options.clause(table, fixed) + " " + rows);
   }
 
   /** {@code write().format("maxcompute").save()}, which matches columns by name. */
@@ -239,6 +239,12 @@ final class Writes {
       draft.maxCompute(level == 2 ? SPARK_DYNAMIC : ".using spark.maxcompute." + MODE + "=dynamic");
     }
     return "";
+  }
+
+  /** Flink's own table means to empty a partition named in full that gets no rows, but does not. */
+  private String emptying(Table table, Selection fixed, boolean overwrite) {
+    boolean inFull = table.isPartitioned() && fixed.keys().equals(table.partitionKeys());
+    return overwrite && inFull && !world.spark ? Markup.either("", fixed.delete(table) + " | ") : "";
   }
 
   private String ownInsert(
