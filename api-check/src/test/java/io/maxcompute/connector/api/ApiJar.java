@@ -32,21 +32,24 @@ import javassist.bytecode.SignatureAttribute;
 /**
  * Cuts a jar down to the signatures that users may rely on.
  *
- * <p>Those are the types marked {@code PublicApi}, their public nested types and their superclasses,
- * with each public member that is not marked {@code Internal} and names no other type of ours. A
- * type that plugs into Spark or Flink keeps only its constructors and static members, because the
- * engine calls the rest.
+ * <p>Those are the types marked {@code PublicApi}, their public nested types and their
+ * superclasses, with each public member that is not marked {@code Internal} and names no other type
+ * of ours. A type that plugs into Spark or Flink keeps only its constructors and static members,
+ * because the engine calls the rest.
  */
 final class ApiJar {
   private static final Pattern OWN_TYPE = Pattern.compile("L(io/maxcompute/[\\w/$]+)");
-  private static final Set<String> KEPT_ATTRIBUTES = Set.of("Signature", "Exceptions", "ConstantValue");
+  private static final Set<String> KEPT_ATTRIBUTES =
+      Set.of("Signature", "Exceptions", "ConstantValue");
 
   private final Map<String, ClassFile> classes;
   private final Set<String> api = new TreeSet<>();
 
   ApiJar(Map<String, ClassFile> classes) {
     this.classes = classes;
-    classes.values().stream().filter(type -> isMarked(type.getAttributes(), "PublicApi")).forEach(this::include);
+    classes.values().stream()
+        .filter(type -> isMarked(type.getAttributes(), "PublicApi"))
+        .forEach(this::include);
   }
 
   /** Our own classes in a jar, by name. */
@@ -93,7 +96,10 @@ final class ApiJar {
       return;
     }
     classes.values().stream()
-        .filter(nested -> nested.getName().startsWith(type.getName() + "$") && AccessFlag.isPublic(nested.getAccessFlags()))
+        .filter(
+            nested ->
+                nested.getName().startsWith(type.getName() + "$")
+                    && AccessFlag.isPublic(nested.getAccessFlags()))
         .forEach(this::include);
     if (!plugsIntoEngine(type) && classes.containsKey(type.getSuperclass())) {
       include(classes.get(type.getSuperclass()));
@@ -102,12 +108,16 @@ final class ApiJar {
 
   private boolean plugsIntoEngine(ClassFile type) {
     return Stream.concat(Stream.of(type.getSuperclass()), Stream.of(type.getInterfaces()))
-        .anyMatch(name -> name.startsWith("org.apache.") || (classes.containsKey(name) && plugsIntoEngine(classes.get(name))));
+        .anyMatch(
+            name ->
+                name.startsWith("org.apache.")
+                    || (classes.containsKey(name) && plugsIntoEngine(classes.get(name))));
   }
 
   private ClassFile signaturesOf(ClassFile type) throws BadBytecode {
     boolean plugin = plugsIntoEngine(type);
-    ClassFile copy = new ClassFile(type.isInterface(), type.getName(), plugin ? null : type.getSuperclass());
+    ClassFile copy =
+        new ClassFile(type.isInterface(), type.getName(), plugin ? null : type.getSuperclass());
     ConstPool pool = copy.getConstPool();
     copy.setAccessFlags(type.getAccessFlags());
     copy.setMajorVersion(type.getMajorVersion());
@@ -115,8 +125,10 @@ final class ApiJar {
       copy.setInterfaces(type.getInterfaces());
     }
     if (type.getAttribute(SignatureAttribute.tag) instanceof SignatureAttribute generic) {
-      SignatureAttribute.ClassSignature whole = SignatureAttribute.toClassSignature(generic.getSignature());
-      SignatureAttribute.ClassSignature kept = plugin ? new SignatureAttribute.ClassSignature(whole.getParameters()) : whole;
+      SignatureAttribute.ClassSignature whole =
+          SignatureAttribute.toClassSignature(generic.getSignature());
+      SignatureAttribute.ClassSignature kept =
+          plugin ? new SignatureAttribute.ClassSignature(whole.getParameters()) : whole;
       copy.addAttribute(new SignatureAttribute(pool, kept.encode()));
     }
     for (FieldInfo field : type.getFields()) {
@@ -128,8 +140,10 @@ final class ApiJar {
       }
     }
     for (MethodInfo method : type.getMethods()) {
-      boolean forUsers = !plugin || method.isConstructor() || (method.getAccessFlags() & AccessFlag.STATIC) != 0;
-      if (forUsers && isApi(method.getAccessFlags(), method.getDescriptor(), method.getAttributes())) {
+      boolean forUsers =
+          !plugin || method.isConstructor() || (method.getAccessFlags() & AccessFlag.STATIC) != 0;
+      if (forUsers
+          && isApi(method.getAccessFlags(), method.getDescriptor(), method.getAttributes())) {
         MethodInfo kept = new MethodInfo(pool, method.getName(), method.getDescriptor());
         kept.setAccessFlags(method.getAccessFlags());
         copyTo(pool, method.getAttributes()).forEach(kept::addAttribute);
@@ -140,7 +154,10 @@ final class ApiJar {
   }
 
   private boolean isApi(int flags, String descriptor, List<AttributeInfo> attributes) {
-    Stream<String> generic = attributes.stream().filter(SignatureAttribute.class::isInstance).map(attribute -> ((SignatureAttribute) attribute).getSignature());
+    Stream<String> generic =
+        attributes.stream()
+            .filter(SignatureAttribute.class::isInstance)
+            .map(attribute -> ((SignatureAttribute) attribute).getSignature());
     return AccessFlag.isPublic(flags)
         && (flags & AccessFlag.SYNTHETIC) == 0
         && !isMarked(attributes, "Internal")
@@ -150,10 +167,14 @@ final class ApiJar {
   }
 
   private static Stream<AttributeInfo> copyTo(ConstPool pool, List<AttributeInfo> attributes) {
-    return attributes.stream().filter(attribute -> KEPT_ATTRIBUTES.contains(attribute.getName())).map(attribute -> attribute.copy(pool, null));
+    return attributes.stream()
+        .filter(attribute -> KEPT_ATTRIBUTES.contains(attribute.getName()))
+        .map(attribute -> attribute.copy(pool, null));
   }
 
-  /** The connector and the emulator share no code, so each has marks of its own with these names. */
+  /**
+   * The connector and the emulator share no code, so each has marks of its own with these names.
+   */
   private static boolean isMarked(List<AttributeInfo> attributes, String mark) {
     return attributes.stream()
         .filter(AnnotationsAttribute.class::isInstance)

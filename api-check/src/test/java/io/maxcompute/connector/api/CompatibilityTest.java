@@ -28,39 +28,58 @@ class CompatibilityTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = {EMULATOR, "maxcompute-spark-3.5_2.12.jar", "maxcompute-spark-4_2.13.jar", "maxcompute-flink-1.20.jar", "maxcompute-flink-2.jar"})
+  @ValueSource(
+      strings = {
+        EMULATOR,
+        "maxcompute-spark-3.5_2.12.jar",
+        "maxcompute-spark-4_2.13.jar",
+        "maxcompute-flink-1.20.jar",
+        "maxcompute-flink-2.jar"
+      })
   void programsOnTheLastReleaseStillCompileAndLink(String jar) throws Exception {
     Path baseline = Path.of("baseline", jar);
-    Path current = ApiJar.write(new ApiJar(ApiJar.read(DIST.resolve(jar))).signatures(), Path.of("target/api", jar));
+    Path current =
+        ApiJar.write(
+            new ApiJar(ApiJar.read(DIST.resolve(jar))).signatures(), Path.of("target/api", jar));
 
     assertThat(ApiJar.read(baseline)).isNotEmpty();
     assertThat(breakingChanges(baseline, current))
-        .as("Changes to %s that break users. If they are meant, give the upgrade step in CHANGELOG.md, and copy api-check/%s to api-check/baseline", jar, current)
+        .as(
+            "Changes to %s that break users. If they are meant, give the upgrade step in CHANGELOG.md, and copy api-check/%s to api-check/baseline",
+            jar, current)
         .isEmpty();
   }
 
   @Test
   void findsARemovedMethod() throws Exception {
-    assertThat(afterChangingEmulator(type -> type.getMethods().remove(type.getMethod("reset")))).contains("REMOVED METHOD", "reset()");
+    assertThat(afterChangingEmulator(type -> type.getMethods().remove(type.getMethod("reset"))))
+        .contains("REMOVED METHOD", "reset()");
   }
 
   @Test
   void findsAChangedSignature() throws Exception {
-    assertThat(afterChangingEmulator(type -> type.getMethod("port").setDescriptor("()J"))).contains("port()");
+    assertThat(afterChangingEmulator(type -> type.getMethod("port").setDescriptor("()J")))
+        .contains("port()");
   }
 
   @Test
   void findsALostMark() throws Exception {
-    assertThat(afterChangingEmulator(type -> type.removeAttribute("RuntimeInvisibleAnnotations"), "store.Limits")).contains("REMOVED CLASS", "Limits");
+    assertThat(
+            afterChangingEmulator(
+                type -> type.removeAttribute("RuntimeInvisibleAnnotations"), "store.Limits"))
+        .contains("REMOVED CLASS", "Limits");
   }
 
   @Test
   void allowsANewMethodAndAnyChangeToInternals() throws Exception {
-    assertThat(afterChangingEmulator(type -> {
-      MethodInfo added = new MethodInfo(type.getConstPool(), "added", "()V");
-      added.setAccessFlags(AccessFlag.PUBLIC);
-      type.addMethod2(added);
-    })).isEmpty();
+    assertThat(
+            afterChangingEmulator(
+                type -> {
+                  MethodInfo added = new MethodInfo(type.getConstPool(), "added", "()V");
+                  added.setAccessFlags(AccessFlag.PUBLIC);
+                  type.addMethod2(added);
+                }))
+        .isEmpty();
     assertThat(afterChangingEmulator(type -> type.getMethods().clear(), "store.Catalog")).isEmpty();
   }
 
@@ -72,7 +91,8 @@ class CompatibilityTest {
     Map<String, ClassFile> classes = ApiJar.read(DIST.resolve(EMULATOR));
     Path before = ApiJar.write(new ApiJar(classes).signatures(), folder.resolve("before.jar"));
     change.accept(classes.get("io.maxcompute.connector.emulator." + type));
-    return breakingChanges(before, ApiJar.write(new ApiJar(classes).signatures(), folder.resolve("after.jar")));
+    return breakingChanges(
+        before, ApiJar.write(new ApiJar(classes).signatures(), folder.resolve("after.jar")));
   }
 
   /** Japicmp's report on the types that are no longer compatible, or nothing. */
@@ -81,7 +101,11 @@ class CompatibilityTest {
     // The engines, JUnit and Testcontainers are not on the class path.
     options.setIgnoreMissingClasses(true);
     options.setOutputOnlyModifications(true);
-    List<JApiClass> types = new JarArchiveComparator(JarArchiveComparatorOptions.of(options)).compare(new JApiCmpArchive(before.toFile(), "before"), new JApiCmpArchive(after.toFile(), "after"));
+    List<JApiClass> types =
+        new JarArchiveComparator(JarArchiveComparatorOptions.of(options))
+            .compare(
+                new JApiCmpArchive(before.toFile(), "before"),
+                new JApiCmpArchive(after.toFile(), "after"));
     types.removeIf(type -> type.isBinaryCompatible() && type.isSourceCompatible());
     return types.isEmpty() ? "" : new StdoutOutputGenerator(options, types).generate();
   }

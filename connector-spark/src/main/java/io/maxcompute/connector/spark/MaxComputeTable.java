@@ -6,13 +6,11 @@ import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.table.Sql;
 import io.maxcompute.connector.spark.convert.SparkTypes;
 import io.maxcompute.connector.spark.read.MaxComputeScanBuilder;
-import io.maxcompute.connector.spark.runtime.Caller;
 import io.maxcompute.connector.spark.runtime.InsertClause;
 import io.maxcompute.connector.spark.runtime.SparkSettings;
 import io.maxcompute.connector.spark.write.MaxComputeWriteBuilder;
 import io.maxcompute.connector.spark.write.OverwriteRules;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -151,8 +149,6 @@ abstract class MaxComputeTable implements SupportsRead, SupportsWrite {
   OverwriteRules overwriteRules(Optional<InsertClause> insert, Map<String, String> given) {
     return OverwriteRules.of(insert, given, options, sparkAppliesItsMode());
   }
-
-  
 
   @Override
   public String toString() {

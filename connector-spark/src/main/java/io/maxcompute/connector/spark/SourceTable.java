@@ -1,13 +1,13 @@
 package io.maxcompute.connector.spark;
-import io.maxcompute.connector.spark.runtime.InsertClause;
-import java.util.HashMap;
-import java.util.Optional;
 
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.spark.runtime.Caller;
+import io.maxcompute.connector.spark.runtime.InsertClause;
 import io.maxcompute.connector.spark.runtime.RelationCache;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
@@ -39,10 +39,13 @@ final class SourceTable extends MaxComputeTable {
     return false;
   }
 
-/** For an insert, Spark passes the table's own options, or those of another mention of it. */
+  /** For an insert, Spark passes the table's own options, or those of another mention of it. */
   @Override
   Map<String, String> writeOptions(Optional<InsertClause> insert, CaseInsensitiveStringMap passed) {
-    return insert.map(InsertClause::options).orElseGet(() -> Caller.INSERT_INTO.isCalling() ? added(passed) : passed.asCaseSensitiveMap());
+    return insert
+        .map(InsertClause::options)
+        .orElseGet(
+            () -> Caller.INSERT_INTO.isCalling() ? added(passed) : passed.asCaseSensitiveMap());
   }
 
   /** Those of a read's or a write's options that do not just repeat the table's. */

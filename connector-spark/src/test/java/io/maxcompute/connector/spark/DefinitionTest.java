@@ -77,7 +77,11 @@ class DefinitionTest extends SparkFixture {
         .forEach(
             (statement, reason) ->
                 assertFailure(() -> spark.sql(statement)).as(statement).contains(reason));
-    assertFailure(() -> spark.sql("CREATE TABLE x (id INT, ds STRING, PRIMARY KEY (id)) PARTITIONED BY (ds)")).containsAnyOf("PARSE_SYNTAX_ERROR", "UNSUPPORTED");
+    assertFailure(
+            () ->
+                spark.sql(
+                    "CREATE TABLE x (id INT, ds STRING, PRIMARY KEY (id)) PARTITIONED BY (ds)"))
+        .containsAnyOf("PARSE_SYNTAX_ERROR", "UNSUPPORTED");
     // Spark has no LIKE for this catalog, and words that differently in each release.
     assertFailure(() -> spark.sql("CREATE TABLE x LIKE t"))
         .containsAnyOf("TABLE_OR_VIEW_NOT_FOUND", "LIKE");

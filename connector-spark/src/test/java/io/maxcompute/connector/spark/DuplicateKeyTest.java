@@ -1,9 +1,9 @@
 package io.maxcompute.connector.spark;
-import org.apache.spark.SparkEnv;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.BeforeEach;
@@ -50,10 +50,13 @@ class DuplicateKeyTest extends StreamFixture {
     } finally {
       SparkEnv.get().conf().remove(threshold);
     }
-    assertThat(stored("d")).containsExactlyInAnyOrderElementsOf(sequence(700, 999).stream().map(n -> n % 300 + ",v" + n).toList());
+    assertThat(stored("d"))
+        .containsExactlyInAnyOrderElementsOf(
+            sequence(700, 999).stream().map(n -> n % 300 + ",v" + n).toList());
   }
 
-  @Test void onlyRowsThatDifferAtTheTopAreRefused() {
+  @Test
+  void onlyRowsThatDifferAtTheTopAreRefused() {
     String columns = "id, v, n, gone";
     Dataset<Row> settled =
         values(

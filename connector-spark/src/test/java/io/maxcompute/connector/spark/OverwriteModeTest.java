@@ -1,5 +1,4 @@
 package io.maxcompute.connector.spark;
-import java.util.Map;
 
 import static io.maxcompute.connector.emulator.Emulator.row;
 import static org.apache.spark.sql.functions.col;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -158,8 +158,15 @@ class OverwriteModeTest extends SparkFixture {
     }
     assertLeaves(
         "INSERT OVERWRITE p SELECT id, v, 'c' FROM p WITH ('partition' = 'ds=a')", "1,v1,c");
-    assertLeaves(() -> spark.sql("WITH c AS (SELECT :id, 'x', 'a') INSERT OVERWRITE w WITH ('partition' = 'ds=a') SELECT * FROM c", Map.<String, Object>of("id", 9L)), NARROW);
-    assertLeaves("EXECUTE IMMEDIATE \"INSERT OVERWRITE w WITH ('partition' = 'ds=a') SELECT ?, 'x', 'a'\" USING 9", NARROW);
+    assertLeaves(
+        () ->
+            spark.sql(
+                "WITH c AS (SELECT :id, 'x', 'a') INSERT OVERWRITE w WITH ('partition' = 'ds=a') SELECT * FROM c",
+                Map.<String, Object>of("id", 9L)),
+        NARROW);
+    assertLeaves(
+        "EXECUTE IMMEDIATE \"INSERT OVERWRITE w WITH ('partition' = 'ds=a') SELECT ?, 'x', 'a'\" USING 9",
+        NARROW);
     assertLeaves("INSERT OVERWRITE w WITH ('partition' = 'ds=a') VALUES (9, 'x', 'a')", NARROW);
     assertLeaves(
         "INSERT OVERWRITE w WITH ('partitionOverwriteMode' = 'dynamic') VALUES (9, 'x', 'a')",

@@ -39,7 +39,8 @@ final class Failures {
       return String.valueOf(failure.getMessage());
     }
     if (failure instanceof NoSuchFileException missing) {
-      String hint = String.valueOf(missing.getFile()).matches(".*[*?].*")
+      String hint =
+          String.valueOf(missing.getFile()).matches(".*[*?].*")
               ? " Patterns are not expanded: give the folder, and choose its files with --file-prefix or --file-extension."
               : "";
       return "There is no file or folder %s.%s".formatted(missing.getFile(), hint);

@@ -48,7 +48,7 @@ abstract class CommandTest {
   static final String IMPATIENT = " -o retry.timeout=0s";
 
   static final String PLAIN_TABLES =
- "CREATE TABLE t (id BIGINT, v STRING); CREATE TABLE p (id BIGINT, v STRING) PARTITIONED BY (ds STRING)";
+      "CREATE TABLE t (id BIGINT, v STRING); CREATE TABLE p (id BIGINT, v STRING) PARTITIONED BY (ds STRING)";
   static final String DELTA_TABLE =
       "CREATE TABLE k (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) TBLPROPERTIES ('transactional'='true')";
   static final String PARTITIONED_DELTA_TABLE =

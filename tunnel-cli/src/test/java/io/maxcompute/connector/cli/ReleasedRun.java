@@ -1,11 +1,11 @@
 package io.maxcompute.connector.cli;
 
-import io.maxcompute.connector.emulator.fault.Rule;
 import static io.maxcompute.connector.emulator.Emulator.row;
 
 import io.maxcompute.connector.emulator.Emulator;
 import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Operation;
+import io.maxcompute.connector.emulator.fault.Rule;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -93,10 +93,7 @@ enum ReleasedRun {
                   .on(Operation.GET_UPLOAD)
                   .when(r -> !emulator.requests(Operation.COMMIT_UPLOAD).isEmpty());
           case STAGED_IN_DOUBT ->
-              emulator
-                  .faults()
-                  .on(Operation.GET_INSTANCE)
-                  .when(r -> emulator.count("p") > 1);
+              emulator.faults().on(Operation.GET_INSTANCE).when(r -> emulator.count("p") > 1);
           case UPSERT -> emulator.faults().on(Operation.COMMIT_UPSERT);
           case DOWNLOAD ->
               emulator

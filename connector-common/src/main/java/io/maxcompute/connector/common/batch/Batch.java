@@ -73,7 +73,7 @@ public final class Batch {
 
   /** Bytes of the buffers held, used or not. */
   public long retainedBytes() {
-    long bytes = body.length + (firstColumns == null ? 0 : firstColumns.body.length);
+    long bytes = (long) body.length + (firstColumns == null ? 0 : firstColumns.body.length);
     for (Vector vector : vectors) {
       bytes += vector.storage().retainedBytes();
     }

@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -152,17 +151,19 @@ public final class SqlJobs {
 
   /** Stops an instance whose wait has ended, and learns how far it got if that matters. */
   private Ending stop(Statement statement, Instance instance, MaxComputeException why) {
-    AtomicReference<Optional<Ending>> ending = new AtomicReference<>(Optional.empty());
+    List<Ending> endings = new ArrayList<>();
     service.cleanUp(
         "stop " + instance,
         brief -> {
           if (statement.repeatable) {
             new Instances(brief.http(), statement).stop(instance);
           } else {
-            ending.set(brief.sql().stopAndWait(statement, instance));
+            brief.sql().stopAndWait(statement, instance).ifPresent(endings::add);
           }
         });
-    return ending.get().orElseThrow(() -> inDoubt(statement, "it was running as " + instance, why));
+    return endings.stream()
+        .findFirst()
+        .orElseThrow(() -> inDoubt(statement, "it was running as " + instance, why));
   }
 
   private Optional<Ending> stopAndWait(Statement statement, Instance instance) {

@@ -6,8 +6,9 @@ import io.maxcompute.connector.common.http.Call;
 import io.maxcompute.connector.common.http.ServiceClient;
 import io.maxcompute.connector.common.http.ServiceException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -111,15 +112,15 @@ final class SqlSubmission {
   }
 
   private Instance lastLook(MaxComputeException failure) {
-    AtomicReference<Optional<Instance>> found = new AtomicReference<>(Optional.empty());
+    List<Instance> found = new ArrayList<>();
     service.cleanUp(
         "look up job " + statement.jobName,
         brief -> {
           Instances jobs = new Instances(brief.http(), statement);
-          found.set(statement.repeatable ? jobs.listed().stream().findFirst() : jobs.find());
+          found.addAll(statement.repeatable ? jobs.listed() : jobs.find().stream().toList());
         });
-    return found
-        .get()
+    return found.stream()
+        .findFirst()
         .orElseThrow(
             () ->
                 SqlJobs.inDoubt(

@@ -4,6 +4,7 @@ import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.table.TableId;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
@@ -72,7 +73,8 @@ public final class StatementLookups {
   private void checkMaxPt(ObjectIdentifier name, @Nullable TableId table, Set<String> literals) {
     maxPtCalls.forEach(
         (argument, call) -> {
-          if (argument.equals(table) || (call.value() != null && literals.contains(call.value()))) {
+          if (Objects.equals(argument, table)
+              || (call.value() != null && literals.contains(call.value()))) {
             throw new OptionException(
                 ("Cannot use max_pt('%s') with a stream's lookup in %s: Flink evaluates it once, so"
                         + " it would never advance. Give the table the option"

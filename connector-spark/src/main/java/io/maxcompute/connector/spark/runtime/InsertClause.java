@@ -1,6 +1,6 @@
 package io.maxcompute.connector.spark.runtime;
-import io.maxcompute.connector.common.config.OptionException;
 
+import io.maxcompute.connector.common.config.OptionException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,16 +36,19 @@ public record InsertClause(
 
   private static final Pattern OPTIONS = Pattern.compile("(?i)\\bWITH\\s*\\(");
 
-/** Spark builds no INSERT until it has evaluated such a name. */
+  /** Spark builds no INSERT until it has evaluated such a name. */
   private static final Pattern COMPUTED_NAME =
       Pattern.compile("(?i)^([\\w\\s]+\\s)IDENTIFIER\\s*\\((?:[^()]|\\([^()]*+\\))*+\\)");
 
   /** Empty for a write through the DataFrame API, and for the one inside a CREATE TABLE. */
   public static Optional<InsertClause> current() {
-    Optional<String> head = SqlText.fragment().filter(text -> text.regionMatches(true, 0, "INSERT", 0, "INSERT".length()));
+    Optional<String> head =
+        SqlText.fragment()
+            .filter(text -> text.regionMatches(true, 0, "INSERT", 0, "INSERT".length()));
     Optional<InsertClause> insert = head.flatMap(InsertClause::parse);
     if (insert.isEmpty() && head.filter(OPTIONS.asPredicate()).isPresent()) {
-      throw new OptionException("Cannot tell which options this INSERT has in WITH. Give its table by a plain name, or leave them out.");
+      throw new OptionException(
+          "Cannot tell which options this INSERT has in WITH. Give its table by a plain name, or leave them out.");
     }
     return insert;
   }

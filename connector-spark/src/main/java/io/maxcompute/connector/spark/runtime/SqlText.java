@@ -8,17 +8,20 @@ import org.apache.spark.sql.internal.VariableSubstitution;
 /** The SQL behind the plan node that Spark is working on, which it keeps for its error messages. */
 final class SqlText {
   /** A field of a class that older releases lack, and that we therefore cannot name. */
-private static final int SUBSTITUTED_TEXT = 1;
+  private static final int SUBSTITUTED_TEXT = 1;
 
-private SqlText() {}
+  private SqlText() {}
 
   /** The whole statement. Empty when the node comes from the DataFrame API. */
   static Optional<String> statement() {
     Origin origin = CurrentOrigin.get();
-    if (origin.sqlText().isEmpty()) { return Optional.empty(); }
+    if (origin.sqlText().isEmpty()) {
+      return Optional.empty();
+    }
     // Positions count in the text with its variables replaced and, from 4.1 on, its parameters too.
     for (int i = 0; i < origin.productArity(); i++) {
-      if (origin.productElement(i) instanceof scala.Some<?> field && field.get() instanceof scala.Product mapper
+      if (origin.productElement(i) instanceof scala.Some<?> field
+          && field.get() instanceof scala.Product mapper
           && mapper.productPrefix().equals("PositionMapper")) {
         return Optional.of((String) mapper.productElement(SUBSTITUTED_TEXT));
       }

@@ -6,7 +6,10 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** Marks what is public only for the emulator's own use, and may change in any release. In a package, it spares the types marked {@link PublicApi}. */
+/**
+ * Marks what is public only for the emulator's own use, and may change in any release. In a
+ * package, it spares the types marked {@link PublicApi}.
+ */
 @Documented
 @Retention(RetentionPolicy.CLASS)
 @Target({ElementType.PACKAGE, ElementType.METHOD, ElementType.CONSTRUCTOR})

@@ -50,7 +50,7 @@ public final class Faults {
 
   /** Called by the emulator, once for each request. */
   @Internal
-public Injection select(Request request, Exchange exchange) {
+  public Injection select(Request request, Exchange exchange) {
     List<Fault> faults = new ArrayList<>();
     for (Rule rule : rules) {
       Fault fault = rule.faultFor(request);

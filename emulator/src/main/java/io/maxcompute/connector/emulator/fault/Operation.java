@@ -2,6 +2,7 @@ package io.maxcompute.connector.emulator.fault;
 
 import io.maxcompute.connector.emulator.annotation.Internal;
 import io.maxcompute.connector.emulator.annotation.PublicApi;
+
 /** What a request asks for. */
 @PublicApi
 public enum Operation {
@@ -52,7 +53,7 @@ public enum Operation {
 
   /** Whether the request's body is a stream of rows. */
   @Internal
-public boolean uploadsRows() {
+  public boolean uploadsRows() {
     return this == WRITE_BLOCK || this == WRITE_UPSERT || this == WRITE_STREAM;
   }
 }

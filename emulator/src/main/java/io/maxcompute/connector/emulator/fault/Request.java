@@ -19,7 +19,7 @@ public final class Request {
 
   /** Called by the emulator. */
   @Internal
-public Request(Operation operation, Exchange exchange, String table, String sql) {
+  public Request(Operation operation, Exchange exchange, String table, String sql) {
     this.operation = operation;
     this.method = exchange.method();
     this.path = exchange.path();
@@ -85,7 +85,7 @@ public Request(Operation operation, Exchange exchange, String table, String sql)
 
   /** Called by the emulator. */
   @Internal
-public void answered(int status) {
+  public void answered(int status) {
     this.status = status;
   }
 

@@ -65,19 +65,19 @@ public final class Accounts {
   }
 
   @Internal
-public boolean hasOnlyGrants(String keyId) {
+  public boolean hasOnlyGrants(String keyId) {
     return tableGrants.containsKey(keyId);
   }
 
   @Internal
-public void require(String keyId, Privilege privilege, String project) {
+  public void require(String keyId, Privilege privilege, String project) {
     if (hasOnlyGrants(keyId) && !projectGrants.getOrDefault(keyId, Set.of()).contains(privilege)) {
       throw ServiceError.denied(privilege.action, project);
     }
   }
 
   @Internal
-public void require(String keyId, Table table) {
+  public void require(String keyId, Table table) {
     Set<String> granted = tableGrants.get(keyId);
     if (granted != null && !table.owner.equals(keyId) && !granted.contains(table.name.toString())) {
       throw ServiceError.denied("Describe", table.name.project() + "/tables/" + table.name.table());
@@ -85,14 +85,14 @@ public void require(String keyId, Table table) {
   }
 
   @Internal
-public boolean mayUse(String keyId, String project) {
+  public boolean mayUse(String keyId, String project) {
     Set<String> allowed = projects.get(keyId);
     return allowed == null || allowed.contains(project);
   }
 
   /** The secret that a request with this key and token must be signed with. */
   @Internal
-public String secret(String keyId, @Nullable String token) {
+  public String secret(String keyId, @Nullable String token) {
     String secret = secrets.get(keyId);
     if (secret == null || (token == null && revoked.contains(keyId))) {
       throw unauthorized("The access key id does not exist, or has expired");

@@ -1,8 +1,8 @@
 package io.maxcompute.connector.emulator.store;
 
-import io.maxcompute.connector.emulator.annotation.PublicApi;
 import static java.util.Objects.requireNonNull;
 
+import io.maxcompute.connector.emulator.annotation.PublicApi;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.atomic.AtomicReference;

@@ -1,6 +1,7 @@
 package io.maxcompute.connector.emulator.store;
 
 import io.maxcompute.connector.emulator.annotation.PublicApi;
+
 /** What may be granted on a project. */
 @PublicApi
 public enum Privilege {

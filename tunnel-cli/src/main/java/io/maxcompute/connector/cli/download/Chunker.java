@@ -6,7 +6,10 @@ import io.maxcompute.connector.common.batch.Batch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** Prints rows, and passes them on in chunks that end on a row. Only one huge row can exceed the size. */
+/**
+ * Prints rows, and passes them on in chunks that end on a row. Only one huge row can exceed the
+ * size.
+ */
 final class Chunker {
   private final RowPrinter printer;
   private final Encoding encoding;

@@ -98,7 +98,8 @@ record DownloadLayout(@Nullable Path path, int ranges) implements Layout {
                   : planner.plan(groups.get(i), left, 1));
       if (tasks.put(task.name(), task) != null) {
         throw new MaxComputeException(
-            "Cannot download %s: two partitions would share the file %s. Download %s by itself.".formatted(relation, task.name(), partition));
+            "Cannot download %s: two partitions would share the file %s. Download %s by itself."
+                .formatted(relation, task.name(), partition));
       }
       left -= limit == ScanPlanner.NO_LIMIT ? 0 : task.rows();
     }

@@ -183,7 +183,9 @@ public final class Export implements Transfer {
       output.finish();
     }
     String times =
-        ", local time %s ms, network time %s ms".formatted(localNanos / 1_000_000, (System.nanoTime() - start - localNanos) / 1_000_000);
+        ", local time %s ms, network time %s ms"
+            .formatted(
+                localNanos / 1_000_000, (System.nanoTime() - start - localNanos) / 1_000_000);
     run.reporter().step("file [" + index + "] OK" + (showsTime ? times : ""));
   }
 
@@ -229,7 +231,8 @@ public final class Export implements Transfer {
       }
       removePartsFrom(plan.tasks().get(i), parts.size() + 1);
     }
-    return ", %s in %s %s".formatted(Progress.Unit.BYTES.format(bytes), files, files == 1 ? "file" : "files");
+    return ", %s in %s %s"
+        .formatted(Progress.Unit.BYTES.format(bytes), files, files == 1 ? "file" : "files");
   }
 
   private void removePartsFrom(Plan.Task task, int first) throws IOException {

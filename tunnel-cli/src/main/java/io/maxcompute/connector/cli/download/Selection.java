@@ -76,7 +76,8 @@ final class Selection {
         if (!index.matches("\\d{1,9}") || Integer.parseInt(index) >= relation.columns().size()) {
           throw flags.refuse(
               Flag.COLUMN_INDEXES,
-              "the columns of %s are numbered from 0 to %s".formatted(relation, relation.columns().size() - 1));
+              "the columns of %s are numbered from 0 to %s"
+                  .formatted(relation, relation.columns().size() - 1));
         }
         names.add(relation.columns().get(Integer.parseInt(index)).name());
       }

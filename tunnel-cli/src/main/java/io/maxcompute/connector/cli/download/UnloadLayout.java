@@ -91,7 +91,8 @@ record UnloadLayout(
               .findFirst();
       if (earlier.isPresent()) {
         throw new MaxComputeException(
-            "Cannot unload into %s: it holds %s of an earlier unload. Remove those files, or give another folder or --file-prefix.".formatted(folder, earlier.get()));
+            "Cannot unload into %s: it holds %s of an earlier unload. Remove those files, or give another folder or --file-prefix."
+                .formatted(folder, earlier.get()));
       }
     }
   }

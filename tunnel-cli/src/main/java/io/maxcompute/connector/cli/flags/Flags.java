@@ -105,6 +105,7 @@ public final class Flags {
 
   public OptionException refuse(Flag flag, String reason) {
     return new OptionException(
-        "Cannot use '%s' for %s: %s.".formatted(find(flag).orElse(""), String.join(" or ", flag.names()), reason));
+        "Cannot use '%s' for %s: %s."
+            .formatted(find(flag).orElse(""), String.join(" or ", flag.names()), reason));
   }
 }

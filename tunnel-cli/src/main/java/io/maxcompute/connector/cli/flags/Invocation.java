@@ -73,7 +73,8 @@ public record Invocation(
     if (arguments.size() < verb.fewestArguments || arguments.size() > verb.mostArguments) {
       // The arguments are not echoed, since a mistyped line may have made a secret one of them.
       throw new OptionException(
-          "Expected 'tunnel %s %s', but got %s arguments.%s".formatted(verb, verb.arguments, arguments.size(), usageHint(verb)));
+          "Expected 'tunnel %s %s', but got %s arguments.%s"
+              .formatted(verb, verb.arguments, arguments.size(), usageHint(verb)));
     }
     return new Invocation(
         verb, arguments.stream().map(Invocation::unquote).toList(), flags, options);

@@ -69,7 +69,10 @@ public enum Verb {
       }
     }
     throw new OptionException(
-        "Unknown command '%s'.%s 'tunnel help' lists the commands.".formatted(Invocation.withoutValue(name), Spelling.hint(name, Arrays.stream(values()).map(Verb::toString).toList())));
+        "Unknown command '%s'.%s 'tunnel help' lists the commands."
+            .formatted(
+                Invocation.withoutValue(name),
+                Spelling.hint(name, Arrays.stream(values()).map(Verb::toString).toList())));
   }
 
   public boolean loads() {

@@ -59,7 +59,8 @@ final class FieldEscaper {
     byte[] bytes = out.reserve(Long.BYTES);
     boolean isMarker = dialect.isNullMarker(bytes, start, out.size);
     if (!isMarker
-        && ByteSearch.isOrdinary(bytes, start, out.size, delimiters, terminators, quotesOrEscapes)) {
+        && ByteSearch.isOrdinary(
+            bytes, start, out.size, delimiters, terminators, quotesOrEscapes)) {
       return null;
     }
     boolean misleads = isMarker || (first && startsLikeFileMark(bytes, start, out.size));

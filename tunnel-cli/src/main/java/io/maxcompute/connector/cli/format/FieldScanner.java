@@ -112,7 +112,8 @@ final class FieldScanner {
     int room = marks.length - Long.BYTES;
     for (int at = from; at <= limit - Long.BYTES && count < room; at += Long.BYTES) {
       long word = Bytes.getLong(bytes, at);
-      long others = ByteSearch.matches(word, terminators) | ByteSearch.matches(word, quotesOrEscapes);
+      long others =
+          ByteSearch.matches(word, terminators) | ByteSearch.matches(word, quotesOrEscapes);
       long found = ByteSearch.matches(word, delimiters) & (Long.lowestOneBit(others) - 1);
       for (; found != 0; found &= found - 1) {
         int end = at + (Long.numberOfTrailingZeros(found) >>> 3);
@@ -143,7 +144,9 @@ final class FieldScanner {
     byte escape = dialect.escape();
     mark = Fields.QUOTED;
     for (int at = from; ; at++) {
-      at = ByteSearch.find(buffer, at, limit, quotesOrEscapes, ByteSearch.repeat(escape), terminators);
+      at =
+          ByteSearch.find(
+              buffer, at, limit, quotesOrEscapes, ByteSearch.repeat(escape), terminators);
       if (at == limit || (at + longestSeparator > limit && !ended)) {
         return INCOMPLETE;
       }

@@ -193,7 +193,8 @@ public final class Header {
     }
     if (line > 0) {
       throw file.bad(
-          "%s is not the header, which seems to be on line %s. Pass over the title above it with --skip-lines %s.".formatted(file.show(), line, line - 1));
+          "%s is not the header, which seems to be on line %s. Pass over the title above it with --skip-lines %s."
+              .formatted(file.show(), line, line - 1));
     }
   }
 

@@ -15,8 +15,8 @@ import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads an ARRAY, MAP or STRUCT from JSON, guided by the column's type. Any value may also stand inside a
- * string, as odpscmd writes them. It works on bytes, since a leaf need not be UTF-8.
+ * Reads an ARRAY, MAP or STRUCT from JSON, guided by the column's type. Any value may also stand
+ * inside a string, as odpscmd writes them. It works on bytes, since a leaf need not be UTF-8.
  */
 final class JsonParser {
   private static final byte[] NULL = "null".getBytes(US_ASCII);

@@ -124,7 +124,8 @@ public final class RecordReader {
   void checkQuotes() {
     if (scanner.strayField() >= 0) {
       throw bad(
-          "field %s goes on after its closing quote, in %s. Double a quote inside quotes, or name its escape with --escape.%s".formatted(scanner.strayField() + 1, show(), RAW_HINT));
+          "field %s goes on after its closing quote, in %s. Double a quote inside quotes, or name its escape with --escape.%s"
+              .formatted(scanner.strayField() + 1, show(), RAW_HINT));
     }
   }
 

@@ -114,7 +114,8 @@ public final class RowParser {
   public static Optional<String> totalsNotice(RecordReader record) {
     return TOTALS.matcher(record.fields().text(0)).matches()
         ? Optional.of(
-            "%s: %s looks like a row of totals, and counts as a row. Remove it from the file if it is not data.".formatted(record.place(), record.show()))
+            "%s: %s looks like a row of totals, and counts as a row. Remove it from the file if it is not data."
+                .formatted(record.place(), record.show()))
         : Optional.empty();
   }
 
@@ -133,14 +134,16 @@ public final class RowParser {
     }
     row.discardRow();
     throw record.bad(
-        "every field is quoted, so '%s' in column %s may be NULL or a value. Give --quoted-null true for NULL, or --quoted-null false for the value.".formatted(record.fields().text(field), columns.get(column).name()));
+        "every field is quoted, so '%s' in column %s may be NULL or a value. Give --quoted-null true for NULL, or --quoted-null false for the value."
+            .formatted(record.fields().text(field), columns.get(column).name()));
   }
 
   private void checkUnnamed(RecordReader record, int field, int column, BatchBuilder row) {
     if (column == Header.UNNAMED && rules.strict() && !record.fields().text(field).isBlank()) {
       row.discardRow();
       throw record.bad(
-          "field %s of %s has no name in the header. Name it, or drop it with -ss false.".formatted(field + 1, record.show()));
+          "field %s of %s has no name in the header. Name it, or drop it with -ss false."
+              .formatted(field + 1, record.show()));
     }
   }
 
@@ -155,7 +158,8 @@ public final class RowParser {
     String hint = Header.separatorHint(record);
     if (hint.isEmpty() && !keys.isEmpty() && !isGeneratedKey(0) && found == columns.size()) {
       hint =
-          " The table is partitioned: name the partition, as in table/%s=value, or end each record with its values of %s.".formatted(keys.get(0).name(), Columns.names(keys));
+          " The table is partitioned: name the partition, as in table/%s=value, or end each record with its values of %s."
+              .formatted(keys.get(0).name(), Columns.names(keys));
     } else if (hint.isEmpty()) {
       hint =
           (record.line() == 1 && found < layout.length
@@ -166,7 +170,8 @@ public final class RowParser {
                   : " To load NULL for missing fields, give -ss false.");
     }
     throw record.bad(
-        "column mismatch: expected %s columns, found %s in %s.%s".formatted(layout.length, found, record.show(), hint));
+        "column mismatch: expected %s columns, found %s in %s.%s"
+            .formatted(layout.length, found, record.show(), hint));
   }
 
   private void readKeys(RecordReader record, int[] layout, int fields) {

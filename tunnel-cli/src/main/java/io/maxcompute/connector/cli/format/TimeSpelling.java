@@ -83,7 +83,8 @@ record TimeSpelling(LocalDate date, @Nullable LocalTime time, @Nullable ZoneId z
     Matcher either = EITHER_FIRST.matcher(text);
     if (either.matches()) {
       String year = either.group(1) + "y".repeat(either.group(2).length()) + "[ H:mm[:ss]]'";
-      return "the day or the month may come first. Say which, with -dfp 'd%sM%s or -dfp 'M%sd%s".formatted(either.group(1), year, either.group(1), year);
+      return "the day or the month may come first. Say which, with -dfp 'd%sM%s or -dfp 'M%sd%s"
+          .formatted(either.group(1), year, either.group(1), year);
     }
     return text.matches("\\d+(\\.\\d+)?")
         ? "it is a number, such as a spreadsheet's serial date or an epoch time. Save it as yyyy-MM-dd HH:mm:ss, or give its pattern with -dfp"

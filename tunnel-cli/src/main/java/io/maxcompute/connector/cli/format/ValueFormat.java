@@ -38,7 +38,8 @@ public record ValueFormat(
     for (Column column : columns) {
       if (binary == Binary.RAW && !fileCharset.equals(UTF_8) && holdsBinary(column.type())) {
         throw new MaxComputeException(
-            "Cannot keep the bytes of column %s (%s) in %s text. Give --binary-format hex or base64.".formatted(column.name(), column.type(), fileCharset));
+            "Cannot keep the bytes of column %s (%s) in %s text. Give --binary-format hex or base64."
+                .formatted(column.name(), column.type(), fileCharset));
       }
     }
   }

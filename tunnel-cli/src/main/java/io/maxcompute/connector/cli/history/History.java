@@ -117,6 +117,7 @@ public final class History {
 
   public MaxComputeException missing(String what) {
     return new MaxComputeException(
-        "There is %s in %s. 'tunnel show history' lists them; give -sd if the transfer had one.".formatted(what, sessions));
+        "There is %s in %s. 'tunnel show history' lists them; give -sd if the transfer had one."
+            .formatted(what, sessions));
   }
 }

@@ -222,7 +222,8 @@ public final class Session implements AutoCloseable {
       description.load(in);
       if (!get("version").equals(VERSION)) {
         throw new MaxComputeException(
-            "Cannot read session %s: it has format version %s and this release reads %s. Use the release that stored it, or a later one.".formatted(id(), get("version"), VERSION));
+            "Cannot read session %s: it has format version %s and this release reads %s. Use the release that stored it, or a later one."
+                .formatted(id(), get("version"), VERSION));
       }
       created();
       updated();
@@ -254,6 +255,7 @@ public final class Session implements AutoCloseable {
 
   private MaxComputeException damaged(String reason) {
     return new MaxComputeException(
-        "Cannot read session %s: its description is damaged (%s). Remove %s.".formatted(id(), reason, folder));
+        "Cannot read session %s: its description is damaged (%s). Remove %s."
+            .formatted(id(), reason, folder));
   }
 }

@@ -43,7 +43,8 @@ public record Host(
           text.equals("~") || text.startsWith("~/") ? home() + text.substring(1) : text);
     } catch (InvalidPathException e) {
       throw new MaxComputeException(
-          "Cannot use the path %s: %s. Names outside ASCII need a UTF-8 locale, such as LC_ALL=C.UTF-8.".formatted(text, e.getReason()),
+          "Cannot use the path %s: %s. Names outside ASCII need a UTF-8 locale, such as LC_ALL=C.UTF-8."
+              .formatted(text, e.getReason()),
           e);
     }
   }

@@ -7,9 +7,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 
-/**
- * Runs numbered tasks on a few threads. After a failure, running ones finish and no more start.
- */
+/** Runs numbered tasks on a few threads. After a failure, running ones finish and no more start. */
 public final class Workers {
   /** A piece of work. */
   public interface Task {

@@ -1,8 +1,8 @@
 package io.maxcompute.connector.cli.upload;
 
-import io.maxcompute.connector.cli.run.Workers;
 import io.maxcompute.connector.cli.format.BadInputException;
 import io.maxcompute.connector.cli.format.Dialect;
+import io.maxcompute.connector.cli.run.Workers;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;

@@ -29,7 +29,9 @@ final class BlockParser {
   private final AtomicLong bad = new AtomicLong();
   private final boolean logsBad;
 
-  /** {@code logsBad} is false for a scan that an upload follows, so that nothing is logged twice. */
+  /**
+   * {@code logsBad} is false for a scan that an upload follows, so that nothing is logged twice.
+   */
   BlockParser(LoadContext load, String what, boolean logsBad) {
     this.load = load;
     this.logsBad = logsBad;
@@ -149,6 +151,7 @@ final class BlockParser {
   }
 
   private String tooMany() {
-    return "More than %s records are bad, which is the limit of -mbr.".formatted(load.options().maxBadRecords());
+    return "More than %s records are bad, which is the limit of -mbr."
+        .formatted(load.options().maxBadRecords());
   }
 }

@@ -1,6 +1,5 @@
 package io.maxcompute.connector.cli.upload;
 
-import org.jspecify.annotations.Nullable;
 import io.maxcompute.connector.cli.format.BadInputException;
 import io.maxcompute.connector.cli.history.Session;
 import io.maxcompute.connector.cli.run.Run;
@@ -23,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** Sends blocks in parallel as the tasks of one batch write, and commits them together. */
 final class BlockUpload {
@@ -65,8 +65,8 @@ final class BlockUpload {
   }
 
   /**
-   * Finishes a commit that an earlier run began, without reading files. The service is asked even if
-   * history knows of no commit, because a loss of power can take the last entries.
+   * Finishes a commit that an earlier run began, without reading files. The service is asked even
+   * if history knows of no commit, because a loss of power can take the last entries.
    *
    * @return whether the rows are published
    */
@@ -160,7 +160,8 @@ final class BlockUpload {
                       blockBytes,
                       block -> {
                         WriteHandle handle = handleFor(load, block);
-                        return block.startOn(workers, () -> send(load, parser, handle, block, attempt));
+                        return block.startOn(
+                            workers, () -> send(load, parser, handle, block, attempt));
                       })));
       load.inputs().checkNotModified();
       load.checkOverwriteHasRows(parser);
@@ -184,7 +185,8 @@ final class BlockUpload {
     if (current == null) {
       if (state.handle().isEmpty()) {
         int maxBlocks = run.service().settings().get(Options.MAX_BLOCKS);
-        state.begin(write.begin((int) Math.min(maxBlocks, load.textBytes() / blockBytes(load) + 1)));
+        state.begin(
+            write.begin((int) Math.min(maxBlocks, load.textBytes() / blockBytes(load) + 1)));
       }
       current = state.handle().orElseThrow();
       current.sessions().forEach(session -> run.reporter().log("Writing to " + session));
@@ -209,7 +211,8 @@ final class BlockUpload {
     }
   }
 
-  private void send(LoadContext load, BlockParser parser, WriteHandle handle, Block block, long attempt)
+  private void send(
+      LoadContext load, BlockParser parser, WriteHandle handle, Block block, long attempt)
       throws IOException {
     Optional<UploadState.SentBlock> earlier = state.sent(block.index);
     if (earlier.isPresent()) {
@@ -236,7 +239,10 @@ final class BlockUpload {
           ", local time %s ms, network time %s ms"
               .formatted((parsed - start) / 1_000_000, (System.nanoTime() - parsed) / 1_000_000);
       run.reporter()
-          .step("upload block complete, " + block.describe(discarded) + (load.options().showsTime() ? times : ""));
+          .step(
+              "upload block complete, "
+                  + block.describe(discarded)
+                  + (load.options().showsTime() ? times : ""));
     } catch (ServiceException e) {
       run.reporter().step("upload block failed, block id: " + block.number());
       throw e;

@@ -123,7 +123,9 @@ final class Inputs {
     return Stream.concat(now.stream(), before.stream())
         .filter(fingerprint -> fingerprint.size() > 0 && !unchanged.contains(fingerprint))
         .findFirst()
-        .map(fingerprint -> fingerprint.path() + " was changed, added or left out since the upload began");
+        .map(
+            fingerprint ->
+                fingerprint.path() + " was changed, added or left out since the upload began");
   }
 
   static byte[] toBytes(List<Fingerprint> fingerprints) {
@@ -147,7 +149,8 @@ final class Inputs {
         VERSION,
         bytes,
         list ->
-            StoredForm.readList(list, in -> new Fingerprint(in.readUTF(), in.readLong(), in.readInt())));
+            StoredForm.readList(
+                list, in -> new Fingerprint(in.readUTF(), in.readLong(), in.readInt())));
   }
 
   private static Input describe(Path file) throws IOException {

@@ -105,7 +105,8 @@ final class LoadContext {
     for (PartitionSpec partition : partitions) {
       if (!existing.contains(spec.table().canonical(partition))) {
         throw new BadInputException(
-            "Cannot load %s: partition %s does not exist. Create it, or give -acp true.".formatted(spec.table().id(), partition));
+            "Cannot load %s: partition %s does not exist. Create it, or give -acp true."
+                .formatted(spec.table().id(), partition));
       }
     }
   }

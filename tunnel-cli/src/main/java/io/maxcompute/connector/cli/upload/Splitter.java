@@ -2,8 +2,8 @@ package io.maxcompute.connector.cli.upload;
 
 import io.maxcompute.connector.cli.format.BadInputException;
 import io.maxcompute.connector.cli.format.Dialect;
-import io.maxcompute.connector.cli.format.RecordReader;
 import io.maxcompute.connector.cli.format.LeadingSpaces;
+import io.maxcompute.connector.cli.format.RecordReader;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -91,7 +91,9 @@ final class Splitter {
       }
     } catch (IOException e) {
       throw new BadInputException(
-          "Cannot read %s: %s.".formatted(input.name(), e instanceof EOFException ? "its gzip data ends too early" : e));
+          "Cannot read %s: %s."
+              .formatted(
+                  input.name(), e instanceof EOFException ? "its gzip data ends too early" : e));
     }
   }
 
@@ -106,7 +108,8 @@ final class Splitter {
       load.header().refuseUnexpectedHeader(skipLeadingLines(head.get()));
     }
     if (!options.decidesSpaces()) {
-      LeadingSpaces.check(skipLeadingLines(head.get()), load.columns(), options.hasHeader(), load::noticeOnce);
+      LeadingSpaces.check(
+          skipLeadingLines(head.get()), load.columns(), options.hasHeader(), load::noticeOnce);
     }
     return layout;
   }

@@ -19,7 +19,8 @@ import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
  *
  * @param head the first bytes of the text, which {@code text} also returns
  * @param charset the one that the input is in
- * @param fileOffset where the text starts in the file; negative if the text was unpacked or converted
+ * @param fileOffset where the text starts in the file; negative if the text was unpacked or
+ *     converted
  */
 record TextSource(InputStream text, byte[] head, Charset charset, long fileOffset)
     implements Closeable {

@@ -12,7 +12,6 @@ import io.maxcompute.connector.cli.run.Progress;
 import io.maxcompute.connector.cli.run.Reporter;
 import io.maxcompute.connector.cli.run.Run;
 import io.maxcompute.connector.cli.run.Transfer;
-import io.maxcompute.connector.cli.run.Workers;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
 import io.maxcompute.connector.common.commit.NotPublishedException;
@@ -119,7 +118,8 @@ public final class Upload implements Transfer {
       run.session().set(Map.of(COLUMNS, Columns.describe(spec.table().allColumns())));
     }
     LoadContext load =
-        new LoadContext(run, options, Inputs.list(path, options.filter(), run.reporter()::say), spec);
+        new LoadContext(
+            run, options, Inputs.list(path, options.filter(), run.reporter()::say), spec);
     if (spec.dynamicColumns().isEmpty()) {
       load.checkPartitions(List.of(spec.fixed()));
     }
@@ -195,7 +195,8 @@ public final class Upload implements Transfer {
 
   private Optional<String> changeSinceCommit(Run run) {
     try {
-      List<Inputs.Fingerprint> now = Inputs.list(path, options.filter(), run.reporter()::say).fingerprints(run);
+      List<Inputs.Fingerprint> now =
+          Inputs.list(path, options.filter(), run.reporter()::say).fingerprints(run);
       return run.session()
           .read(FINGERPRINTS)
           .flatMap(before -> Inputs.difference(Inputs.fromBytes(before), now));
@@ -217,8 +218,12 @@ public final class Upload implements Transfer {
     reporter.say("Upload in strict schema mode: " + options.rules().strict());
     long blockBytes = BlockUpload.blockBytes(load);
     long text = load.textBytes();
-    String total = load.inputs().canReread() ? String.valueOf(load.inputs().storedBytes()) : "unknown";
-    String blocks = text == 0 ? "blocks of " + Progress.Unit.BYTES.format(blockBytes) : ((text - 1) / blockBytes + 1) + " blocks";
+    String total =
+        load.inputs().canReread() ? String.valueOf(load.inputs().storedBytes()) : "unknown";
+    String blocks =
+        text == 0
+            ? "blocks of " + Progress.Unit.BYTES.format(blockBytes)
+            : ((text - 1) / blockBytes + 1) + " blocks";
     reporter.say("Total bytes:%s\t Split input to %s".formatted(total, blocks));
   }
 

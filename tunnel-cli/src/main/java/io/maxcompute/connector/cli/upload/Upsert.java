@@ -108,9 +108,7 @@ final class Upsert {
         block -> {
           try (block) {
             long discarded = parser.parse(block, watched);
-            run.reporter()
-                .step(
-                    "upsert block read, " + block.describe(discarded));
+            run.reporter().step("upsert block read, " + block.describe(discarded));
           }
           return true;
         });

@@ -50,7 +50,7 @@ class RecordReaderTest {
             .toList();
     String line = String.join(",", fields).replace("a,b", "\"a,b\"") + "\r\n";
     assertThat(records(line.repeat(3), dialect)).containsExactly(fields, fields, fields);
-    assertThat(records(",".repeat(100_000), dialect).get(0)).hasSize(Fields.MOST);
+    assertThat(records(",".repeat(100_000), dialect).get(0)).hasSize(Fields.MAX_FIELDS);
   }
 
   private static List<List<String>> records(String text, Dialect dialect) throws IOException {

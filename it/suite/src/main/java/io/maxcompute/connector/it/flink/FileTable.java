@@ -88,7 +88,7 @@ final class FileTable {
 
   private static Map<String, String> partition(Line line) {
     return PartitionPathUtils.extractPartitionSpecFromPath(
-        new org.apache.flink.core.fs.Path(line.file.getParent().toUri()));
+        new org.apache.flink.core.fs.Path(line.file.resolveSibling("").toUri()));
   }
 
   private static @Nullable Object partitionValue(Column key, String text) {

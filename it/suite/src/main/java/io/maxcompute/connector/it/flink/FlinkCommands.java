@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A Flink session. A streaming query gives the rows that its changelog ends with. The file system
- * connector has no TRUNCATE or DROP PARTITION, so {@code .delete table=T; partition=P | SQL} removes
- * the rows that those partitions had before the SQL, which is optional.
+ * connector has no TRUNCATE or DROP PARTITION, so {@code .delete table=T; partition=P | SQL}
+ * removes the rows that those partitions had before the SQL, which is optional.
  */
 final class FlinkCommands extends Session {
   private final MiniCluster cluster;
@@ -63,7 +63,9 @@ final class FlinkCommands extends Session {
           if (!command.text().isEmpty()) {
             sql(command.text());
           }
-          before.delete(Command.parsePairs(command.arguments().getOrDefault("partition", "").replace(',', ';')));
+          before.delete(
+              Command.parsePairs(
+                  command.arguments().getOrDefault("partition", "").replace(',', ';')));
         }
         default -> throw new IllegalArgumentException("Flink has no command ." + command.verb());
       }

@@ -72,7 +72,9 @@ public final class Trial {
             }
             long seed = seeds.getAndIncrement();
             promised.addAndGet(play(seed) - SCRIPT_LENGTH);
-            log.accept("Seed %d is done, and %d statements were the same so far.".formatted(seed, tally.count(Verdict.SAME)));
+            log.accept(
+                "Seed %d is done, and %d statements were the same so far."
+                    .formatted(seed, tally.count(Verdict.SAME)));
           }
         };
     ExecutorService lanes = Executors.newFixedThreadPool(SCRIPTS_AT_ONCE);

@@ -34,15 +34,15 @@ public final class Twins {
   private static final int LONG_RUN = 1000;
 
   /** Each statement loads classes and makes garbage. */
-  private static final List<String> TUNING = List.of(
-    "-XX:+IgnoreUnrecognizedVMOptions",
-    
-    "-XX:ReservedCodeCacheSize=400m",
-    "-XX:+UseSerialGC",
-    "-XX:+UseTransparentHugePages",
-    "-XX:MetaspaceSize=500m",
-    "-Xms1500m",
-    "-Xmn600m");
+  private static final List<String> TUNING =
+      List.of(
+          "-XX:+IgnoreUnrecognizedVMOptions",
+          "-XX:ReservedCodeCacheSize=400m",
+          "-XX:+UseSerialGC",
+          "-XX:+UseTransparentHugePages",
+          "-XX:MetaspaceSize=500m",
+          "-Xms1500m",
+          "-Xmn600m");
 
   private Twins() {}
 
@@ -88,15 +88,16 @@ public final class Twins {
   }
 
   private static boolean replay(ScriptFile script, Optional<Path> jars) throws IOException {
-    try (Remote<? extends SqlDriver> remote = start(script.engine(), jars, script.statements().size())) {
+    try (Remote<? extends SqlDriver> remote =
+        start(script.engine(), jars, script.statements().size())) {
       Outcome outcome = new Trial(script.engine(), remote.get()).replay(script.statements());
       System.out.println(outcome.verdict() + " " + outcome.detail());
       return !outcome.verdict().isDifference();
     }
   }
 
-  private static Remote<? extends SqlDriver> start(Engine engine, Optional<Path> jars, int statements)
-      throws IOException {
+  private static Remote<? extends SqlDriver> start(
+      Engine engine, Optional<Path> jars, int statements) throws IOException {
     Launcher launcher = Drivers.launcher("twins-" + engine);
     jars.ifPresent(launcher::connectorsIn);
     List<String> flags = new ArrayList<>(TUNING);

@@ -59,15 +59,16 @@ final class Writes {
     }
     Source source = sources.any(draft, table, columns);
     draft.both(
-        emptying(table, fixed, overwrite) + "INSERT %s %s%s%s%s%s %s"
-            .formatted(
-                overwrite ? "OVERWRITE" : "INTO",
-                Markup.either(catalog, ""),
-                table.name(),
-                options.hint(given),
-                clause,
-                names,
-                rows(draft, source, overwrite)));
+        emptying(table, fixed, overwrite)
+            + "INSERT %s %s%s%s%s%s %s"
+                .formatted(
+                    overwrite ? "OVERWRITE" : "INTO",
+                    Markup.either(catalog, ""),
+                    table.name(),
+                    options.hint(given),
+                    clause,
+                    names,
+                    rows(draft, source, overwrite)));
   }
 
   /** The option {@code partition} in place of a PARTITION clause. */
@@ -99,7 +100,13 @@ final class Writes {
                     String.join(", ", all),
                     rows,
                     Table.names(columns)))
-        .own(emptying(table, fixed, overwrite) + verb + table.name() + options.clause(table, fixed) + " " + rows);
+        .own(
+            emptying(table, fixed, overwrite)
+                + verb
+                + table.name()
+                + options.clause(table, fixed)
+                + " "
+                + rows);
   }
 
   /** {@code write().format("maxcompute").save()}, which matches columns by name. */
@@ -244,7 +251,9 @@ final class Writes {
   /** Flink's own table means to empty a partition named in full that gets no rows, but does not. */
   private String emptying(Table table, Selection fixed, boolean overwrite) {
     boolean inFull = table.isPartitioned() && fixed.keys().equals(table.partitionKeys());
-    return overwrite && inFull && !world.spark ? Markup.either("", fixed.delete(table) + " | ") : "";
+    return overwrite && inFull && !world.spark
+        ? Markup.either("", fixed.delete(table) + " | ")
+        : "";
   }
 
   private String ownInsert(
