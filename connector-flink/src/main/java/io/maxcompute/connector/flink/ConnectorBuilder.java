@@ -1,5 +1,6 @@
 package io.maxcompute.connector.flink;
 
+import io.maxcompute.connector.common.PublicApi;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.type.Column;
@@ -12,6 +13,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /** The settings that the source's and the sink's builders share. */
+@PublicApi
 public abstract class ConnectorBuilder<B extends ConnectorBuilder<B>> {
   private final Map<String, String> options = new LinkedHashMap<>();
   private @Nullable RowType rowType;

@@ -14,7 +14,9 @@ import org.apache.flink.annotation.Internal;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
-  private static final JavaClasses CLASSES = new ClassFileImporter().importPath("target/classes");
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter()
+          .importUrl(Restarts.class.getProtectionDomain().getCodeSource().getLocation());
 
   /** For our classes, by a pattern of their names, the internals of Flink's that they need. */
   private static final Map<String, String> INTERNALS =
@@ -73,6 +75,14 @@ class ArchitectureTest {
           .forEach(used -> others.add(name + " uses " + used));
     }
     assertThat(others).isEmpty();
+  }
+
+  @Test
+  void everyPackageIsMarkedInternal() {
+    assertThat(CLASSES)
+        .allMatch(
+            type ->
+                type.getPackage().isAnnotatedWith(io.maxcompute.connector.common.Internal.class));
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.maxcompute.connector.flink.catalog;
 
+import io.maxcompute.connector.common.PublicApi;
 import io.maxcompute.connector.common.config.Option;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
@@ -16,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogFunction;
 import org.apache.flink.table.catalog.CatalogFunctionImpl;
@@ -37,7 +37,7 @@ import org.apache.flink.table.functions.UserDefinedFunctionHelper;
  * The tables of one account: {@code catalog.project.table}, or {@code catalog.schema.table} where
  * the project has schemas. Views show as tables, since their SQL is MaxCompute's and runs there.
  */
-@PublicEvolving
+@PublicApi
 public final class MaxComputeCatalog extends PartitionCatalog {
   /** The options are the connector's, and apply to every table. */
   public MaxComputeCatalog(String name, Map<String, String> options) {

@@ -1,5 +1,6 @@
 package io.maxcompute.connector.flink.sink;
 
+import io.maxcompute.connector.common.PublicApi;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.Columns;
@@ -9,7 +10,6 @@ import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.write.route.WriteMode;
 import io.maxcompute.connector.common.write.route.WriteSpec;
 import io.maxcompute.connector.flink.ConnectorBuilder;
-import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
@@ -34,7 +34,7 @@ import org.apache.flink.util.function.SerializableFunction;
  * rows.sinkTo(MaxComputeSink.builder().options(options).table("t").build());
  * }</pre>
  */
-@PublicEvolving
+@PublicApi
 public final class MaxComputeSink<T> extends SinkBase<T>
     implements SupportsPreWriteTopology<T>,
         SupportsCommitter<Committable>,
@@ -136,6 +136,7 @@ public final class MaxComputeSink<T> extends SinkBase<T>
    * keys that are neither generated nor fixed by the {@code partition} option, unless {@link
    * #rowType} says otherwise.
    */
+  @PublicApi
   public static final class Builder extends ConnectorBuilder<Builder> {
     private WriteMode mode = WriteMode.APPEND;
 

@@ -1,5 +1,6 @@
 package io.maxcompute.connector.flink.source;
 
+import io.maxcompute.connector.common.PublicApi;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.read.Projection;
@@ -10,7 +11,6 @@ import io.maxcompute.connector.flink.ConnectorBuilder;
 import io.maxcompute.connector.flink.Restarts;
 import java.util.List;
 import java.util.function.Predicate;
-import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.DynamicParallelismInference;
@@ -39,7 +39,7 @@ import org.apache.flink.util.function.SerializableFunction;
  *
  * <p>Rows are views on a batch that is refilled. Flink copies them unless object reuse is on.
  */
-@PublicEvolving
+@PublicApi
 public final class MaxComputeSource<T>
     implements Source<T, Range, EnumeratorState>,
         ResultTypeQueryable<T>,
@@ -128,6 +128,7 @@ public final class MaxComputeSource<T>
   }
 
   /** Builds a source. Building describes the table, or runs the query. */
+  @PublicApi
   public static final class Builder extends ConnectorBuilder<Builder> {
     private List<String> columns = List.of();
 
