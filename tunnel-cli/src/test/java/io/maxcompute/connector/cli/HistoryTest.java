@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Operation;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -46,32 +45,18 @@ class HistoryTest extends CommandTest {
   }
 
   @Test
-  void descriptionOfTheFirstVersionResumes() throws IOException {
-    Path file = write("a", "1|a\n");
-    write(
-        SESSIONS + "202601010000000123abcd/session.properties",
-        """
-        version=1
-        created=2026-01-01T00\\:00\\:00Z
-        updated=2026-01-01T00\\:00\\:01Z
-        status=running
-        verb=upload
-        command=upload a t -fd |
-        table=t
-        attempt=0
-        resumable=true
-        block-bytes=8388608
-        commit-blocks=
-        columns=(id BIGINT, v STRING)
-        flag.field-delimiter=|
-        flag.time-zone=UTC
-        option.project=demo
-        path="""
-            + file);
-    assertThat(succeeds("show history").err())
-        .isEqualTo("202601010000000123abcd\tfailed\t'upload a t -fd |'\n");
-    succeeds("resume");
-    assertThat(rows("t")).containsExactly("[1, a]");
+  void logHasOneLineForEachPlanAndCommitAndTheScreenDoesNot() throws IOException {
+    write("a", "1,a\n2,b\n");
+
+    assertThat(succeeds("upload a t").err()).doesNotContain("Committed the write");
+    assertThat(succeeds("show log").out())
+        .containsOnlyOnce("Committed the write to demo.t")
+        .contains("rows=2");
+
+    assertThat(succeeds("download t out").err()).doesNotContain("Planned the read");
+    assertThat(succeeds("show log").out())
+        .containsOnlyOnce("Planned the read of demo.t")
+        .contains("rows=2");
   }
 
   @Test

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class ConnectorLog implements AutoCloseable {
   /** The command prints its own totals, so these lines go only to the session's log. */
   private static final Pattern SUMMARY =
-      Pattern.compile("\\[INFO] (Planned the read of|Committed the write to) ");
+      Pattern.compile("INFO (Planned the read of|Committed the write to) ");
 
   private final PrintStream original = System.err;
 
