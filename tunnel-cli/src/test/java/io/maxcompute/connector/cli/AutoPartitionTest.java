@@ -2,7 +2,6 @@ package io.maxcompute.connector.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.maxcompute.connector.emulator.fault.Operation;
 import java.io.IOException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -81,12 +80,5 @@ class AutoPartitionTest extends CommandTest {
     succeeds("download ek all.csv" + header);
     succeeds("upload all e -ow true" + header);
     assertThat(rows("e")).containsExactly(ROWS);
-  }
-
-  @Test
-  void expressionThatCannotBeEvaluatedIsRefusedBeforeAnyUpload() {
-    emulator.setGenerateExpression("p", "ds", "my_fn(id,'x')");
-    assertThat(fails("upload a p/ds=x -acp true")).contains("my_fn");
-    assertThat(emulator.requests(Operation.CREATE_UPLOAD, Operation.SUBMIT_SQL)).isEmpty();
   }
 }

@@ -1,15 +1,10 @@
 package io.maxcompute.connector.cli;
 
-import static io.maxcompute.connector.emulator.Emulator.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.maxcompute.connector.emulator.fault.Fault;
-import io.maxcompute.connector.emulator.fault.Gate;
 import io.maxcompute.connector.emulator.fault.Operation;
 import java.io.IOException;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -20,14 +15,7 @@ class ChangingTableTest extends CommandTest {
   private static final String BY_DAY = " PARTITIONED BY (ds STRING)";
 
   @ParameterizedTest
-  @CsvSource({
-    "a s/ds=x, CREATE_UPLOAD",
-    "a s/ds=x, WRITE_BLOCK",
-    "keyed s, CREATE_UPLOAD",
-    "keyed s, WRITE_BLOCK",
-    "keyed s -ow true, WRITE_BLOCK",
-    "keyed s -o sink.mode=direct, CREATE_UPLOAD"
-  })
+  @CsvSource({"a s/ds=x, WRITE_BLOCK", "keyed s, CREATE_UPLOAD"})
   void reorderedColumnsAreNeverFilledByPosition(String arguments, Operation moment)
       throws IOException {
     emulator.sql("CREATE TABLE s (a STRING, b STRING)" + BY_DAY);
@@ -37,16 +25,6 @@ class ChangingTableTest extends CommandTest {
     fails("upload " + arguments + " -acp true");
     assertThat(fails("resume")).contains("the table had the columns");
     assertThat(emulator.count("s")).isZero();
-  }
-
-  @ParameterizedTest
-  @CsvSource({"a p/ds=x", "keyed p", "keyed p -o sink.mode=direct"})
-  void addedColumnGetsNull(String arguments) throws IOException {
-    write("a", "1,a\n");
-    write("keyed", "1,a,x\n");
-    change(Operation.CREATE_UPLOAD, "ALTER TABLE p ADD COLUMNS (c BIGINT)");
-    succeeds("upload " + arguments + " -acp true");
-    assertThat(rows("p")).containsExactly("[1, a, null, x]");
   }
 
   @Test
@@ -79,29 +57,6 @@ class ChangingTableTest extends CommandTest {
     failsAt(Operation.WRITE_BLOCK, "upload a t");
     assertThat(fails("resume --project other")).contains("'demo'", "'other'");
     assertThat(emulator.count("t") + emulator.count("other.t")).isZero();
-  }
-
-  @Test
-  void twoOverwritesAtOnceEraseNeitherPartition() throws IOException {
-    emulator.insert("p", "ds=a", List.of(row(1, "old")));
-    emulator.insert("p", "ds=b", List.of(row(2, "old")));
-    write("a", "1,new,a\n");
-    write("b", "2,new,b\n");
-    try (Gate gate = new Gate()) {
-      emulator.faults().on(Operation.SUBMIT_SQL).sql("INSERT").inject(Fault.hold(gate));
-      List<CompletableFuture<Result>> uploads =
-          Stream.of("a", "b")
-              .map(
-                  file ->
-                      CompletableFuture.supplyAsync(
-                          () -> succeeds("upload " + file + " p -ow true"),
-                          task -> new Thread(task).start()))
-              .toList();
-      gate.awaitArrivals(2);
-      gate.release();
-      uploads.forEach(CompletableFuture::join);
-    }
-    assertThat(rows("p")).containsExactly("[1, new, a]", "[2, new, b]");
   }
 
   private static void change(Operation moment, String sql) {

@@ -96,6 +96,15 @@ class OutcomeTest extends CommandTest {
   }
 
   @Test
+  void refusedUpsertIsAbortedAndLeavesNoDoubt() {
+    failsAt(Operation.COMMIT_UPSERT, "upsert a k");
+    assertThat(emulator.requests(Operation.ABORT_UPSERT)).hasSize(1);
+
+    emulator.faults().on(Operation.COMMIT_UPSERT).once().inject(Fault.error(403, "AccessDenied"));
+    assertThat(fails("resume")).contains("Nothing was published").doesNotContain("earlier run");
+  }
+
+  @Test
   void upsertWhoseSessionVanishesIsNoSuccess() {
     loseUpsertSession();
     succeeds("resume");

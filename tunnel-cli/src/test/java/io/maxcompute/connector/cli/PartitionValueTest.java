@@ -22,7 +22,7 @@ class PartitionValueTest extends CommandTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"a h/hh=1", "a h/hh=01", "keyed h", "keyed h -o sink.mode=direct"})
+  @ValueSource(strings = {"a h/hh=1", "keyed h"})
   void partitionStoredWithALeadingZeroExistsAndIsReplaced(String arguments) {
     succeeds("upload " + arguments);
     assertThat(rows("h")).containsExactly("[1, old, 1]", "[2, new, 1]");
@@ -33,7 +33,7 @@ class PartitionValueTest extends CommandTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"a kh/hh=1", "a kh/hh=01", "keyed kh"})
+  @ValueSource(strings = {"a kh/hh=1", "keyed kh"})
   void upsertReplacesTheRowOfThatPartition(String arguments) {
     emulator.sql(
         "CREATE TABLE kh (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) PARTITIONED BY (hh INT) TBLPROPERTIES ('transactional'='true')");

@@ -12,6 +12,7 @@ import io.maxcompute.connector.emulator.fault.Rule;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.List;
@@ -134,6 +135,27 @@ class ResumeTest extends CommandTest {
   }
 
   @Test
+  void refusedCommitLeavesNoDoubtOnceItsSessionHasExpired() throws IOException {
+    write("a", SIX);
+    failsAt(Operation.COMMIT_UPLOAD, "upload a t");
+    emulator.clock().advance(Duration.ofHours(25));
+
+    assertThat(succeeds("resume").err()).contains("all are sent again");
+    assertThat(rows("t")).isEqualTo(SIX_ROWS);
+  }
+
+  @Test
+  void forceForgetsTheBadRecordsOfTheOldFile() throws IOException {
+    write("a", "1,a\n2,b\nx,c\n");
+    failsAt(Operation.COMMIT_UPLOAD, "upload a t -bs 4B -dbr true");
+    write("a", "1,a\n");
+
+    succeeds("resume --force");
+
+    assertThat(succeeds("show bad").out()).isEmpty();
+  }
+
+  @Test
   void stagedUploadResumesAfterAFailedBlockAndAfterAFailedInsert() throws IOException {
     failAtLastBlock(" -ow true -o sink.mode=staged");
     emulator
@@ -190,6 +212,21 @@ class ResumeTest extends CommandTest {
         .isNotEmpty()
         .noneMatch(read -> read.params().get("rowrange").startsWith("(0,"));
     assertThat(emulator.requests(Operation.CREATE_DOWNLOAD)).isEmpty();
+  }
+
+  @Test
+  void downloadThatFailedWhileRenamingOnlyRenamesTheRest() throws IOException {
+    emulator.insert("t", List.of(row(1, "a"), row(2, "b")));
+    Path obstacle = write("out/out_1.csv/file", "");
+    fails("download t out.csv -t 2");
+    Files.delete(obstacle);
+    Files.delete(obstacle.getParent());
+    emulator.clock().advance(Duration.ofHours(25));
+
+    succeeds("resume");
+
+    assertThat(list("out")).containsExactly("out_0.csv", "out_1.csv");
+    assertThat(read("out/out_0.csv") + read("out/out_1.csv")).isEqualTo("1,a\n2,b\n");
   }
 
   @Test

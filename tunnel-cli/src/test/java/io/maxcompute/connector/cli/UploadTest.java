@@ -10,13 +10,18 @@ import io.maxcompute.connector.emulator.fault.Gate;
 import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.emulator.fault.Rule;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class UploadTest extends CommandTest {
   @Test
@@ -232,15 +237,17 @@ class UploadTest extends CommandTest {
     }
   }
 
-  @Test
-  void fileThatGrowsDuringTheUploadIsNotCommitted() throws IOException {
+  @ParameterizedTest
+  @CsvSource({"upload a t, t, WRITE_BLOCK", "upsert a kp/ds=x, kp, LIST_PARTITIONS"})
+  void fileThatGrowsDuringTheUploadIsNotCommitted(String line, String table, Operation moment)
+      throws IOException {
+    emulator.sql(PARTITIONED_DELTA_TABLE);
+    emulator.addPartitions("kp", List.of("ds=x"));
     Path file = write("a", "1,a\n");
-    emulator
-        .faults()
-        .on(Operation.WRITE_BLOCK)
-        .inject(Fault.run(() -> assertThat(file.toFile().setLastModified(1000)).isTrue()));
-    assertThat(fails("upload a t")).contains("changed while it was read");
-    assertThat(emulator.count("t")).isZero();
+    emulator.faults().on(moment).once().inject(Fault.run(() -> append(file, "2,b\n")));
+
+    assertThat(fails(line)).contains("changed while it was read");
+    assertThat(emulator.count(table)).isZero();
   }
 
   @Test
@@ -263,5 +270,13 @@ class UploadTest extends CommandTest {
     assertThat(succeeds("download k -").out().lines())
         .containsExactlyInAnyOrder("1,last", "2,kept", "3,new", "4,d");
     assertThat(fails("upsert a t")).contains("not a Delta table");
+  }
+
+  private static void append(Path file, String text) {
+    try {
+      Files.writeString(file, text, StandardOpenOption.APPEND);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }
