@@ -2,6 +2,7 @@ package io.maxcompute.connector.common;
 
 import io.maxcompute.connector.common.batch.Batch;
 import io.maxcompute.connector.common.batch.BatchBuilder;
+import io.maxcompute.connector.common.read.OpeningSplits;
 import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.read.ScanPlanner;
@@ -56,14 +57,18 @@ public final class Jobs {
   }
 
   public static List<List<Object>> read(
-      MaxCompute service, Projection projection, List<ReadSplit> splits) {
+      MaxCompute service, Projection planned, List<ReadSplit> splits) {
     List<List<Object>> rows = new ArrayList<>();
-    Batch batch = new Batch(projection.download());
-    try (ScanReader reader = new ScanReader(service, projection.download())) {
-      for (ReadSplit split : splits) {
-        for (reader.open(split); reader.next(batch); ) {
-          for (int i = 0; i < batch.rowCount(); i++) {
-            rows.add(output(projection, split, batch, i));
+    try (OpeningSplits opened = new OpeningSplits(service, planned, splits)) {
+      Projection projection = splits.isEmpty() ? planned : planned.over(splits.get(0).transport());
+      Batch batch = new Batch(projection.download());
+      try (ScanReader reader = new ScanReader(service, projection.download())) {
+        while (opened.hasNext()) {
+          ReadSplit split = opened.next();
+          for (reader.open(split); reader.next(batch); ) {
+            for (int i = 0; i < batch.rowCount(); i++) {
+              rows.add(output(projection, split, batch, i));
+            }
           }
         }
       }

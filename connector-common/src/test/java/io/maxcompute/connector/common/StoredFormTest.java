@@ -8,13 +8,18 @@ import io.maxcompute.connector.common.commit.PendingSession;
 import io.maxcompute.connector.common.read.PartitionWatcher;
 import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.read.split.RowRange;
+import io.maxcompute.connector.common.read.split.UnopenedPartition;
 import io.maxcompute.connector.common.service.DownloadSource;
 import io.maxcompute.connector.common.service.Instance;
 import io.maxcompute.connector.common.service.PendingUpsert;
 import io.maxcompute.connector.common.service.UploadSession;
 import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.table.StoredSize;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TablePartition;
+import io.maxcompute.connector.common.wire.WireFormat;
+import io.maxcompute.connector.common.write.route.BlockLayout;
+import io.maxcompute.connector.common.write.route.InlineRows;
 import io.maxcompute.connector.common.write.route.TaskResult;
 import io.maxcompute.connector.common.write.route.WriteHandle;
 import java.util.HexFormat;
@@ -50,6 +55,11 @@ class StoredFormTest {
   @Test
   void splits() {
     check(
+        new UnopenedPartition(TARGET, new StoredSize(1, 2), 3),
+        "02" + "00" + TARGET_V1 + "0000000000000001" + "0000000000000002" + "0000000000000003",
+        ReadSplit::toBytes,
+        ReadSplit::fromBytes);
+    check(
         new RowRange(new DownloadSource.Stored(TARGET), "d", 1, 1L << 32, 8, true),
         "01" + "00" + TARGET_V1 + RANGE_V1,
         ReadSplit::toBytes,
@@ -78,13 +88,32 @@ class StoredFormTest {
     check(PENDING, "02" + pending, PendingSession::toBytes, PendingSession::fromBytes);
     check(UPSERT, "02" + upsert, PendingUpsert::toBytes, PendingUpsert::fromBytes);
     check(
-        new TaskResult(7, List.of(PENDING), List.of(UPSERT), List.of(DS), false),
-        "02" + "00000007" + "00000001" + pending + "00000001" + upsert + "00000001" + DS_V1 + "00",
+        new TaskResult(
+            7,
+            List.of(PENDING),
+            List.of(UPSERT),
+            List.of(DS),
+            List.of(new InlineRows(WireFormat.ARROW, 2, new byte[] {1, 2})),
+            false),
+        "02"
+            + "00000007"
+            + "00000001"
+            + pending
+            + "00000001"
+            + upsert
+            + "00000001"
+            + DS_V1
+            + "00000001"
+            + "00054152524f57"
+            + "0000000000000002"
+            + "000000020102"
+            + "00",
         TaskResult::toBytes,
         TaskResult::fromBytes);
     check(
-        new WriteHandle(WriteHandle.Route.STAGED, List.of(SESSION), 2, 8, 9, true, 10),
-        "02" + HANDLE_V1 + "000000000000000a",
+        new WriteHandle(
+            WriteHandle.Route.STAGED, List.of(SESSION), 2, new BlockLayout(8, 4, 100), 9, true, 10),
+        "02" + HANDLE_V1 + "000000000000000a" + "00000004" + "0000000000000064",
         WriteHandle::toBytes,
         WriteHandle::fromBytes);
   }
@@ -111,7 +140,7 @@ class StoredFormTest {
                 WriteHandle.Route.STAGED,
                 List.of(SESSION),
                 2,
-                8,
+                BlockLayout.oneBlockEach(8),
                 9,
                 true,
                 WriteHandle.NOT_RECORDED));

@@ -294,6 +294,11 @@ public class Emulator implements AutoCloseable {
     return server.openConnections();
   }
 
+  /** The connections accepted since the start. A reset does not change it. */
+  public long acceptedConnections() {
+    return server.acceptedConnections();
+  }
+
   /** Requests that are being served or held. */
   public int activeRequests() {
     return server.activeRequests();

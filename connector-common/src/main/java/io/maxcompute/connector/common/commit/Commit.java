@@ -3,6 +3,7 @@ package io.maxcompute.connector.common.commit;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
 import io.maxcompute.connector.common.http.Backoff;
+import io.maxcompute.connector.common.http.CancelledInQueueException;
 import io.maxcompute.connector.common.http.ServiceException;
 import io.maxcompute.connector.common.service.Upserts;
 import java.util.Optional;
@@ -105,6 +106,9 @@ public final class Commit {
     } catch (ServiceException e) {
       sent = before.after(e);
       lastFailure = e;
+    } catch (CancelledInQueueException e) {
+      sent = before;
+      throw e;
     }
     return observed(replied.orElseGet(session::state));
   }

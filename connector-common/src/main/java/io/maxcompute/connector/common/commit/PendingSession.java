@@ -6,8 +6,10 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * An upload session and the blocks that it must hold when it is committed.
@@ -17,6 +19,25 @@ import java.util.Map;
 public record PendingSession(UploadSession session, List<BlockReceipt> blocks, long bytes)
     implements Serializable {
   private static final int VERSION = 2;
+
+  /**
+   * One for each session, with all of its blocks, in the order in which the sessions first come.
+   */
+  public static List<PendingSession> merge(List<PendingSession> parts) {
+    Map<UploadSession, List<PendingSession>> bySession =
+        parts.stream()
+            .collect(
+                Collectors.groupingBy(
+                    PendingSession::session, LinkedHashMap::new, Collectors.toList()));
+    return bySession.entrySet().stream()
+        .map(
+            each ->
+                new PendingSession(
+                    each.getKey(),
+                    each.getValue().stream().flatMap(part -> part.blocks.stream()).toList(),
+                    each.getValue().stream().mapToLong(PendingSession::bytes).sum()))
+        .toList();
+  }
 
   public long rows() {
     return blocks.stream().mapToLong(BlockReceipt::rows).sum();

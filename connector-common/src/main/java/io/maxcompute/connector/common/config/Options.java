@@ -18,6 +18,13 @@ public final class Options {
     RECORD
   }
 
+  /** Values of {@code scan.mode}. */
+  public enum ScanMode {
+    AUTO,
+    TUNNEL,
+    SQL
+  }
+
   /** Values of {@code sink.mode}. */
   public enum SinkMode {
     AUTO,
@@ -131,6 +138,22 @@ public final class Options {
               "The longest time to keep retrying without progress. The service's rate limits span 5 minutes")
           .byDefault("30 min");
 
+  public static final Option<ScanMode> SCAN_MODE =
+      declare(
+              "scan.mode",
+              Values.oneOf(ScanMode.class),
+              "`tunnel`, which never runs SQL; `sql`, which is billed; or `auto`: SQL where Tunnel cannot read, or to save minutes of waiting")
+          .byDefault("auto")
+          .within(READS);
+
+  public static final Option<Long> MAX_BILLED_SIZE =
+      declare(
+              "scan.max-billed-size",
+              Values::sizeOrZero,
+              "The most stored bytes that `auto` reads by SQL only to save time. `0` turns that off")
+          .byDefault("1GB")
+          .within(READS);
+
   public static final Option<Long> SPLIT_SIZE =
       declare("scan.split-size", Values::size, "The most estimated bytes in one split")
           .byDefault("256MB")
@@ -140,7 +163,7 @@ public final class Options {
               "scan.streams",
               Values.integer(1, 16),
               "The most download requests in flight per task")
-          .byDefault("4")
+          .byDefault("8")
           .within(READS);
   public static final Option<Duration> REOPEN_INTERVAL =
       declare(
@@ -207,6 +230,26 @@ public final class Options {
                           Operation.STREAM_DELTA_OVERWRITE),
                       "Upserts and streaming appends go straight into the table. Leave 'sink.mode' out.")
                   .forValue("staged"));
+  public static final Option<Integer> SINK_STREAMS =
+      declare("sink.streams", Values.integer(1, 16), "The most upload requests in flight per task")
+          .byDefault("4")
+          .within(WRITES)
+          .within(
+              Scope.of(Operation.WRITES, "Give -t instead.")
+                  .onlyIn(FrontEnd.SPARK, FrontEnd.FLINK));
+
+  public static final Option<Boolean> REBALANCE =
+      declare(
+              "sink.rebalance",
+              Values::bool,
+              "In a Spark batch write, shuffle the rows into blocks of a good size")
+          .byDefault("false")
+          .within(
+              Scope.of(
+                      Set.of(Operation.BATCH_WRITE),
+                      "Only a batch write to a table without a primary key is rebalanced. Leave it out.")
+                  .onlyIn(FrontEnd.SPARK));
+
   public static final Option<Long> BUFFER_SIZE =
       declare(
               "sink.buffer-size",

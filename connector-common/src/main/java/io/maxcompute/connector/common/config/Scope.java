@@ -1,6 +1,7 @@
 package io.maxcompute.connector.common.config;
 
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,8 +16,8 @@ record Scope(
     return new Scope(null, Set.of(FrontEnd.values()), operations, advice);
   }
 
-  Scope onlyIn(FrontEnd frontEnd) {
-    return new Scope(value, Set.of(frontEnd), operations, advice);
+  Scope onlyIn(FrontEnd... allowed) {
+    return new Scope(value, Set.of(allowed), operations, advice);
   }
 
   Scope forValue(String restricted) {
@@ -41,6 +42,13 @@ record Scope(
         frontEnds.contains(frontEnd)
             ? "%s does not apply to %s. %s".formatted(subject, operation, advice)
             : "%s is for %s, and does not apply in %s. %s"
-                .formatted(subject, frontEnds.iterator().next(), frontEnd, advice));
+                .formatted(
+                    subject,
+                    frontEnds.stream()
+                        .sorted()
+                        .map(FrontEnd::toString)
+                        .collect(Collectors.joining(" and ")),
+                    frontEnd,
+                    advice));
   }
 }

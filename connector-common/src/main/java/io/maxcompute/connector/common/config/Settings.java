@@ -20,7 +20,14 @@ public final class Settings implements Serializable {
   @SuppressWarnings("unused")
   private final ReachedEndpoints reached = new ReachedEndpoints();
 
+  private final TunnelRoutes routes;
+
   Settings(Map<String, String> values, Map<String, Level> levels) {
+    this(values, levels, new TunnelRoutes());
+  }
+
+  private Settings(Map<String, String> values, Map<String, Level> levels, TunnelRoutes routes) {
+    this.routes = routes;
     this.values = new TreeMap<>(values);
     this.levels = new TreeMap<>(levels);
   }
@@ -84,20 +91,24 @@ public final class Settings implements Serializable {
     return kept;
   }
 
+  public TunnelRoutes routes() {
+    return routes;
+  }
+
   Level level(String key) {
     return levels.getOrDefault(key, Level.DEFAULT);
   }
 
   public Settings with(Option<?> option, String text) {
     option.parse(text);
-    Settings copy = new Settings(values, levels);
+    Settings copy = new Settings(values, levels, routes);
     copy.values.put(option.key(), text);
     copy.levels.put(option.key(), Level.STATEMENT);
     return copy;
   }
 
   public Settings without(Option<?> option) {
-    Settings copy = new Settings(values, levels);
+    Settings copy = new Settings(values, levels, routes);
     copy.values.remove(option.key());
     copy.levels.remove(option.key());
     return copy;

@@ -21,7 +21,19 @@ public final class Values {
 
   /** Bytes. Units are powers of 1024, as in Spark and Flink. */
   public static long size(String text) {
-    Matcher amount = amount(text, A_SIZE);
+    long bytes = bytes(text, A_SIZE);
+    if (bytes == 0) {
+      throw new IllegalArgumentException(A_SIZE);
+    }
+    return bytes;
+  }
+
+  static long sizeOrZero(String text) {
+    return bytes(text, "expected a size, such as 64MB or 0");
+  }
+
+  private static long bytes(String text, String expected) {
+    Matcher amount = amount(text, expected);
     int shift =
         switch (amount.group(2)) {
           case "", "b", "bytes" -> 0;
@@ -29,13 +41,9 @@ public final class Values {
           case "m", "mb", "mib" -> 20;
           case "g", "gb", "gib" -> 30;
           case "t", "tb", "tib" -> 40;
-          default -> throw new IllegalArgumentException(A_SIZE);
+          default -> throw new IllegalArgumentException(expected);
         };
-    long bytes = scaled(amount, 1L << shift, A_SIZE);
-    if (bytes == 0) {
-      throw new IllegalArgumentException(A_SIZE);
-    }
-    return bytes;
+    return scaled(amount, 1L << shift, expected);
   }
 
   static Duration duration(String text) {

@@ -47,7 +47,7 @@ public sealed interface Filter extends Serializable {
   /** A column against a literal that is not NULL. */
   record Comparison(String column, Operator operator, Object literal) implements Filter {}
 
-  /** A column among literals, none of which is NULL. */
+  /** A column among literals of one class, none of which is NULL. */
   record In(String column, Set<?> literals) implements Filter {}
 
   record IsNull(String column) implements Filter {}

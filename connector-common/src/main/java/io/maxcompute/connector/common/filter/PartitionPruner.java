@@ -79,14 +79,34 @@ public record PartitionPruner(Filter filter, List<Column> keys) implements Seria
     } else if (condition instanceof Filter.Comparison comparison) {
       return compare(comparison.column(), comparison.operator(), comparison.literal(), partition);
     } else if (condition instanceof Filter.In in) {
-      return in.literals().stream()
-          .map(literal -> compare(in.column(), Filter.Operator.EQUAL, literal, partition))
-          .max(Comparator.naturalOrder())
-          .orElse(Match.NONE);
+      return isIn(in, partition);
     } else if (condition instanceof Filter.IsNull isNull) {
       return key(isNull.column()).isPresent() ? Match.NONE : Match.UNDECIDED;
     }
     return Match.UNDECIDED;
+  }
+
+  private Match isIn(Filter.In in, PartitionSpec partition) {
+    Column key = key(in.column()).orElse(null);
+    // A join can send many thousands of values, so they are looked up where that is exact.
+    if (key != null
+        && key.type().kind() != McType.Kind.CHAR
+        && !in.literals().isEmpty()
+        && fits(key, in.literals().iterator().next())) {
+      String value = partition.value(in.column());
+      if (PartitionValues.isOfType(key, value)) {
+        return Match.of(
+            in.literals()
+                .contains(
+                    PartitionValues.isInteger(key)
+                        ? (Object) PartitionValues.integer(key, value)
+                        : value));
+      }
+    }
+    return in.literals().stream()
+        .map(literal -> compare(in.column(), Filter.Operator.EQUAL, literal, partition))
+        .max(Comparator.naturalOrder())
+        .orElse(Match.NONE);
   }
 
   private Match compare(

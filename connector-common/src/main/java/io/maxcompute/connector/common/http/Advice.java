@@ -10,8 +10,9 @@ final class Advice {
     String option =
         call.tunnelProject == null ? "'endpoint', which ends in /api" : "'tunnel.endpoint'";
     if (kind == Failure.THROTTLED) {
-      return (call.limit.isEmpty() ? "" : "The service allows " + call.limit + ". ")
-          + "Run fewer tasks at once, raise 'retry.timeout', or name a larger quota in 'tunnel.quota'.";
+      RateLimit limit = code.equals("SlotExceeded") ? RateLimit.READS : call.limit;
+      return (limit == null ? "Run fewer tasks at once." : limit.explain())
+          + " Else raise 'retry.timeout', or name a larger quota in 'tunnel.quota'.";
     }
     String text = (code + " " + problem).toLowerCase(Locale.ROOT);
     if (kind == Failure.BUSY) {

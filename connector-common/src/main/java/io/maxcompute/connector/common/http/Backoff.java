@@ -4,13 +4,11 @@ import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * The waits between tries of one operation. This is also the pacing: a table's limits are shared
- * with every other job, so only the service's refusals can tell when to slow down.
- */
+/** The waits between tries of one operation. */
 public final class Backoff {
   private static final Logger LOG = LoggerFactory.getLogger(Backoff.class);
   private static final long FIRST_MILLIS = 40;
@@ -21,6 +19,9 @@ public final class Backoff {
   private final Map<Failure, Integer> tries = new EnumMap<>(Failure.class);
   private int waits;
   private long firstWaitAt;
+
+  /** Where the last try waited. */
+  private @Nullable RateGate lastGate;
 
   Backoff(ServiceClient client, Duration timeout) {
     this.client = client;
@@ -36,20 +37,35 @@ public final class Backoff {
     if (tries.merge(kind, 1, Integer::sum) >= kind.mostTries) {
       throw new ServiceException(failure, "Gave up after " + kind.mostTries + " tries.");
     }
+    RateGate gate = failure.gate;
+    RateGate queue = gate == null ? lastGate : gate;
+    lastGate = gate;
+    if (queue != null) {
+      // The time in the queue counts, and any success of the same kind of call is progress.
+      firstWaitAt = queue.progressSince(waits == 0 ? failure.callCreatedAt : firstWaitAt);
+    }
+    waits += gate == null ? 0 : 1;
     if (isOver()) {
       throw new ServiceException(
           failure,
           "Gave up after %s tries in %s ms ('retry.timeout')."
-              .formatted(waits + 1, timeout.toMillis()));
+              .formatted(gate == null ? waits + 1 : waits, timeout.toMillis()));
     }
-    long millis = Math.max(nextMillis(LONGEST_MILLIS), failure.retryAfter().toMillis());
+
     if (failure.retryAfter().compareTo(timeout) > 0) {
       throw new ServiceException(
           failure,
           "Gave up, since the service asks for a wait of %s ms, longer than 'retry.timeout'."
-              .formatted(millis));
+              .formatted(failure.retryAfter().toMillis()));
     }
     client.stats().addRetry();
+    if (gate != null) {
+      // The next try waits in the gate.
+      client.stats().addThrottled(failure.retryAfter().toMillis());
+      client.sleep(failure.retryAfter().toMillis(), "retry a request");
+      return;
+    }
+    long millis = Math.max(nextMillis(LONGEST_MILLIS), failure.retryAfter().toMillis());
     if (kind == Failure.THROTTLED) {
       client.stats().addThrottled(millis);
       LOG.warn("Throttled, so waiting {} ms. {}", millis, failure.getMessage());
@@ -74,6 +90,7 @@ public final class Backoff {
     if (waits > 0) {
       waits = 0;
       tries.clear();
+      lastGate = null;
     }
   }
 

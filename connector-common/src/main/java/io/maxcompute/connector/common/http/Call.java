@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +37,12 @@ public final class Call {
   final Map<String, String> headers = new LinkedHashMap<>();
   @Nullable Body body;
   long bodyLength;
-  String limit = "";
+  @Nullable RateLimit limit;
+  String limitSubject = "";
+
+  /** Its place in the queue, which it keeps when it is sent again. */
+  final long createdAt = System.nanoTime();
+
   boolean conflictMeansBusy;
 
   private Call(String action, String method, List<String> path, @Nullable String tunnelProject) {
@@ -118,9 +124,10 @@ public final class Call {
     return this;
   }
 
-  /** Names the service's limit on this kind of call, for the log and the error when throttled. */
-  public Call limitedTo(String description) {
-    limit = description;
+  /** Makes the call queue with others of its kind on the same table or project, once throttled. */
+  public Call limitedBy(RateLimit kind, Object subject) {
+    limit = kind;
+    limitSubject = subject.toString().toLowerCase(Locale.ROOT);
     return this;
   }
 

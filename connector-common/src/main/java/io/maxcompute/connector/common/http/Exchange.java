@@ -4,80 +4,53 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.net.InetSocketAddress;
-import java.net.Proxy;
-import java.net.ProxySelector;
-import java.net.Socket;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
-import javax.net.ssl.SSLSocketFactory;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.HttpException;
-import org.apache.hc.core5.http.config.Http1Config;
-import org.apache.hc.core5.http.impl.io.DefaultBHttpClientConnection;
+import org.apache.hc.core5.http.impl.DefaultConnectionReuseStrategy;
 import org.apache.hc.core5.http.io.entity.EntityTemplate;
 import org.apache.hc.core5.http.message.BasicClassicHttpRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request and its reply, on a connection of its own. Owning the socket gives what the commit
- * protocol needs: no hidden resend, a timeout on writes, and a body that can be abandoned without
- * its end mark. With that mark the service would keep half a block.
+ * One request and its reply. Owning the socket gives what the commit protocol needs: no hidden
+ * resend, a timeout on writes, and a body that can be abandoned without its end mark. With that
+ * mark the service would keep half a block.
  */
 final class Exchange implements Closeable {
-  private static final int CHUNK_BYTES = 64 * 1024;
-  private static final int CONNECT_MILLIS = 10_000;
-
-  // Reads larger than the buffer bypass it, so a small one saves a copy of the data.
-  private static final Http1Config HTTP =
-      Http1Config.custom()
-          .setBufferSize(8192)
-          .setChunkSizeHint(CHUNK_BYTES)
-          .setMaxLineLength(CHUNK_BYTES)
-          .setMaxHeaderCount(256)
-          .build();
-
   private final URI url;
-  private final Socket tcp;
-  private final boolean direct;
+  private final Connection connection;
   private final Watchdog watchdog;
   private final TransferStats stats;
-  private final DefaultBHttpClientConnection connection = new DefaultBHttpClientConnection(HTTP);
   private final LongAdder bytesRead = new LongAdder();
-  private Socket socket;
+  private final AtomicBoolean closed = new AtomicBoolean();
   private @Nullable IOException writeFailure;
+  private volatile boolean keepsAlive;
+  private volatile boolean replyIsRead;
 
-  Exchange(URI url, Duration timeout, BooleanSupplier cancelled, TransferStats stats) {
+  Exchange(
+      Connection connection,
+      URI url,
+      Duration timeout,
+      BooleanSupplier cancelled,
+      TransferStats stats) {
+    this.connection = connection;
     this.url = url;
     this.stats = stats;
-    ProxySelector proxies = ProxySelector.getDefault();
-    Proxy proxy = proxies == null ? Proxy.NO_PROXY : proxies.select(url).get(0);
-    direct = proxy.type() == Proxy.Type.DIRECT;
-    tcp = new Socket(proxy);
-    socket = tcp;
-    watchdog = new Watchdog(tcp, timeout, cancelled);
+    watchdog = new Watchdog(connection, timeout, cancelled);
   }
 
   /** Connects. Until this returns, the service has seen nothing. */
   void connect() throws IOException {
-    boolean secure = url.getScheme().equals("https");
-    int port = url.getPort() >= 0 ? url.getPort() : secure ? 443 : 80;
-    InetSocketAddress address =
-        direct
-            ? new InetSocketAddress(url.getHost(), port)
-            : InetSocketAddress.createUnresolved(url.getHost(), port);
     watchdog.watch(
         () -> {
-          tcp.connect(address, CONNECT_MILLIS);
-          tcp.setTcpNoDelay(true);
-          socket = secure ? secured(port) : tcp;
-          connection.bind(socket);
+          connection.connect();
           return 0;
         });
   }
@@ -88,7 +61,7 @@ final class Exchange implements Closeable {
         new BasicClassicHttpRequest(
             call.method, null, null, url.getRawPath() + (query == null ? "" : "?" + query));
     request.addHeader("Host", url.getRawAuthority());
-    request.addHeader("Connection", "close");
+
     headers.forEach(request::addHeader);
     if (call.bodyLength == Call.CHUNKED) {
       request.addHeader("Transfer-Encoding", "chunked");
@@ -101,7 +74,7 @@ final class Exchange implements Closeable {
           new EntityTemplate(call.bodyLength, null, null, out -> writeBody(body, out)));
     }
     try {
-      connection.sendRequestHeader(request);
+      connection.http.sendRequestHeader(request);
       watchdog.watch(() -> sendEntity(request));
     } catch (HttpException e) {
       throw new IOException(e);
@@ -110,7 +83,13 @@ final class Exchange implements Closeable {
         throw e;
       }
     }
-    return receive();
+    ClassicHttpResponse response = receive();
+    // A refusal can come before the server has read the whole body.
+    keepsAlive =
+        (body == null || response.getCode() < 300)
+            && DefaultConnectionReuseStrategy.INSTANCE.keepAlive(request, response, null);
+    replyIsRead = response.getEntity() == null || response.getEntity().getContentLength() == 0;
+    return response;
   }
 
   /** The body of the reply, with every read watched and counted. */
@@ -124,9 +103,14 @@ final class Exchange implements Closeable {
 
       @Override
       public int read(byte[] bytes, int offset, int length) throws IOException {
+        if (replyIsRead) {
+          // The connection may already serve another request.
+          return -1;
+        }
         int count = watchdog.watch(() -> content.read(bytes, offset, length));
         stats.addBytes(Math.max(count, 0));
         bytesRead.add(Math.max(count, 0));
+        replyIsRead = count < 0;
         return count;
       }
     };
@@ -136,28 +120,25 @@ final class Exchange implements Closeable {
     return bytesRead.sum();
   }
 
-  /** Drops the connection. Safe from any thread. */
+  /** Drops the connection, unless the reply was read to its end. Safe from any thread. */
   @Override
   public void close() {
-    watchdog.close();
-  }
-
-  private Socket secured(int port) throws IOException {
-    SSLSocketFactory factory = (SSLSocketFactory) SSLSocketFactory.getDefault();
-    SSLSocket tls = (SSLSocket) factory.createSocket(tcp, url.getHost(), port, true);
-    SSLParameters parameters = tls.getSSLParameters();
-    parameters.setEndpointIdentificationAlgorithm("HTTPS");
-    tls.setSSLParameters(parameters);
-    tls.startHandshake();
-    return tls;
+    if (closed.getAndSet(true)) {
+      return;
+    }
+    if (watchdog.stop() && keepsAlive && replyIsRead) {
+      ConnectionPool.release(connection);
+    } else {
+      connection.drop();
+    }
   }
 
   private int sendEntity(ClassicHttpRequest request) throws IOException {
     try {
       if (request.getEntity() != null) {
-        connection.sendRequestEntity(request);
+        connection.http.sendRequestEntity(request);
       }
-      connection.flush();
+      connection.http.flush();
       return 0;
     } catch (HttpException e) {
       throw new IOException(e);
@@ -171,11 +152,11 @@ final class Exchange implements Closeable {
       complete = true;
     } finally {
       // The library writes the end mark even after a failure. Make sure it cannot arrive.
-      if (!complete && !tcp.isClosed()) {
+      if (!complete && !connection.tcp.isClosed()) {
         if (writeFailure == null) {
           close();
         } else {
-          tcp.shutdownOutput();
+          connection.tcp.shutdownOutput();
         }
       }
     }
@@ -188,11 +169,11 @@ final class Exchange implements Closeable {
       watchdog.watch(
           () -> {
             try {
-              received[0] = connection.receiveResponseHeader();
+              received[0] = connection.http.receiveResponseHeader();
               if (received[0] == null) {
                 throw new IOException("the connection was closed without a reply");
               }
-              connection.receiveResponseEntity(received[0]);
+              connection.http.receiveResponseEntity(received[0]);
               return 0;
             } catch (HttpException e) {
               throw new IOException("the reply is not HTTP", e);
@@ -223,12 +204,12 @@ final class Exchange implements Closeable {
     @Override
     public void write(byte[] bytes, int offset, int length) throws IOException {
       try {
-        for (int done = 0; done < length; done += CHUNK_BYTES) {
-          if (socket.getInputStream().available() > 0) {
+        for (int done = 0; done < length; done += Connection.CHUNK_BYTES) {
+          if (connection.hasInput()) {
             throw new IOException("the server replied before the request was complete");
           }
           watchdog.progress();
-          out.write(bytes, offset + done, Math.min(CHUNK_BYTES, length - done));
+          out.write(bytes, offset + done, Math.min(Connection.CHUNK_BYTES, length - done));
         }
         stats.addBytes(length);
       } catch (IOException e) {

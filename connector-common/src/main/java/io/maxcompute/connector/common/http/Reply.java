@@ -99,7 +99,7 @@ public final class Reply implements Closeable {
     return new ServiceException(call, endpoint, this, "", problem, kind, cause);
   }
 
-  /** Drops the connection, however much is unread. Safe from any thread. */
+  /** Never waits for what is unread. Safe from any thread. */
   @Override
   public void close() {
     exchange.close();

@@ -13,8 +13,9 @@ import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import javax.net.ssl.SSLException;
 
@@ -27,16 +28,26 @@ public final class ServiceClient {
   private final URI apiEndpoint;
   private final Duration timeout;
   private final CredentialsSource credentials;
-  private final TransferStats stats = new TransferStats();
-  private final Map<String, URI> tunnelEndpoints = new ConcurrentHashMap<>();
+  private final TransferStats stats;
 
   /** {@code cancelled} ends waits as an interrupt does, for engines that cancel without one. */
   public ServiceClient(Settings settings, BooleanSupplier cancelled) {
+    this(settings, cancelled, new TransferStats());
+  }
+
+  private ServiceClient(Settings settings, BooleanSupplier cancelled, TransferStats stats) {
+    this.stats = stats;
     this.settings = settings;
     this.cancelled = cancelled;
     apiEndpoint = settings.get(Options.ENDPOINT);
     timeout = settings.get(Options.TIMEOUT);
     credentials = CredentialsProviders.of(settings);
+  }
+
+  /** A client with the same totals, whose work also ends once {@code alsoCancelled} is true. */
+  public ServiceClient until(BooleanSupplier alsoCancelled) {
+    return new ServiceClient(
+        settings, () -> cancelled.getAsBoolean() || alsoCancelled.getAsBoolean(), stats);
   }
 
   public Settings settings() {
@@ -61,16 +72,23 @@ public final class ServiceClient {
     Backoff backoff = backoff();
     while (true) {
       try {
-        return sendOnce(call, parser);
+        return parse(call, open(call), parser);
       } catch (ServiceException e) {
         backoff.pause(e);
       }
     }
   }
 
-  /** Sends a call exactly once. The caller decides what a failure means. */
+  /**
+   * Sends a call exactly once. The caller decides what a failure means. It takes a new connection,
+   * because the server may be closing an idle one, and that would leave the call in doubt.
+   */
   public <T> T sendOnce(Call call, Reply.Parser<T> parser) {
-    try (Reply reply = open(call)) {
+    return parse(call, open(call, Connection::new), parser);
+  }
+
+  private <T> T parse(Call call, Reply opened, Reply.Parser<T> parser) {
+    try (Reply reply = opened) {
       try {
         return parser.parse(reply);
       } catch (IOException e) {
@@ -85,8 +103,40 @@ public final class ServiceClient {
     }
   }
 
-  /** Sends a call exactly once and returns its successful reply, which the caller closes. */
+  /** Tries a repeatable call once and returns its successful reply, which the caller closes. */
   public Reply open(Call call) {
+    return open(call, ConnectionPool::borrow);
+  }
+
+  private Reply open(Call call, Function<URI, Connection> connections) {
+    RateLimit limit = call.limit;
+    if (limit == null) {
+      return exchange(call, connections);
+    }
+    RateGate gate = RateGate.of(apiEndpoint, limit, call.limitSubject);
+    try {
+      long waited =
+          gate.awaitTurn(
+              call, settings.get(Options.RETRY_TIMEOUT), () -> checkCancelled(call.action));
+      stats.addThrottled(TimeUnit.NANOSECONDS.toMillis(waited));
+    } catch (MaxComputeException e) {
+      throw new CancelledInQueueException(e);
+    }
+    long sentAt = System.nanoTime();
+    try {
+      Reply reply = exchange(call, connections);
+      gate.succeeded(sentAt);
+      return reply;
+    } catch (ServiceException e) {
+      if (e.kind() == Failure.THROTTLED) {
+        gate.refused(e);
+        e.gate = gate;
+      }
+      throw e;
+    }
+  }
+
+  private Reply exchange(Call call, Function<URI, Connection> connections) {
     checkCancelled(call.action);
     String project = call.tunnelProject;
     URI endpoint = project == null ? apiEndpoint : tunnelEndpoint(project);
@@ -101,7 +151,9 @@ public final class ServiceClient {
             ? settings.find(Options.REGION).orElse(null)
             : null;
     Map<String, String> headers = Signer.sign(call, params, key, region);
-    Exchange exchange = new Exchange(url(endpoint, call, params), timeout, cancelled, stats);
+    Exchange exchange =
+        new Exchange(
+            connections.apply(endpoint), url(endpoint, call, params), timeout, cancelled, stats);
     boolean handedOver = false;
     try {
       connect(exchange, call, endpoint);
@@ -218,10 +270,13 @@ public final class ServiceClient {
   }
 
   private URI tunnelEndpoint(String project) {
-    URI known = settings.find(Options.TUNNEL_ENDPOINT).orElse(tunnelEndpoints.get(project));
-    if (known != null) {
-      return known;
-    }
+    String key = apiEndpoint + " " + project + " " + settings.find(Options.TUNNEL_QUOTA).orElse("");
+    return settings
+        .find(Options.TUNNEL_ENDPOINT)
+        .orElseGet(() -> settings.routes().get(key, () -> route(project)));
+  }
+
+  private URI route(String project) {
     Call call =
         Call.api(
                 "find the Tunnel endpoint of project " + project,
@@ -232,9 +287,7 @@ public final class ServiceClient {
             .flag("service")
             .paramIfPresent("quotaName", settings.find(Options.TUNNEL_QUOTA).orElse(null));
     try {
-      URI found = sendOnce(call, reply -> advertised(reply.text().strip()));
-      tunnelEndpoints.put(project, found);
-      return found;
+      return parse(call, open(call), reply -> advertised(reply.text().strip()));
     } catch (ServiceException e) {
       // The call that needs the endpoint has not been sent, so it is safe to retry.
       throw e.unsent();

@@ -17,6 +17,11 @@ public final class ServiceException extends MaxComputeException {
   private final Duration retryAfter;
   private boolean sent = true;
 
+  /** Where the next try will wait, if this is a refusal of a limited call. */
+  transient @Nullable RateGate gate;
+
+  final long callCreatedAt;
+
   ServiceException(
       Call call,
       URI endpoint,
@@ -29,6 +34,7 @@ public final class ServiceException extends MaxComputeException {
     this.status = reply == null ? 0 : reply.status();
     this.code = code;
     this.kind = kind;
+    callCreatedAt = call.createdAt;
     this.routedServer = reply == null ? null : reply.header("odps-tunnel-routed-server");
     this.retryAfter = reply == null ? Duration.ZERO : reply.retryAfter();
   }
@@ -42,6 +48,7 @@ public final class ServiceException extends MaxComputeException {
     routedServer = last.routedServer;
     retryAfter = last.retryAfter;
     sent = last.sent;
+    callCreatedAt = last.callCreatedAt;
   }
 
   /** The HTTP status, or zero when no reply came. */

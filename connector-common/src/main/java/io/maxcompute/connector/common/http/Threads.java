@@ -3,12 +3,14 @@ package io.maxcompute.connector.common.http;
 import io.maxcompute.connector.common.MaxComputeException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionService;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.function.Function;
 
 /** The connector's threads. All are daemons and have names that start with "maxcompute-". */
@@ -25,6 +27,31 @@ public final class Threads {
     Thread thread = new Thread(task, "maxcompute-" + name);
     thread.setDaemon(true);
     return thread;
+  }
+
+  /** Runs the work on a new thread. */
+  public static <R> Future<R> start(String name, Callable<R> work) {
+    FutureTask<R> task = new FutureTask<>(work);
+    daemon(name, task).start();
+    return task;
+  }
+
+  /**
+   * The work's result, or its own exception. {@code action} completes the sentence "Cannot ...".
+   */
+  public static <R> R await(Future<R> work, String action) {
+    try {
+      return work.get();
+    } catch (InterruptedException e) {
+      throw MaxComputeException.interrupted(action);
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof Error fatal) {
+        throw fatal;
+      }
+      throw e.getCause() instanceof RuntimeException failure
+          ? failure
+          : new MaxComputeException("Cannot " + action + ": " + e.getCause(), e.getCause());
+    }
   }
 
   /** Makes a call for each input, several at once. The first failure cancels the others. */
@@ -47,19 +74,11 @@ public final class Threads {
       List<Future<R>> futures = new ArrayList<>();
       inputs.forEach(input -> futures.add(calls.submit(() -> call.apply(input))));
       for (int i = 0; i < futures.size(); i++) {
-        calls.take().get();
+        await(calls.take(), "call the service");
       }
-      List<R> results = new ArrayList<>();
-      for (Future<R> future : futures) {
-        results.add(future.get());
-      }
-      return results;
+      return futures.stream().map(future -> await(future, "call the service")).toList();
     } catch (InterruptedException e) {
       throw MaxComputeException.interrupted("wait for the service");
-    } catch (ExecutionException e) {
-      throw e.getCause() instanceof RuntimeException failure
-          ? failure
-          : new MaxComputeException("Cannot call the service: " + e.getCause(), e.getCause());
     } finally {
       pool.shutdownNow();
     }

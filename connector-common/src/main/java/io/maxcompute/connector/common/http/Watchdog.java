@@ -1,9 +1,7 @@
 package io.maxcompute.connector.common.http;
 
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.concurrent.ScheduledFuture;
@@ -16,25 +14,26 @@ import org.jspecify.annotations.Nullable;
  * Ends a blocked socket operation on silence or cancellation. A socket has no timeout for writes
  * and ignores interrupts, so the only way out is to close it from another thread.
  */
-final class Watchdog implements Closeable {
+final class Watchdog {
   /** A socket operation that may block. */
   interface Operation {
     int run() throws IOException;
   }
 
   private static final long TICK_MILLIS = 100;
-  private static final ScheduledThreadPoolExecutor TIMER = newTimer();
+  static final ScheduledThreadPoolExecutor TIMER = newTimer();
 
-  private final Socket socket;
+  private final Connection connection;
   private final Duration timeout;
   private final BooleanSupplier cancelled;
   private final ScheduledFuture<?> ticks;
   private volatile @Nullable Thread blocked;
   private volatile long blockedSince;
   private volatile @Nullable IOException closeReason;
+  private boolean stopped;
 
-  Watchdog(Socket socket, Duration timeout, BooleanSupplier cancelled) {
-    this.socket = socket;
+  Watchdog(Connection connection, Duration timeout, BooleanSupplier cancelled) {
+    this.connection = connection;
     this.timeout = timeout;
     this.cancelled = cancelled;
     ticks =
@@ -64,30 +63,26 @@ final class Watchdog implements Closeable {
     return reason == null ? failure : reason;
   }
 
-  @Override
-  public void close() {
+  /** Stops watching, and returns whether it left the socket open. */
+  synchronized boolean stop() {
+    stopped = true;
     ticks.cancel(false);
-    closeSocket();
+    return closeReason == null;
   }
 
-  private void check() {
+  private synchronized void check() {
+    if (stopped) {
+      return;
+    }
     Thread waiting = blocked;
     if (cancelled.getAsBoolean() || (waiting != null && waiting.isInterrupted())) {
       closeReason = new InterruptedIOException("cancelled");
-      closeSocket();
+      connection.drop();
     } else if (waiting != null && System.nanoTime() - blockedSince > timeout.toNanos()) {
       closeReason =
           new SocketTimeoutException(
               "the connection was silent for " + timeout.toMillis() + " ms (tunnel.timeout)");
-      closeSocket();
-    }
-  }
-
-  private void closeSocket() {
-    try {
-      socket.close();
-    } catch (IOException ignored) {
-      // The socket is released even when closing it fails.
+      connection.drop();
     }
   }
 
@@ -95,7 +90,7 @@ final class Watchdog implements Closeable {
     ScheduledThreadPoolExecutor timer =
         new ScheduledThreadPoolExecutor(1, task -> Threads.daemon("watchdog", task));
     timer.setRemoveOnCancelPolicy(true);
-    // The thread ends when no request is open, so that a finished job leaves none behind.
+    // The thread ends when no connection is open, so that a finished job leaves none behind.
     timer.setKeepAliveTime(5 * TICK_MILLIS, TimeUnit.MILLISECONDS);
     timer.allowCoreThreadTimeOut(true);
     return timer;

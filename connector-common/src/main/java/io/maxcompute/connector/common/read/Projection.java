@@ -3,11 +3,13 @@ package io.maxcompute.connector.common.read;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.Spelling;
 import io.maxcompute.connector.common.read.split.ReadSplit;
+import io.maxcompute.connector.common.read.split.Transport;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.type.Column;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * The columns that a scan yields, and where each comes from.
@@ -56,6 +58,14 @@ public record Projection(List<Column> output, List<Column> download) implements 
         relation instanceof Relation.Table table && !table.info().kind().isDownloadable();
     List<Column> streamed = maybeThroughSql ? all : relation.columns();
     return new Projection(List.copyOf(output), streamed.stream().filter(output::contains).toList());
+  }
+
+  /** The projection of splits on this transport. A SELECT sends partition keys with each row. */
+  public Projection over(Transport transport) {
+    return transport == Transport.SQL
+        ? new Projection(
+            output, Stream.concat(download.stream(), output.stream()).distinct().toList())
+        : this;
   }
 
   /** The output column's place in a batch, or -1 if its value is in {@link ReadSplit#partition}. */

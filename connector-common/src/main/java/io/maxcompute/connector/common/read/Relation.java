@@ -43,6 +43,10 @@ public sealed interface Relation extends Serializable {
     if (settings.isSet(Options.PARTITION)) {
       throw new OptionException("Option 'partition' does not go with 'query'. Filter in the SQL.");
     }
+    if (settings.get(Options.SCAN_MODE) == Options.ScanMode.TUNNEL) {
+      throw new OptionException(
+          "Cannot run a 'query' with scan.mode=tunnel, which forbids billed SQL. Set scan.mode=auto for this read.");
+    }
     return of(service, service.sql().query(settings.get(Options.QUERY)));
   }
 

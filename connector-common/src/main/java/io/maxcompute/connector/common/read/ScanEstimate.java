@@ -17,9 +17,6 @@ import java.util.stream.IntStream;
 public record ScanEstimate(long rows, long bytes) {
   private static final int SAMPLED_PARTITIONS = 64;
 
-  /** The ratio that the service's documentation gives for its storage. */
-  private static final int STORED_COMPRESSION = 5;
-
   /** Empty when the service keeps no figures, as for a view. */
   public static Optional<ScanEstimate> of(
       MaxCompute service,
@@ -38,14 +35,11 @@ public record ScanEstimate(long rows, long bytes) {
     List<StoredSize> sizes =
         table.isPartitioned() ? sample(service, table, partitions) : List.of(table.size());
     double scale = sizes.isEmpty() ? 0 : (double) partitions.size() / sizes.size();
-    long fullWidth = Math.max(1, RowWidth.byType(table.columns()));
+
     long rows = 0;
     long bytes = 0;
     for (StoredSize size : sizes) {
-      long count =
-          size.rows() > 0 || size.bytes() == 0
-              ? Math.max(0, size.rows())
-              : Math.max(1, size.bytes() * STORED_COMPRESSION / fullWidth);
+      long count = RowWidth.rowsIn(size, table.columns());
       rows += count;
       bytes += count * RowWidth.of(projection.output(), table.allColumns(), size);
     }

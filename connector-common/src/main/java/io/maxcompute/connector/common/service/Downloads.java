@@ -6,6 +6,7 @@ import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.http.Backoff;
 import io.maxcompute.connector.common.http.Call;
 import io.maxcompute.connector.common.http.Json;
+import io.maxcompute.connector.common.http.RateLimit;
 import io.maxcompute.connector.common.http.Reply;
 import io.maxcompute.connector.common.http.ServiceClient;
 import io.maxcompute.connector.common.http.ServiceException;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens download sessions, and asks for their rows. */
 public final class Downloads {
+  /** The sessions that one table takes in five minutes. */
+  public static final int SESSIONS_PER_FIVE_MINUTES = RateLimit.DOWNLOAD_SESSIONS.count();
+
   private record Answer(String id, String status, @Nullable DownloadSession ready) {}
 
   private final ServiceClient http;
@@ -32,15 +36,14 @@ public final class Downloads {
         source,
         create(source)
             .param("asyncmode", "true")
-            .limitedTo("200 download sessions per table in 5 minutes"));
+            .limitedBy(RateLimit.DOWNLOAD_SESSIONS, target.table()));
   }
 
   /** Opens the whole result. The service's other mode cuts it at 10,000 rows without saying so. */
   public DownloadSession open(Instance instance) {
     DownloadSource source = new DownloadSource.Result(instance);
     try {
-      return open(
-          source, create(source).limitedTo("200 result downloads per project in 5 minutes"));
+      return open(source, create(source).limitedBy(RateLimit.RESULT_SESSIONS, instance.project()));
     } catch (ServiceException e) {
       if (!e.isDenied()) {
         throw e;
@@ -77,7 +80,9 @@ public final class Downloads {
             .paramIfPresent("columns", columns)
             .header(
                 "Accept-Encoding", format.contentEncoding(http.settings().get(Options.COMPRESSION)))
-            .limitedTo("as many transfers at once as the quota has slots");
+            .limitedBy(
+                RateLimit.READS,
+                source instanceof DownloadSource.Stored stored ? stored.target().table() : "");
     if (source instanceof DownloadSource.Stored) {
       // Otherwise an append to the table would fail the read.
       call.param("disable_modified_check", "true");

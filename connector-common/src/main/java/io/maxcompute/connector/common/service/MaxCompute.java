@@ -34,6 +34,11 @@ public final class MaxCompute {
     return new MaxCompute(new ServiceClient(settings, cancelled));
   }
 
+  /** A client with the same totals, whose work also ends once {@code cancelled} is true. */
+  public MaxCompute until(BooleanSupplier cancelled) {
+    return new MaxCompute(http.until(cancelled));
+  }
+
   public Settings settings() {
     return http.settings();
   }

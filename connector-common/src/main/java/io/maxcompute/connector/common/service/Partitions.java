@@ -18,11 +18,13 @@ import io.maxcompute.connector.common.table.TablePartition;
 import io.maxcompute.connector.common.type.Column;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -143,6 +145,30 @@ public final class Partitions {
       }
       throw e;
     }
+  }
+
+  /** The stored sizes of these partitions, from one listing where that gives them. */
+  public Map<PartitionSpec, StoredSize> sizes(TableInfo table, List<PartitionSpec> partitions) {
+    PartitionSpec shared = PartitionSpec.NONE;
+    for (Column key : table.partitionColumns()) {
+      List<String> values =
+          partitions.stream().map(spec -> spec.value(key.name())).distinct().limit(2).toList();
+      shared = values.size() == 1 ? shared.with(key.name(), values.get(0)) : shared;
+    }
+    Map<PartitionSpec, StoredSize> sizes = new ConcurrentHashMap<>();
+    entries(table, shared)
+        .forEach(entry -> entry.size().ifPresent(size -> sizes.put(entry.spec(), size)));
+    sizes.keySet().retainAll(new HashSet<>(partitions));
+    List<PartitionSpec> unlisted =
+        partitions.stream().filter(spec -> !sizes.containsKey(spec)).toList();
+    List<StoredSize> described =
+        Threads.lookUpEach(
+            unlisted,
+            spec -> size(new TablePartition(table.id(), spec)).orElse(new StoredSize(0, 0)));
+    for (int i = 0; i < unlisted.size(); i++) {
+      sizes.put(unlisted.get(i), described.get(i));
+    }
+    return sizes;
   }
 
   public boolean exists(TablePartition partition) {

@@ -6,6 +6,7 @@ import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.http.Call;
 import io.maxcompute.connector.common.http.Json;
+import io.maxcompute.connector.common.http.RateLimit;
 import io.maxcompute.connector.common.http.ServiceClient;
 import io.maxcompute.connector.common.table.TablePartition;
 import io.maxcompute.connector.common.wire.WireFormat;
@@ -19,7 +20,7 @@ public final class Uploads {
   public static final long DEFAULT_MAX_FIELD_SIZE = 8 << 20;
 
   /** The blocks, and the sessions, that one table takes in five minutes. */
-  public static final int BLOCKS_PER_FIVE_MINUTES = 500;
+  public static final int BLOCKS_PER_FIVE_MINUTES = RateLimit.BLOCKS.count();
 
   private final ServiceClient http;
 
@@ -34,7 +35,7 @@ public final class Uploads {
             .onSession()
             .flag("uploads")
             .paramIfPresent("overwrite", overwrite ? "true" : null)
-            .limitedTo("500 upload sessions per table in 5 minutes");
+            .limitedBy(RateLimit.UPLOAD_SESSIONS, target.table());
     return http.send(
         call,
         reply -> {
@@ -65,6 +66,17 @@ public final class Uploads {
    */
   public void writeBlock(
       UploadSession session, int blockId, long version, WireFormat format, RequestBody body) {
+    http.send(block(session, blockId, version, format, body), reply -> true);
+  }
+
+  /** As {@link #writeBlock} without a version, but it tries only once. */
+  public void writeBlockOnce(
+      UploadSession session, int blockId, WireFormat format, RequestBody body) {
+    http.sendOnce(block(session, blockId, 0, format, body), reply -> true);
+  }
+
+  private Call block(
+      UploadSession session, int blockId, long version, WireFormat format, RequestBody body) {
     Call call =
         block(session, blockId)
             .paramIfPresent("block_version", version > 0 ? Long.toString(version) : null)
@@ -72,15 +84,14 @@ public final class Uploads {
                 "Content-Encoding",
                 format.contentEncoding(http.settings().get(Options.COMPRESSION)))
             .body(body::writeTo);
-    http.send(format == WireFormat.ARROW ? call.flag("arrow") : call, reply -> true);
+    return format == WireFormat.ARROW ? call.flag("arrow") : call;
   }
 
   /** The call that writes one block, still without its body. */
   public Call block(UploadSession session, int blockId) {
     return call("write block " + blockId + " of " + session, "PUT", session)
         .param("blockid", blockId)
-        .limitedTo(
-            "500 blocks per table in 5 minutes, and as many transfers at once as the quota has slots");
+        .limitedBy(RateLimit.BLOCKS, session.target().table());
   }
 
   /** Asks once for a commit. Only the session's status says whether it happened. */
@@ -88,7 +99,7 @@ public final class Uploads {
     http.sendOnce(
         call("commit " + session, "POST", session)
             .onSession()
-            .limitedTo("32 commits per table at once, and 75 in 15 seconds"),
+            .limitedBy(RateLimit.COMMITS, session.target().table()),
         reply -> true);
   }
 

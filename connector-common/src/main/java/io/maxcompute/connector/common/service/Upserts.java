@@ -2,6 +2,7 @@ package io.maxcompute.connector.common.service;
 
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.http.Call;
+import io.maxcompute.connector.common.http.RateLimit;
 import io.maxcompute.connector.common.http.Reply;
 import io.maxcompute.connector.common.http.ServiceClient;
 import io.maxcompute.connector.common.http.ServiceException;
@@ -59,8 +60,7 @@ public final class Upserts {
             .header(
                 "Content-Encoding",
                 WireFormat.RECORD.contentEncoding(http.settings().get(Options.COMPRESSION)))
-            .limitedTo(
-                "10 MB/s for each bucket, and as many transfers at once as the quota has slots")
+            .limitedBy(RateLimit.UPSERT_WRITES, session.target())
             .body(body::writeTo, length),
         reply -> true);
   }
@@ -69,7 +69,7 @@ public final class Upserts {
   public UpsertStatus requestCommit(PendingUpsert session, UpsertStatus known) {
     return http.sendOnce(
         routed(call("commit", "POST", session), known)
-            .limitedTo("about one commit a minute for each Delta partition"),
+            .limitedBy(RateLimit.UPSERT_COMMITS, session.target()),
         Upserts::parse);
   }
 

@@ -69,6 +69,17 @@ public final class PartitionValues {
     return isInteger(key) || isChar(key);
   }
 
+  /** False for the text, or the number out of range, that old projects allow in an integer key. */
+  public static boolean isOfType(Column key, String value) {
+    if (!isInteger(key)) {
+      return true;
+    }
+    BigInteger number = number(value);
+    return number != null
+        && number.bitLength() < integerBits(key)
+        && number.longValue() != Long.MIN_VALUE;
+  }
+
   /** Whether the key is of an integer type. Every other key holds text. */
   public static boolean isInteger(Column key) {
     return integerBits(key) > 0;

@@ -16,6 +16,10 @@ import org.xerial.snappy.SnappyFramedOutputStream;
 public final class Transcoder {
   private static final int ZLIB_BUFFER_SIZE = 64 << 10;
 
+  private interface Content {
+    void writeTo(BlockOutput.Sink sink) throws IOException;
+  }
+
   private Transcoder() {}
 
   /** Closes neither stream, and writes no trailer after a failure. */
@@ -31,17 +35,43 @@ public final class Transcoder {
       transfer(spooled, out::write);
       return;
     }
+    compress(
+        compression,
+        out,
+        sink -> {
+          if (from == to) {
+            transfer(new Lz4Input(spooled, new DecodeBuffers()), sink);
+          } else {
+            encodeAgain(List.of(spooled), from, columns, to, sink);
+          }
+        });
+  }
+
+  /** As {@link #copy}, making one body of the rows of several. */
+  public static void merge(
+      List<InputStream> spooled,
+      WireFormat from,
+      List<Column> columns,
+      WireFormat to,
+      Compression compression,
+      OutputStream out)
+      throws IOException {
+    compress(compression, out, sink -> encodeAgain(spooled, from, columns, to, sink));
+  }
+
+  private static void compress(Compression compression, OutputStream out, Content content)
+      throws IOException {
     switch (compression) {
       case LZ4 -> {
         Lz4Output frame = new Lz4Output(out, new EncodeBuffers());
-        convert(spooled, from, columns, to, frame);
+        content.writeTo(frame);
         frame.finish();
       }
       case ZLIB -> {
         Deflater deflater = new Deflater(Deflater.BEST_SPEED);
         try {
           DeflaterOutputStream zlib = new DeflaterOutputStream(out, deflater, ZLIB_BUFFER_SIZE);
-          convert(spooled, from, columns, to, zlib::write);
+          content.writeTo(zlib::write);
           zlib.finish();
         } finally {
           deflater.end();
@@ -50,32 +80,31 @@ public final class Transcoder {
       case SNAPPY -> {
         // Closing returns its direct buffers to their pool. The format has no trailer.
         try (OutputStream snappy = new SnappyFramedOutputStream(new NonClosingStream(out))) {
-          convert(spooled, from, columns, to, snappy::write);
+          content.writeTo(snappy::write);
         }
       }
-      case NONE -> convert(spooled, from, columns, to, out::write);
+      case NONE -> content.writeTo(out::write);
     }
   }
 
-  private static void convert(
-      InputStream spooled,
+  private static void encodeAgain(
+      List<InputStream> spooled,
       WireFormat from,
       List<Column> columns,
       WireFormat to,
       BlockOutput.Sink sink)
       throws IOException {
-    if (from == to) {
-      transfer(new Lz4Input(spooled, new DecodeBuffers()), sink);
-      return;
-    }
-    BatchDecoder decoder =
-        BatchDecoder.open(from, from.contentEncoding(Compression.LZ4), spooled, columns);
+    DecodeBuffers scratch = new DecodeBuffers();
     EncodeBuffers buffers = new EncodeBuffers();
     BlockOutput blocks = new BlockOutput(buffers, sink);
     FormatEncoder encoder = FormatEncoder.of(to, columns, blocks, buffers);
     Batch batch = new Batch(columns);
-    while (decoder.next(batch)) {
-      encoder.write(batch);
+    for (InputStream body : spooled) {
+      BatchDecoder decoder =
+          BatchDecoder.open(from, from.contentEncoding(Compression.LZ4), body, columns, scratch);
+      while (decoder.next(batch)) {
+        encoder.write(batch);
+      }
     }
     encoder.finish();
     blocks.flush();

@@ -9,9 +9,11 @@ import io.maxcompute.connector.common.commit.SessionState;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.service.Uploads;
+import io.maxcompute.connector.common.write.block.BlockPacker;
+import io.maxcompute.connector.common.write.block.BlockTaskWriter;
 import io.maxcompute.connector.common.write.direct.PerPartitionRoute;
 import io.maxcompute.connector.common.write.direct.SharedSessionRoute;
+import io.maxcompute.connector.common.write.route.BlockLayout;
 import io.maxcompute.connector.common.write.route.JobOutput;
 import io.maxcompute.connector.common.write.route.TaskResult;
 import io.maxcompute.connector.common.write.route.TaskWriter;
@@ -26,15 +28,12 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * A batch write: {@link #begin}, then a {@link TaskWriter} for each task, then {@link #commit} or
  * {@link #abort}. It chooses the route. Each step may run in another JVM.
  */
 public final class BatchWrite {
-  private static final Logger LOG = LoggerFactory.getLogger(BatchWrite.class);
 
   private final MaxCompute service;
   private final WriteSpec spec;
@@ -45,19 +44,25 @@ public final class BatchWrite {
     this.spec = spec;
   }
 
-  /** Opens what the tasks share. No row of the table changes. */
+  /**
+   * Opens what the tasks share. No row of the table changes.
+   *
+   * @param resultBytes how many bytes of rows the engine can take in all results together. Small
+   *     outputs travel that way, and the commit packs them into few blocks
+   */
+  public WriteHandle begin(int tasks, long resultBytes) {
+    return begin(tasks, BlockLayout.of(service.settings(), tasks, resultBytes));
+  }
+
+  /** As {@link #begin(int, long)}, with one block for each task, so that its rows stay in order. */
   public WriteHandle begin(int tasks) {
+    return begin(tasks, BlockLayout.oneBlockEach(service.settings().get(Options.MAX_BLOCKS)));
+  }
+
+  private WriteHandle begin(int tasks, BlockLayout layout) {
     WriteHandle.Route chosen = choose(tasks);
-    if (tasks > Uploads.BLOCKS_PER_FIVE_MINUTES && chosen != WriteHandle.Route.UPSERT) {
-      LOG.warn(
-          "The write to {} has {} tasks. The service takes 500 blocks per table in 5 minutes and will pace it,"
-              + " to at least {} minutes if every task has rows. Fewer, larger tasks finish sooner.",
-          spec.table().id(),
-          tasks,
-          (tasks - 1) / Uploads.BLOCKS_PER_FIVE_MINUTES * 5);
-    }
     spec.checkSchema(service);
-    return route(chosen).begin(tasks);
+    return route(chosen).begin(tasks, layout);
   }
 
   /**
@@ -118,9 +123,18 @@ public final class BatchWrite {
         () -> {
           JobOutput output =
               CommitErrors.readState(
-                  spec.table().id(), earlier, () -> JobOutput.of(spec, handle, results));
+                  spec.table().id(),
+                  earlier,
+                  () -> pack(handle, JobOutput.of(spec, handle, results)));
           route(handle.route()).commit(handle, output, earlier);
         });
+  }
+
+  private JobOutput pack(WriteHandle handle, JobOutput output) {
+    return output.inline().isEmpty()
+        ? output
+        : output.withPacked(
+            new BlockPacker(service, BlockTaskWriter.uploadedColumns(spec)).send(handle, output));
   }
 
   private WriteRoute route(WriteHandle.Route kind) {

@@ -28,6 +28,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +46,7 @@ public final class HttpServer implements AutoCloseable {
   private final ExecutorService workers =
       Executors.newCachedThreadPool(new DefaultThreadFactory("emulator-request", true));
   private final AtomicInteger connections = new AtomicInteger();
+  private final AtomicLong accepted = new AtomicLong();
   private final AtomicInteger requests = new AtomicInteger();
   private final Consumer<Exchange> handler;
   private final Supplier<Duration> idleLimit;
@@ -99,6 +101,10 @@ public final class HttpServer implements AutoCloseable {
     return connections.get();
   }
 
+  public long acceptedConnections() {
+    return accepted.get();
+  }
+
   public int activeRequests() {
     return requests.get();
   }
@@ -121,6 +127,7 @@ public final class HttpServer implements AutoCloseable {
     @Override
     public void channelActive(ChannelHandlerContext context) {
       connections.incrementAndGet();
+      accepted.incrementAndGet();
     }
 
     @Override

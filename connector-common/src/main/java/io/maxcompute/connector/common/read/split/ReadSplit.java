@@ -5,10 +5,11 @@ import io.maxcompute.connector.common.StoredForm;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import java.io.Serializable;
 import java.util.Collection;
+import java.util.Map;
 import java.util.OptionalLong;
 
 /** Rows that one task reads, always in the same order. */
-public sealed interface ReadSplit extends Serializable permits RowRange {
+public sealed interface ReadSplit extends Serializable permits RowRange, UnopenedPartition {
   /** Unique among all splits, and unchanged by progress. */
   String id();
 
@@ -22,6 +23,11 @@ public sealed interface ReadSplit extends Serializable permits RowRange {
 
   long estimatedBytes();
 
+  /** Whether a reader takes it as it is. */
+  default boolean isOpen() {
+    return !(this instanceof UnopenedPartition);
+  }
+
   /** What is left after {@code rowsRead} more rows. */
   ReadSplit after(long rowsRead);
 
@@ -32,7 +38,11 @@ public sealed interface ReadSplit extends Serializable permits RowRange {
   byte[] toBytes();
 
   static ReadSplit fromBytes(byte[] bytes) {
-    return StoredForm.<ReadSplit>fromBytes("a read split", RowRange.VERSION, bytes, RowRange::read);
+    return StoredForm.<ReadSplit>fromBytes(
+        "a read split",
+        bytes,
+        Map.of(
+            RowRange.VERSION, RowRange::read, UnopenedPartition.VERSION, UnopenedPartition::read));
   }
 
   /** For work that rests on exact counts. It refuses a split that has none. */

@@ -10,7 +10,17 @@ public final class RowWidth {
   private static final int TEXT_BYTES = 20;
   private static final int ELEMENTS = 4;
 
+  /** The ratio that the service's documentation gives for its storage. */
+  private static final int STORED_COMPRESSION = 5;
+
   private RowWidth() {}
+
+  /** The stored count of rows, or a guess from the bytes where the service keeps none. */
+  public static long rowsIn(StoredSize stored, List<Column> all) {
+    return stored.rows() > 0 || stored.bytes() == 0
+        ? Math.max(0, stored.rows())
+        : Math.max(1, stored.bytes() * STORED_COMPRESSION / Math.max(1, byType(all)));
+  }
 
   public static long byType(List<Column> columns) {
     return columns.stream().mapToLong(column -> byType(column.type())).sum();

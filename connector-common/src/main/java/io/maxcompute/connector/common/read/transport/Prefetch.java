@@ -8,7 +8,6 @@ import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Queue;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -17,11 +16,12 @@ import org.jspecify.annotations.Nullable;
  * they came, compressed, so the same memory holds several times the rows.
  */
 final class Prefetch extends InputStream {
-  static final int PAGE_BYTES = 128 * 1024;
+  private static final int PAGE_BYTES = PrefetchMemory.PAGE_BYTES;
 
   private record Page(byte[] bytes, int length) {}
 
-  private final Queue<byte[]> freePages;
+  private final PrefetchMemory memory;
+  private final long reserved;
   private final int mostPages;
   private final Thread thread;
   private final Deque<Page> filled = new ArrayDeque<>();
@@ -34,16 +34,22 @@ final class Prefetch extends InputStream {
   private @Nullable Page current;
   private int position;
 
-  /** {@code freePages} is thread-safe, and shared by the requests of one reader. */
-  Prefetch(Supplier<Reply> request, Queue<byte[]> freePages, long mostBytes) {
-    this.freePages = freePages;
-    mostPages = (int) Math.max(1, mostBytes / PAGE_BYTES);
+  private Prefetch(Supplier<Reply> request, PrefetchMemory memory, long reserved) {
+    this.memory = memory;
+    this.reserved = reserved;
+    mostPages = (int) Math.max(1, reserved / PAGE_BYTES);
     thread = Threads.daemon("download", () -> download(request));
   }
 
-  Prefetch start() {
-    thread.start();
-    return this;
+  /** Null if the memory is not to be had. */
+  static @Nullable Prefetch tryStart(
+      Supplier<Reply> request, PrefetchMemory memory, long mostBytes) {
+    if (!memory.tryReserve(mostBytes)) {
+      return null;
+    }
+    Prefetch prefetch = new Prefetch(request, memory, mostBytes);
+    prefetch.thread.start();
+    return prefetch;
   }
 
   /** Waits for the reply to begin, and throws what the request threw. */
@@ -79,7 +85,7 @@ final class Prefetch extends InputStream {
     Page page = current;
     if (page == null || position == page.length()) {
       if (page != null) {
-        freePages.add(page.bytes());
+        memory.recycle(page.bytes());
         current = null;
       }
       page = take();
@@ -97,8 +103,12 @@ final class Prefetch extends InputStream {
 
   @Override
   public synchronized void close() {
+    if (closed) {
+      return;
+    }
     closed = true;
-    filled.forEach(page -> freePages.add(page.bytes()));
+    memory.release(reserved);
+    filled.forEach(page -> memory.recycle(page.bytes()));
     filled.clear();
     if (reply != null) {
       reply.close();
@@ -138,8 +148,7 @@ final class Prefetch extends InputStream {
   }
 
   private boolean fillPage(InputStream body) throws IOException {
-    byte[] recycled = freePages.poll();
-    byte[] bytes = recycled == null ? new byte[PAGE_BYTES] : recycled;
+    byte[] bytes = memory.takePage();
     int length = 0;
     try {
       while (length < PAGE_BYTES) {
@@ -171,7 +180,7 @@ final class Prefetch extends InputStream {
 
   private synchronized void add(Page page) {
     if (page.length() == 0 || closed) {
-      freePages.add(page.bytes());
+      memory.recycle(page.bytes());
     } else {
       filled.add(page);
       notifyAll();

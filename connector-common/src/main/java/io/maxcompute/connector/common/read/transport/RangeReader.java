@@ -17,8 +17,6 @@ import io.maxcompute.connector.common.wire.WireFormat;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -37,9 +35,6 @@ final class RangeReader implements AutoCloseable {
 
   private static final Logger LOG = LoggerFactory.getLogger(RangeReader.class);
 
-  /** Shared by all requests in flight. */
-  private static final long PREFETCH_BYTES = 48 << 20;
-
   private static final int LONGEST_COLUMN_LIST = 4000;
 
   private final MaxCompute service;
@@ -47,10 +42,11 @@ final class RangeReader implements AutoCloseable {
 
   private final int streams;
   private final long reopenNanos;
-  private final SliceSizes sizes;
+  private final SliceSizes sizes = new SliceSizes();
+  private final PrefetchMemory memory;
   private final Backoff backoff;
   private final DecodeBuffers buffers = new DecodeBuffers();
-  private final Queue<byte[]> freePages = new ConcurrentLinkedQueue<>();
+
   private final Deque<Slice> slices = new ArrayDeque<>();
   private WireFormat format;
   private boolean arrowWorks;
@@ -62,11 +58,16 @@ final class RangeReader implements AutoCloseable {
   private long nextRow;
 
   RangeReader(MaxCompute service, WireFormat format) {
+    this(service, format, PrefetchMemory.OF_JVM);
+  }
+
+  RangeReader(MaxCompute service, WireFormat format, PrefetchMemory memory) {
+    this.memory = memory;
     this.service = service;
     this.format = format;
     settings = service.settings();
     streams = settings.get(Options.STREAMS);
-    sizes = new SliceSizes(streams, PREFETCH_BYTES / streams);
+
     reopenNanos = settings.get(Options.REOPEN_INTERVAL).toNanos();
     backoff = service.backoff();
   }
@@ -74,6 +75,9 @@ final class RangeReader implements AutoCloseable {
   /** Turns to a split, leaving any earlier one. Sends nothing yet. */
   void open(RowRange range, List<Column> wanted) {
     closeSlices();
+    if (split == null) {
+      memory.addReader();
+    }
     split = range;
     columns = wanted;
     nextRow = range.start();
@@ -113,21 +117,30 @@ final class RangeReader implements AutoCloseable {
   @Override
   public void close() {
     closeSlices();
+    if (split != null) {
+      memory.removeReader();
+    }
     split = null;
-    freePages.clear();
   }
 
   private boolean advance(RowRange range, Batch into) {
+    sizes.fit(streams, memory.share());
     if (slices.isEmpty() || slices.getFirst().start > nextRow) {
       long end = slices.isEmpty() ? sizes.end(nextRow, range.end()) : slices.getFirst().start;
-      slices.addFirst(slice(range, nextRow, end, false));
+      slices.addFirst(slice(range, nextRow, end, null));
     }
     // Not before the first batch is out: a LIMIT often wants no more.
     while (nextRow > range.start()
         && slices.size() < allowedStreams()
         && slices.getLast().end < range.end()) {
       long start = slices.getLast().end;
-      slices.addLast(slice(range, start, sizes.end(start, range.end()), true));
+      long end = sizes.end(start, range.end());
+      Prefetch prefetch =
+          Prefetch.tryStart(request(range, start, end), memory, sizes.bufferBytes());
+      if (prefetch == null) {
+        break;
+      }
+      slices.addLast(slice(range, start, end, prefetch));
     }
     Slice head = slices.getFirst();
     if (!head.isDueForReopen() && head.next(into, buffers)) {
@@ -167,24 +180,30 @@ final class RangeReader implements AutoCloseable {
   }
 
   private int allowedStreams() {
-    return System.nanoTime() - singleStreamUntil < 0 ? 1 : streams;
+    return System.nanoTime() - singleStreamUntil < 0 ? 1 : sizes.streams();
   }
 
-  private Slice slice(RowRange range, long start, long end, boolean ahead) {
+  private Slice slice(RowRange range, long start, long end, @Nullable Prefetch prefetch) {
+    return new Slice(
+        request(range, start, end),
+        () -> service.checkCancelled("read " + range),
+        format,
+        start,
+        end,
+        reopenNanos,
+        prefetch);
+  }
+
+  private Supplier<Reply> request(RowRange range, long start, long end) {
     String names = String.join(",", Columns.names(columns));
     // Servers limit the length of a URL, and no list means every column.
     String listed = range.wholeRows() && names.length() > LONGEST_COLUMN_LIST ? null : names;
     String action = "read " + range;
     WireFormat asked = format;
-    Supplier<Reply> request =
-        () ->
-            service
-                .downloads()
-                .read(action, range.source(), range.sessionId(), start, end - start, listed, asked);
-    Prefetch prefetch =
-        ahead ? new Prefetch(request, freePages, PREFETCH_BYTES / streams).start() : null;
-    return new Slice(
-        request, () -> service.checkCancelled(action), asked, start, end, reopenNanos, prefetch);
+    return () ->
+        service
+            .downloads()
+            .read(action, range.source(), range.sessionId(), start, end - start, listed, asked);
   }
 
   private void closeSlices() {

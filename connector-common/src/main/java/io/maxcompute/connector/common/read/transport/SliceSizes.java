@@ -11,16 +11,30 @@ final class SliceSizes {
   /** Below this, another request costs more than it gains. */
   private static final long SMALLEST_BYTES = 1 << 20;
 
-  private final int streams;
-  private final long bufferBytes;
+  private int streams = 1;
+  private long bufferBytes;
   private double wireBytesPerRow;
   private long sliceRows;
   private long roundStart;
   private long roundEnd;
 
-  SliceSizes(int streams, long bufferBytes) {
-    this.streams = streams;
-    this.bufferBytes = bufferBytes;
+  /** Takes as many of the wanted streams as the memory gives a useful buffer. */
+  void fit(int wantedStreams, long memoryBytes) {
+
+    int fitting = (int) Math.max(1, Math.min(wantedStreams, memoryBytes / SMALLEST_BYTES));
+    if (fitting != streams || memoryBytes / fitting != bufferBytes) {
+      streams = fitting;
+      bufferBytes = memoryBytes / fitting;
+      roundEnd = 0;
+    }
+  }
+
+  int streams() {
+    return streams;
+  }
+
+  long bufferBytes() {
+    return bufferBytes;
   }
 
   void restart(double estimatedBytesPerRow) {

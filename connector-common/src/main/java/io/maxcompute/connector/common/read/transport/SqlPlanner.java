@@ -24,7 +24,13 @@ public final class SqlPlanner implements SplitPlanner {
   private final RangeCutter cutter;
   private final Map<Select, RowRange> results = new ConcurrentHashMap<>();
 
-  public SqlPlanner(MaxCompute service, TableInfo table, List<Column> columns) {
+  private final boolean shortCut;
+
+  /**
+   * @param shortCut whether Tunnel could read the table too
+   */
+  public SqlPlanner(MaxCompute service, TableInfo table, List<Column> columns, boolean shortCut) {
+    this.shortCut = shortCut;
     this.service = service;
     this.table = table;
     this.columns = columns;
@@ -55,7 +61,9 @@ public final class SqlPlanner implements SplitPlanner {
 
   private RowRange run(Select select) {
     Instance instance =
-        service.sql().run(TableSelect.of(table, columns, select.partitions(), select.limit()));
+        service
+            .sql()
+            .run(TableSelect.of(table, columns, select.partitions(), select.limit(), shortCut));
     return cutter.whole(service.downloads().open(instance), table.size());
   }
 }

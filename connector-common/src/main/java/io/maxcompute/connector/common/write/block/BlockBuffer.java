@@ -21,9 +21,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BlockBuffer<K> implements AutoCloseable {
   /** Small enough to be encoded while it is still in the processor's cache. */
-  private static final long BATCH_BYTES = 512 * 1024;
+  static final long BATCH_BYTES = 512 * 1024;
 
-  private static final int BATCH_ROWS = 8192;
+  static final int BATCH_ROWS = 8192;
   private static final int EMPTY_COLUMN_BYTES = 512;
 
   private final List<Column> columns;

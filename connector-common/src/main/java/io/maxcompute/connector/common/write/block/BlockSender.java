@@ -19,7 +19,7 @@ import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sends spooled blocks. Sending one again is safe: it replaces the earlier upload of its id. */
+/** Sends blocks. Sending one again is safe: it replaces the earlier upload of its id. */
 public final class BlockSender {
   private static final Logger LOG = LoggerFactory.getLogger(BlockSender.class);
 
@@ -50,13 +50,23 @@ public final class BlockSender {
    * @param addedColumns see {@link #hasAddedColumns}; only records can leave columns out
    */
   public PendingSession send(
-      UploadSession session, int id, SpooledBlock block, boolean addedColumns, long attempt) {
+      UploadSession session, int id, Block block, boolean addedColumns, long attempt) {
     return new PendingSession(
         session, List.of(receipt(session, id, block, addedColumns, attempt)), block.bytes());
   }
 
+  /** What {@link #send} returns for a first attempt. */
+  static PendingSession firstAttempt(UploadSession session, int id, Block block) {
+    return new PendingSession(
+        session, List.of(new BlockReceipt(id, block.rows(), 0, "")), block.bytes());
+  }
+
+  WireFormat formatOf(Block block, boolean addedColumns) {
+    return addedColumns || arrowRefused ? WireFormat.RECORD : block.format();
+  }
+
   private BlockReceipt receipt(
-      UploadSession session, int id, SpooledBlock block, boolean addedColumns, long attempt) {
+      UploadSession session, int id, Block block, boolean addedColumns, long attempt) {
     if (attempt == 0) {
       put(session, id, block, addedColumns, 0);
       return new BlockReceipt(id, block.rows(), 0, "");
@@ -86,9 +96,8 @@ public final class BlockSender {
     return listed;
   }
 
-  private void put(
-      UploadSession session, int id, SpooledBlock block, boolean addedColumns, long version) {
-    WireFormat format = addedColumns || arrowRefused ? WireFormat.RECORD : block.format;
+  private void put(UploadSession session, int id, Block block, boolean addedColumns, long version) {
+    WireFormat format = formatOf(block, addedColumns);
     Compression compression = service.settings().get(Options.COMPRESSION);
     try {
       service

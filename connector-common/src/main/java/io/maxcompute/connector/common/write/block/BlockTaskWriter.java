@@ -2,7 +2,6 @@ package io.maxcompute.connector.common.write.block;
 
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.batch.BatchBuilder;
-import io.maxcompute.connector.common.commit.PendingSession;
 import io.maxcompute.connector.common.commit.SessionState;
 import io.maxcompute.connector.common.commit.UploadCommit;
 import io.maxcompute.connector.common.http.ServiceException;
@@ -23,7 +22,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a task as one block of a shared session, so that a retry replaces all of its rows. */
+/**
+ * Writes a task into its own blocks of a shared session, so that a retry replaces all of its rows.
+ */
 public final class BlockTaskWriter implements TaskWriter {
   private static final int MOST_PARTITIONS = 10_000;
 
@@ -35,7 +36,7 @@ public final class BlockTaskWriter implements TaskWriter {
   private final List<Column> columns;
   private final int dataColumns;
   private final PartitionRouter router;
-  private final BlockBuffer<PartitionSpec> buffer;
+  private final TaskBlocks blocks;
 
   /** For each partition with rows, the values of the staging table's extra columns. */
   private final Map<PartitionSpec, byte[][]> partitions = new LinkedHashMap<>();
@@ -47,6 +48,17 @@ public final class BlockTaskWriter implements TaskWriter {
       int task,
       long attempt,
       Path spoolDirectory) {
+    this(service, spec, handle, task, attempt, spoolDirectory, TaskBlocks.Pace.USUAL);
+  }
+
+  BlockTaskWriter(
+      MaxCompute service,
+      WriteSpec spec,
+      WriteHandle handle,
+      int task,
+      long attempt,
+      Path spoolDirectory,
+      TaskBlocks.Pace pace) {
     this.service = service;
     this.spec = spec;
     this.handle = handle;
@@ -54,13 +66,10 @@ public final class BlockTaskWriter implements TaskWriter {
     this.attempt = attempt;
     columns = uploadedColumns(spec);
     dataColumns = spec.table().columns().size();
-    buffer = new BlockBuffer<>(service.settings(), columns, handle.maxFieldSize(), spoolDirectory);
+    blocks = new TaskBlocks(service, handle, task, attempt, columns, spoolDirectory, pace);
     router =
         new PartitionRouter(
-            spec,
-            spec.table().columns(),
-            handle.maxFieldSize(),
-            partition -> buffer.beginRow(PartitionSpec.NONE));
+            spec, spec.table().columns(), handle.maxFieldSize(), partition -> blocks.row());
   }
 
   /**
@@ -91,37 +100,25 @@ public final class BlockTaskWriter implements TaskWriter {
   public void endRow() {
     PartitionSpec rowPartition = router.place(false);
     if (columns.size() > dataColumns) {
-      BatchBuilder row = buffer.beginRow(PartitionSpec.NONE);
+      BatchBuilder row = blocks.row();
       byte[][] values = partitions.computeIfAbsent(rowPartition, this::dynamicValues);
       for (int i = 0; i < values.length; i++) {
         row.column(dataColumns + i).writeBytes(values[i]);
       }
     }
-    buffer.endRow();
+    blocks.endRow();
   }
 
   @Override
   public TaskResult finish() {
-    SpooledBlock block = buffer.finish().get(PartitionSpec.NONE);
+
     List<PartitionSpec> written = List.copyOf(partitions.keySet());
-    if (block == null && attempt == 0) {
-      return TaskResult.ofUploads(task, List.of(), written);
-    }
-    UploadSession session = handle.sessions().get(task / handle.blocksPerSession());
+    UploadSession session = handle.sessionOf(task);
     if (attempt > 0 && isPastCommit(session)) {
       return TaskResult.tooLate(task, written);
     }
     try {
-      // A retry without rows must still blank whatever an earlier attempt left.
-      PendingSession sent =
-          new BlockSender(service)
-              .send(
-                  session,
-                  task % handle.blocksPerSession(),
-                  block == null ? BlockSender.emptyBlock(columns) : block,
-                  handle.addedColumns(),
-                  attempt);
-      return TaskResult.ofUploads(task, List.of(sent), written);
+      return blocks.finish(written);
     } catch (ServiceException e) {
       if ((e.isNotFound() || e.hasCode("StatusConflict")) && isPastCommit(session)) {
         return TaskResult.tooLate(task, written);
@@ -132,7 +129,7 @@ public final class BlockTaskWriter implements TaskWriter {
 
   @Override
   public void close() {
-    buffer.close();
+    blocks.close();
   }
 
   /** An engine may run a task again after the commit, when it lost the task's output. */

@@ -1,6 +1,7 @@
 package io.maxcompute.connector.common.write.block;
 
 import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.MemoryBudget;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -9,20 +10,26 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the encoded blocks of one writer until they may be sent: first in memory, then in one file.
- * A slow producer so holds no connection, and a failed request can be sent again.
+ * A slow producer so holds no connection, and a failed request can be sent again. One thread
+ * writes, and others may read meanwhile.
  */
 final class Spool implements AutoCloseable {
   private static final int PAGE_BYTES = 256 * 1024;
 
+  private static final MemoryBudget OF_JVM = MemoryBudget.shareOfHeap();
+
   private final Path directory;
-  private final long memoryPages;
+  private final long mostPagesInMemory;
+  private final MemoryBudget budget;
   private final List<byte[]> inMemory = new ArrayList<>();
   private @Nullable FileChannel file;
 
@@ -30,10 +37,16 @@ final class Spool implements AutoCloseable {
   private byte[] tail = new byte[4096];
 
   private long size;
+  private boolean closed;
 
   Spool(Path directory, long memoryBytes) {
+    this(directory, memoryBytes, OF_JVM);
+  }
+
+  Spool(Path directory, long memoryBytes, MemoryBudget budget) {
     this.directory = directory;
-    memoryPages = memoryBytes / PAGE_BYTES;
+    this.budget = budget;
+    mostPagesInMemory = memoryBytes / PAGE_BYTES;
   }
 
   Body newBody() {
@@ -41,7 +54,10 @@ final class Spool implements AutoCloseable {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
+    closed = true;
+    notifyAll();
+    budget.release((long) inMemory.size() * PAGE_BYTES);
     inMemory.clear();
     try {
       if (file != null) {
@@ -69,7 +85,7 @@ final class Spool implements AutoCloseable {
   }
 
   private void storeTail() {
-    if (inMemory.size() < memoryPages) {
+    if (file == null && inMemory.size() < mostPagesInMemory && budget.tryReserve(PAGE_BYTES)) {
       inMemory.add(tail);
       tail = new byte[PAGE_BYTES];
       return;
@@ -92,7 +108,7 @@ final class Spool implements AutoCloseable {
     }
   }
 
-  /** Reads within one page. Safe from several threads once the writing is over. */
+  /** Reads within one page. */
   private int read(long position, byte[] into, int offset, int length) {
     long page = position / PAGE_BYTES;
     int within = (int) (position % PAGE_BYTES);
@@ -107,7 +123,8 @@ final class Spool implements AutoCloseable {
           file == null
               ? -1
               : file.read(
-                  ByteBuffer.wrap(into, offset, count), position - memoryPages * PAGE_BYTES);
+                  ByteBuffer.wrap(into, offset, count),
+                  position - (long) inMemory.size() * PAGE_BYTES);
       if (read < 0) {
         throw new IOException("the file is shorter than what was written to it");
       }
@@ -134,7 +151,8 @@ final class Spool implements AutoCloseable {
     private long[] extents = new long[2];
 
     private int used;
-    private long length;
+    private volatile long length;
+    private boolean complete;
 
     long length() {
       return length;
@@ -147,44 +165,95 @@ final class Spool implements AutoCloseable {
 
     @Override
     public void write(byte[] bytes, int offset, int count) {
-      if (used == 0 || extents[used - 1] != size) {
-        extents = used == extents.length ? Arrays.copyOf(extents, 2 * used) : extents;
-        extents[used] = size;
-        used += 2;
+      synchronized (Spool.this) {
+        if (used == 0 || extents[used - 1] != size) {
+          extents = used == extents.length ? Arrays.copyOf(extents, 2 * used) : extents;
+          extents[used] = size;
+          used += 2;
+        }
+        append(bytes, offset, count);
+        extents[used - 1] = size;
+        length += count;
+        Spool.this.notifyAll();
       }
-      append(bytes, offset, count);
-      extents[used - 1] = size;
-      length += count;
     }
 
+    /** Lets readers reach the end. */
+    @Override
+    public void close() {
+      synchronized (Spool.this) {
+        complete = true;
+        Spool.this.notifyAll();
+      }
+    }
+
+    /** Reads a body that is closed. */
     InputStream open() {
-      return new InputStream() {
-        private int extent;
-        private long done;
+      return new Reader(Duration.ZERO);
+    }
 
-        @Override
-        public int read() {
-          byte[] one = new byte[1];
-          return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
-        }
+    /** Reads a body that may still grow, and fails if it does not for {@code patience}. */
+    Reader follow(Duration patience) {
+      return new Reader(patience);
+    }
 
-        @Override
-        public int read(byte[] into, int offset, int count) {
-          while (extent < used && extents[extent] + done == extents[extent + 1]) {
-            extent += 2;
-            done = 0;
-          }
-          if (extent == used) {
+    final class Reader extends InputStream {
+      private final Duration patience;
+      private int extent;
+      private long doneInExtent;
+      private volatile long position;
+
+      private Reader(Duration patience) {
+        this.patience = patience;
+      }
+
+      long position() {
+        return position;
+      }
+
+      @Override
+      public int read() throws IOException {
+        byte[] one = new byte[1];
+        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+      }
+
+      @Override
+      public int read(byte[] into, int offset, int count) throws IOException {
+        synchronized (Spool.this) {
+          awaitBytesOrEnd();
+          if (position == length) {
             return -1;
           }
-          long position = extents[extent] + done;
+          while (extents[extent] + doneInExtent == extents[extent + 1]) {
+            extent += 2;
+            doneInExtent = 0;
+          }
+          long at = extents[extent] + doneInExtent;
           int read =
-              Spool.this.read(
-                  position, into, offset, (int) Math.min(count, extents[extent + 1] - position));
-          done += read;
+              Spool.this.read(at, into, offset, (int) Math.min(count, extents[extent + 1] - at));
+          doneInExtent += read;
+          position += read;
           return read;
         }
-      };
+      }
+
+      private void awaitBytesOrEnd() throws IOException {
+        long deadline = System.nanoTime() + patience.toNanos();
+        try {
+          while (position == length && !complete && !closed) {
+            long left = deadline - System.nanoTime();
+            if (left <= 0) {
+              throw new IOException("no rows came for " + patience.toMillis() + " ms");
+            }
+            TimeUnit.NANOSECONDS.timedWait(Spool.this, left);
+          }
+        } catch (InterruptedException e) {
+          throw MaxComputeException.interrupted("upload");
+        }
+        if (closed) {
+          throw new MaxComputeException("Cannot upload: the work was cancelled");
+        }
+      }
     }
   }
 }

@@ -9,17 +9,20 @@ import io.maxcompute.connector.common.wire.BlockEncoder;
 import io.maxcompute.connector.common.wire.EncodeBuffers;
 import io.maxcompute.connector.common.wire.Transcoder;
 import io.maxcompute.connector.common.wire.WireFormat;
+import io.maxcompute.connector.common.write.route.InlineRows;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.List;
 
 /** The rows of one block, encoded and compressed into a spool. */
-public final class SpooledBlock {
+public final class SpooledBlock implements Block {
   private static final long MAX_BYTES = 100L << 30;
 
-  final WireFormat format;
-  final List<Column> columns;
+  private final WireFormat format;
+  private final List<Column> columns;
   private final Spool.Body body;
   private final BlockEncoder encoder;
 
@@ -37,25 +40,32 @@ public final class SpooledBlock {
       throw new UncheckedIOException(e);
     }
     if (body.length() > MAX_BYTES) {
-      throw new MaxComputeException(
-          "Cannot write over 100 GB from one task: that is the most a block holds. Use more tasks.");
+      throw new MaxComputeException("Cannot write over 100 GB into one block. Use more tasks.");
     }
   }
 
   SpooledBlock finish() {
     try {
       encoder.finish();
+      body.close();
       return this;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
+  @Override
+  public WireFormat format() {
+    return format;
+  }
+
+  @Override
   public long rows() {
     return encoder.rowCount();
   }
 
   /** The compressed size, once the block is finished. */
+  @Override
   public long bytes() {
     return body.length();
   }
@@ -64,8 +74,30 @@ public final class SpooledBlock {
     return BatchDecoder.open(format, format.contentEncoding(Compression.LZ4), body.open(), columns);
   }
 
+  @Override
   public void writeTo(OutputStream out, WireFormat wireFormat, Compression compression)
       throws IOException {
-    Transcoder.copy(body.open(), format, columns, wireFormat, compression, out);
+    transcode(body.open(), out, wireFormat, compression);
+  }
+
+  /** The bytes so far and those to come. The stream ends only once the block is finished. */
+  Spool.Body.Reader follow(Duration patience) {
+    return body.follow(patience);
+  }
+
+  /** As {@link #writeTo}, from a stream that {@link #follow} gave. */
+  void transcode(
+      InputStream spooled, OutputStream out, WireFormat wireFormat, Compression compression)
+      throws IOException {
+    Transcoder.copy(spooled, format, columns, wireFormat, compression, out);
+  }
+
+  /** The finished block as bytes that {@link PackedBlock} takes. */
+  InlineRows inline() {
+    try {
+      return new InlineRows(format, rows(), body.open().readAllBytes());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

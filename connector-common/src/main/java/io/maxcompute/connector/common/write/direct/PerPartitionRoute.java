@@ -5,9 +5,9 @@ import io.maxcompute.connector.common.commit.PendingSession;
 import io.maxcompute.connector.common.commit.Sent;
 import io.maxcompute.connector.common.commit.SessionState;
 import io.maxcompute.connector.common.commit.UploadCommit;
-import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.write.partition.StalePartitions;
+import io.maxcompute.connector.common.write.route.BlockLayout;
 import io.maxcompute.connector.common.write.route.JobOutput;
 import io.maxcompute.connector.common.write.route.TaskResult;
 import io.maxcompute.connector.common.write.route.TaskWriter;
@@ -30,12 +30,12 @@ public final class PerPartitionRoute implements WriteRoute {
   }
 
   @Override
-  public WriteHandle begin(int tasks) {
+  public WriteHandle begin(int tasks, BlockLayout layout) {
     return new WriteHandle(
         WriteHandle.Route.PER_PARTITION,
         List.of(),
         tasks,
-        service.settings().get(Options.MAX_BLOCKS),
+        layout,
         0,
         false,
         StalePartitions.lastChange(service, spec));

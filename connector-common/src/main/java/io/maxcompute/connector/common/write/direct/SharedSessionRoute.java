@@ -3,7 +3,6 @@ package io.maxcompute.connector.common.write.direct;
 import io.maxcompute.connector.common.commit.Sent;
 import io.maxcompute.connector.common.commit.SessionState;
 import io.maxcompute.connector.common.commit.UploadCommit;
-import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.UploadStatus;
 import io.maxcompute.connector.common.table.PartitionSpec;
@@ -12,6 +11,7 @@ import io.maxcompute.connector.common.write.block.BlockSender;
 import io.maxcompute.connector.common.write.block.BlockTaskWriter;
 import io.maxcompute.connector.common.write.partition.StalePartitions;
 import io.maxcompute.connector.common.write.partition.TargetPartitions;
+import io.maxcompute.connector.common.write.route.BlockLayout;
 import io.maxcompute.connector.common.write.route.JobOutput;
 import io.maxcompute.connector.common.write.route.TaskResult;
 import io.maxcompute.connector.common.write.route.TaskWriter;
@@ -24,8 +24,8 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * One session on the table or partition, with one block for each task. It is all or nothing, and
- * runs no INSERT.
+ * One session on the table or partition, with a range of blocks for each task. It is all or
+ * nothing, and runs no INSERT.
  */
 public final class SharedSessionRoute implements WriteRoute {
   private final MaxCompute service;
@@ -37,7 +37,7 @@ public final class SharedSessionRoute implements WriteRoute {
   }
 
   @Override
-  public WriteHandle begin(int tasks) {
+  public WriteHandle begin(int tasks, BlockLayout layout) {
     long lastChange = StalePartitions.lastChange(service, spec);
     PartitionSpec partition =
         Objects.requireNonNull(
@@ -48,7 +48,7 @@ public final class SharedSessionRoute implements WriteRoute {
         WriteHandle.Route.SHARED,
         List.of(opened.session()),
         tasks,
-        service.settings().get(Options.MAX_BLOCKS),
+        layout,
         opened.maxFieldSize(),
         BlockSender.hasAddedColumns(opened, spec.table().columns()),
         lastChange);

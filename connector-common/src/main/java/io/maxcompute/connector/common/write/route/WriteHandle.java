@@ -12,8 +12,7 @@ import java.util.Map;
 /**
  * What the tasks of one batch write share. It holds no secret.
  *
- * @param sessions task {@code i} writes block {@code i % blocksPerSession} of session {@code i /
- *     blocksPerSession}; none where tasks open their own
+ * @param sessions none where tasks open their own
  * @param addedColumns whether the table has gained columns since the job was planned
  * @param lastChange when the partitions that an overwrite may empty had last changed as it began
  */
@@ -21,7 +20,7 @@ public record WriteHandle(
     Route route,
     List<UploadSession> sessions,
     int tasks,
-    int blocksPerSession,
+    BlockLayout layout,
     long maxFieldSize,
     boolean addedColumns,
     long lastChange)
@@ -45,8 +44,15 @@ public record WriteHandle(
 
   /** For a writer that learns its number of tasks only at the end. They must fit the sessions. */
   public WriteHandle withTasks(int count) {
-    return new WriteHandle(
-        route, sessions, count, blocksPerSession, maxFieldSize, addedColumns, lastChange);
+    return new WriteHandle(route, sessions, count, layout, maxFieldSize, addedColumns, lastChange);
+  }
+
+  public int blocksPerSession() {
+    return layout.blocksPerSession();
+  }
+
+  public UploadSession sessionOf(int task) {
+    return sessions.get(layout.sessionIndex(task));
   }
 
   public TableId stagingTable() {
@@ -61,26 +67,42 @@ public record WriteHandle(
           out.writeUTF(route.name());
           StoredForm.writeList(sessions, out, UploadSession::write);
           out.writeInt(tasks);
-          out.writeInt(blocksPerSession);
+          out.writeInt(layout.blocksPerSession());
           out.writeLong(maxFieldSize);
           out.writeBoolean(addedColumns);
           out.writeLong(lastChange);
+          out.writeInt(layout.blocksPerTask());
+          out.writeLong(layout.inlineBytes());
         });
   }
 
   public static WriteHandle fromBytes(byte[] bytes) {
     return StoredForm.fromBytes(
-        "a batch write", bytes, Map.of(1, in -> read(in, false), VERSION, in -> read(in, true)));
+        "a batch write", bytes, Map.of(1, WriteHandle::readVersion1, VERSION, WriteHandle::read));
   }
 
-  private static WriteHandle read(DataInput in, boolean hasLastChange) throws IOException {
+  private static WriteHandle readVersion1(DataInput in) throws IOException {
     return new WriteHandle(
         Route.valueOf(in.readUTF()),
         StoredForm.readList(in, UploadSession::read),
         in.readInt(),
-        in.readInt(),
+        BlockLayout.oneBlockEach(in.readInt()),
         in.readLong(),
         in.readBoolean(),
-        hasLastChange ? in.readLong() : NOT_RECORDED);
+        NOT_RECORDED);
+  }
+
+  private static WriteHandle read(DataInput in) throws IOException {
+    WriteHandle first = readVersion1(in);
+    long lastChange = in.readLong();
+    BlockLayout layout = new BlockLayout(first.blocksPerSession(), in.readInt(), in.readLong());
+    return new WriteHandle(
+        first.route,
+        first.sessions,
+        first.tasks,
+        layout,
+        first.maxFieldSize,
+        first.addedColumns,
+        lastChange);
   }
 }

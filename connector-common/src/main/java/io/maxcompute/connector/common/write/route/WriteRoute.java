@@ -13,7 +13,7 @@ import java.util.Collection;
  */
 public interface WriteRoute {
   /** Opens what the tasks share. No row of the table changes. */
-  WriteHandle begin(int tasks);
+  WriteHandle begin(int tasks, BlockLayout layout);
 
   /** As {@code BatchWrite.openTask}. */
   TaskWriter openTask(WriteHandle handle, int task, long attempt, Path spoolDirectory);

@@ -6,7 +6,6 @@ import io.maxcompute.connector.common.commit.CommitErrors;
 import io.maxcompute.connector.common.commit.Sent;
 import io.maxcompute.connector.common.commit.SessionState;
 import io.maxcompute.connector.common.commit.UploadCommit;
-import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.http.ServiceException;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.SqlFailedException;
@@ -20,6 +19,7 @@ import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.block.BlockSender;
 import io.maxcompute.connector.common.write.block.BlockTaskWriter;
 import io.maxcompute.connector.common.write.partition.StalePartitions;
+import io.maxcompute.connector.common.write.route.BlockLayout;
 import io.maxcompute.connector.common.write.route.JobOutput;
 import io.maxcompute.connector.common.write.route.TaskResult;
 import io.maxcompute.connector.common.write.route.TaskWriter;
@@ -55,8 +55,8 @@ public final class StagedRoute implements WriteRoute {
   }
 
   @Override
-  public WriteHandle begin(int tasks) {
-    int blocksPerSession = service.settings().get(Options.MAX_BLOCKS);
+  public WriteHandle begin(int tasks, BlockLayout layout) {
+
     long lastChange = StalePartitions.lastChange(service, spec);
     TableId staging = spec.table().id().temporarySibling("staged");
     List<Column> columns =
@@ -75,12 +75,12 @@ public final class StagedRoute implements WriteRoute {
         opened = service.uploads().open(TablePartition.of(staging), false);
         BlockSender.hasAddedColumns(opened, columns);
         sessions.add(opened.session());
-      } while ((long) sessions.size() * blocksPerSession < tasks);
+      } while ((long) sessions.size() * layout.tasksPerSession() < tasks);
       return new WriteHandle(
           WriteHandle.Route.STAGED,
           sessions,
           tasks,
-          blocksPerSession,
+          layout,
           opened.maxFieldSize(),
           false,
           lastChange);

@@ -6,6 +6,7 @@ import io.maxcompute.connector.common.commit.SessionState;
 import io.maxcompute.connector.common.commit.UpsertCommit;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.PendingUpsert;
+import io.maxcompute.connector.common.write.route.BlockLayout;
 import io.maxcompute.connector.common.write.route.JobOutput;
 import io.maxcompute.connector.common.write.route.TaskResult;
 import io.maxcompute.connector.common.write.route.TaskWriter;
@@ -33,8 +34,8 @@ public final class UpsertRoute implements WriteRoute {
   }
 
   @Override
-  public WriteHandle begin(int tasks) {
-    return new WriteHandle(WriteHandle.Route.UPSERT, List.of(), tasks, 0, 0, false, 0);
+  public WriteHandle begin(int tasks, BlockLayout layout) {
+    return new WriteHandle(WriteHandle.Route.UPSERT, List.of(), tasks, layout, 0, false, 0);
   }
 
   @Override
@@ -59,12 +60,8 @@ public final class UpsertRoute implements WriteRoute {
       @Override
       public TaskResult finish() {
         List<PendingUpsert> sessions = changes.flush();
-        return new TaskResult(
-            task,
-            List.of(),
-            sessions,
-            sessions.stream().map(each -> each.target().partition()).toList(),
-            false);
+        return TaskResult.ofUpserts(
+            task, sessions, sessions.stream().map(each -> each.target().partition()).toList());
       }
 
       @Override

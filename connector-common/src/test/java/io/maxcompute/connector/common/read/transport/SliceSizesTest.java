@@ -27,7 +27,8 @@ class SliceSizesTest {
   }
 
   private static List<Long> slices(int streams, long rowBytes, long rows) {
-    SliceSizes sizes = new SliceSizes(streams, BUFFER);
+    SliceSizes sizes = new SliceSizes();
+    sizes.fit(streams, streams * BUFFER);
     sizes.restart(rowBytes);
     List<Long> lengths = new ArrayList<>();
     for (long start = 0; start < rows; start += lengths.get(lengths.size() - 1)) {

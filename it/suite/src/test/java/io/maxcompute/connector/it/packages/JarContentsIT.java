@@ -26,14 +26,19 @@ class JarContentsIT {
   @ParameterizedTest
   @EnumSource
   void aConnectorAddsNothingOutsideItsOwnPackage(Engine engine) throws IOException {
-    String service =
+    // Flink finds the probe of declared options by the two names that its old factories have had.
+    List<String> services =
         engine.isSpark()
-            ? "org.apache.spark.sql.sources.DataSourceRegister"
-            : "org.apache.flink.table.factories.Factory";
+            ? List.of("org.apache.spark.sql.sources.DataSourceRegister")
+            : List.of(
+                "org.apache.flink.table.factories.Factory",
+                "org.apache.flink.table.factories.TableFactory",
+                "org.apache.flink.table.legacy.factories.TableFactory");
 
     assertThat(files(engine.connector()))
         .filteredOn(name -> !name.startsWith(OURS) && !name.matches(METADATA))
-        .containsExactly("META-INF/services/" + service);
+        .containsExactlyInAnyOrderElementsOf(
+            services.stream().map(name -> "META-INF/services/" + name).toList());
     assertThat(files(engine.connector()))
         .noneMatch(name -> name.startsWith(OURS + (engine.isSpark() ? "flink" : "spark")))
         .noneMatch(name -> name.startsWith(OURS + "emulator"));

@@ -1,0 +1,36 @@
+package io.maxcompute.connector.common;
+
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Bytes that all tasks of the JVM share. A task that gets none goes on without, and never waits.
+ */
+public final class MemoryBudget {
+  /** An engine leaves about 40% of the heap to user code, which is what a connector is. */
+  private static final int HEAP_SHARE = 8;
+
+  private final long total;
+  private final AtomicLong reserved = new AtomicLong();
+
+  public MemoryBudget(long total) {
+    this.total = total;
+  }
+
+  /** An eighth of the heap. */
+  public static MemoryBudget shareOfHeap() {
+    return new MemoryBudget(Runtime.getRuntime().maxMemory() / HEAP_SHARE);
+  }
+
+  public long total() {
+    return total;
+  }
+
+  public boolean tryReserve(long bytes) {
+    return reserved.getAndUpdate(held -> held + bytes > total ? held : held + bytes) + bytes
+        <= total;
+  }
+
+  public void release(long bytes) {
+    reserved.addAndGet(-bytes);
+  }
+}

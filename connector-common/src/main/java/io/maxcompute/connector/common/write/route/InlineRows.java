@@ -1,0 +1,43 @@
+package io.maxcompute.connector.common.write.route;
+
+import io.maxcompute.connector.common.wire.WireFormat;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task's few rows, which travel in its result instead of taking a block.
+ *
+ * @param body as an upload request would carry it under LZ4
+ */
+@SuppressWarnings("ArrayRecordComponent") // A copy would double the driver's memory.
+public record InlineRows(WireFormat format, long rows, byte[] body) implements Serializable {
+  void write(DataOutput out) throws IOException {
+    out.writeUTF(format.name());
+    out.writeLong(rows);
+    out.writeInt(body.length);
+    out.write(body);
+  }
+
+  static InlineRows read(DataInput in) throws IOException {
+    InlineRows read =
+        new InlineRows(WireFormat.valueOf(in.readUTF()), in.readLong(), new byte[in.readInt()]);
+    in.readFully(read.body);
+    return read;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof InlineRows that
+        && format == that.format
+        && Arrays.equals(body, that.body);
+  }
+
+  @Override
+  public int hashCode() {
+    return Arrays.hashCode(body);
+  }
+}
