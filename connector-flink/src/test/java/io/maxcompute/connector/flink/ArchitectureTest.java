@@ -28,10 +28,10 @@ class ArchitectureTest {
           "convert\\.FieldWriter",
           ".*\\.(BinaryStringData|MemorySegment)",
           // Whether an input ends.
-          "sink\\.Protocol",
+          "sink\\.CommitMode",
           ".*\\.(WithBoundedness|\\w*Transformation|StreamSource)",
           // Only an operator can have a coordinator, which outlives the tasks of a batch write.
-          "sink\\.Upload(Coordinator|Operator|OperatorFactory|Request)",
+          "sink\\.Upload(Coordinator|Operator|OperatorFactory|Events)",
           ".*",
           // The only way to end a job that Flink would restart.
           "Restarts",

@@ -8,6 +8,7 @@ import java.util.concurrent.TimeoutException;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.testutils.InMemoryReporter;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.util.TestStreamEnvironment;
 
@@ -21,6 +22,7 @@ public final class Cluster {
   }
 
   private final MiniCluster flink;
+  private final InMemoryReporter metrics = InMemoryReporter.create();
   private int taskManager;
 
   public Cluster(int slots) {
@@ -40,6 +42,7 @@ public final class Cluster {
                 "taskmanager.network.sort-shuffle.min-buffers", "16",
                 "metrics.fetcher.update-interval", "100ms",
                 "pekko.ask.timeout", "2 min"));
+    metrics.addToConfiguration(config);
     config.addAll(more);
     flink =
         new MiniCluster(
@@ -57,6 +60,11 @@ public final class Cluster {
   /** For every test that leaves the TaskManager alone. It ends with the JVM. */
   public static Cluster shared() {
     return Holder.SHARED;
+  }
+
+  /** The metrics of running tasks. */
+  public InMemoryReporter metrics() {
+    return metrics;
   }
 
   public MiniCluster flink() {

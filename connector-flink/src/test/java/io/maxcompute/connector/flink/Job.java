@@ -5,6 +5,7 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
 import org.apache.flink.runtime.executiongraph.AccessExecutionVertex;
@@ -81,6 +82,29 @@ public final class Job {
     return client
         .stopWithSavepoint(false, directory.toUri().toString(), SavepointFormatType.CANONICAL)
         .join();
+  }
+
+  /** Ends the input, as {@code flink stop --drain} does. */
+  public void drain(Path directory) {
+    awaitRunning();
+    client
+        .stopWithSavepoint(true, directory.toUri().toString(), SavepointFormatType.CANONICAL)
+        .join();
+  }
+
+  /** The rows that the job's sources have emitted since it last started. */
+  public long rowsRead() {
+    return cluster.metrics().findJobMetricGroups(client.getJobID(), "numRecordsIn").stream()
+        .filter(
+            found ->
+                found.f1.equals("numRecordsIn")
+                    && found
+                        .f0
+                        .getAllVariables()
+                        .getOrDefault("<operator_name>", "")
+                        .startsWith("Source"))
+        .mapToLong(found -> ((Counter) found.f2).getCount())
+        .sum();
   }
 
   public void cancel() {

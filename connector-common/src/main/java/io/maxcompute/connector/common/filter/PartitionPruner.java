@@ -12,13 +12,20 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Evaluates a filter on partition values.
  *
  * @param keys the table's partition columns
+ * @param textIsNull whether the engine takes text in an integer key for NULL, as Flink does
  */
-public record PartitionPruner(Filter filter, List<Column> keys) implements Serializable {
+public record PartitionPruner(Filter filter, List<Column> keys, boolean textIsNull)
+    implements Serializable {
+  public PartitionPruner(Filter filter, List<Column> keys) {
+    this(filter, keys, false);
+  }
+
   /** Which rows of a partition meet a condition. The order makes AND a minimum and OR a maximum. */
   public enum Match {
     NONE,
@@ -41,7 +48,7 @@ public record PartitionPruner(Filter filter, List<Column> keys) implements Seria
 
   /** The engine may drop its own check only if no partition that it reads is undecided. */
   public Match match(PartitionSpec partition) {
-    return match(filter, partition);
+    return match(filter, false, partition);
   }
 
   /** The values that every matching partition has. They narrow a listing. */
@@ -63,25 +70,30 @@ public record PartitionPruner(Filter filter, List<Column> keys) implements Seria
     return all;
   }
 
-  private Match match(Filter condition, PartitionSpec partition) {
+  /** A negation moves down to the comparisons, because NULL meets neither one nor its negation. */
+  private Match match(Filter condition, boolean negated, PartitionSpec partition) {
     if (condition instanceof Filter.And and) {
-      return and.operands().stream()
-          .map(each -> match(each, partition))
-          .min(Comparator.naturalOrder())
-          .orElse(Match.ALL);
+      return combine(
+          !negated, and.operands().stream().map(each -> match(each, negated, partition)));
     } else if (condition instanceof Filter.Or or) {
-      return or.operands().stream()
-          .map(each -> match(each, partition))
-          .max(Comparator.naturalOrder())
-          .orElse(Match.NONE);
+      return combine(negated, or.operands().stream().map(each -> match(each, negated, partition)));
     } else if (condition instanceof Filter.Not not) {
-      return match(not.operand(), partition).negated();
+      return match(not.operand(), !negated, partition);
     } else if (condition instanceof Filter.Comparison comparison) {
-      return compare(comparison.column(), comparison.operator(), comparison.literal(), partition);
+      if (isNull(comparison.column(), partition)) {
+        return Match.NONE;
+      }
+      Match match =
+          compare(comparison.column(), comparison.operator(), comparison.literal(), partition);
+      return negated ? match.negated() : match;
     } else if (condition instanceof Filter.In in) {
-      return isIn(in, partition);
-    } else if (condition instanceof Filter.IsNull isNull) {
-      return key(isNull.column()).isPresent() ? Match.NONE : Match.UNDECIDED;
+      if (isNull(in.column(), partition) && !in.literals().isEmpty()) {
+        return Match.NONE;
+      }
+      Match match = isIn(in, partition);
+      return negated ? match.negated() : match;
+    } else if (condition instanceof Filter.IsNull isNull && key(isNull.column()).isPresent()) {
+      return Match.of(isNull(isNull.column(), partition) != negated);
     }
     return Match.UNDECIDED;
   }
@@ -107,6 +119,18 @@ public record PartitionPruner(Filter filter, List<Column> keys) implements Seria
         .map(literal -> compare(in.column(), Filter.Operator.EQUAL, literal, partition))
         .max(Comparator.naturalOrder())
         .orElse(Match.NONE);
+  }
+
+  private static Match combine(boolean needsAll, Stream<Match> operands) {
+    return needsAll
+        ? operands.min(Comparator.naturalOrder()).orElse(Match.ALL)
+        : operands.max(Comparator.naturalOrder()).orElse(Match.NONE);
+  }
+
+  private boolean isNull(String column, PartitionSpec partition) {
+    return textIsNull
+        && key(column).filter(PartitionValues::isInteger).isPresent()
+        && PartitionValues.number(partition.value(column)) == null;
   }
 
   private Match compare(

@@ -106,4 +106,22 @@ class PartitionPrunerTest {
 
     assertThat(new PartitionPruner(filter, KEYS).equalities()).hasToString("hh=9");
   }
+
+  @Test
+  void textThatCountsAsNullMeetsNeitherAComparisonNorItsNegation() {
+    PartitionSpec late = PARTITION.with("hh", "late");
+    Filter less = new Filter.Comparison("hh", Filter.Operator.LESS, 1L);
+    for (Filter filter :
+        List.of(
+            less,
+            new Filter.Not(less),
+            new Filter.Not(new Filter.In("hh", Set.of(1L))),
+            new Filter.Not(new Filter.IsNull("hh")),
+            new Filter.Not(new Filter.And(List.of(less, equal("ds", "b")))))) {
+      assertThat(new PartitionPruner(filter, KEYS, true).mayMatch(late)).as("%s", filter).isFalse();
+    }
+    Filter decidedByDs = new Filter.Not(new Filter.And(List.of(less, equal("ds", "a"))));
+    assertThat(new PartitionPruner(decidedByDs, KEYS, true).match(late))
+        .isEqualTo(PartitionPruner.Match.ALL);
+  }
 }

@@ -5,29 +5,34 @@ import io.maxcompute.connector.common.config.Option;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
-import io.maxcompute.connector.common.table.TableDefinition;
-import io.maxcompute.connector.common.table.TableId;
-import io.maxcompute.connector.common.table.TableInfo;
-import io.maxcompute.connector.common.type.Column;
-import io.maxcompute.connector.flink.table.CatalogLink;
+import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.flink.table.MaxComputeTableFactory;
-import io.maxcompute.connector.flink.table.Planner;
-import io.maxcompute.connector.flink.table.TableDefinitions;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.table.catalog.AbstractCatalog;
 import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogDatabase;
 import org.apache.flink.table.catalog.CatalogFunction;
 import org.apache.flink.table.catalog.CatalogFunctionImpl;
+import org.apache.flink.table.catalog.CatalogPartition;
+import org.apache.flink.table.catalog.CatalogPartitionSpec;
 import org.apache.flink.table.catalog.ObjectPath;
-import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.TableChange;
 import org.apache.flink.table.catalog.exceptions.CatalogException;
+import org.apache.flink.table.catalog.exceptions.DatabaseAlreadyExistException;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotEmptyException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
 import org.apache.flink.table.catalog.exceptions.FunctionNotExistException;
+import org.apache.flink.table.catalog.exceptions.PartitionAlreadyExistsException;
+import org.apache.flink.table.catalog.exceptions.PartitionNotExistException;
+import org.apache.flink.table.catalog.exceptions.PartitionSpecInvalidException;
 import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotPartitionedException;
+import org.apache.flink.table.catalog.stats.CatalogColumnStatistics;
+import org.apache.flink.table.catalog.stats.CatalogTableStatistics;
+import org.apache.flink.table.expressions.Expression;
 import org.apache.flink.table.factories.Factory;
 import org.apache.flink.table.factories.FunctionDefinitionFactory;
 import org.apache.flink.table.functions.FunctionDefinition;
@@ -38,108 +43,151 @@ import org.apache.flink.table.functions.UserDefinedFunctionHelper;
  * the project has schemas. Views show as tables, since their SQL is MaxCompute's and runs there.
  */
 @PublicApi
-public final class MaxComputeCatalog extends PartitionCatalog {
+public final class MaxComputeCatalog extends AbstractCatalog {
+  private final MaxCompute service;
+  private final CatalogDatabases databases;
+  private final CatalogTables tables;
+  private final CatalogPartitions partitions;
+
   /** The options are the connector's, and apply to every table. */
   public MaxComputeCatalog(String name, Map<String, String> options) {
-    super(name, settings(options));
+    // Flink 2.0 casts every catalog to this base class. Finding the real default database takes a
+    // request, so it waits until Flink asks.
+    super(name, "default");
+    service = MaxCompute.connect(settings(options));
+    databases = new CatalogDatabases(name, service);
+    tables = new CatalogTables(name, service, databases);
+    partitions = new CatalogPartitions(name, service, tables);
   }
 
   @Override
   public Optional<Factory> getFactory() {
-    return Optional.of(new MaxComputeTableFactory(link()));
+    return Optional.of(new MaxComputeTableFactory(tables.link()));
+  }
+
+  @Override
+  public String getDefaultDatabase() {
+    return databases.getDefaultDatabase();
+  }
+
+  @Override
+  public List<String> listDatabases() {
+    return databases.listDatabases();
+  }
+
+  @Override
+  public boolean databaseExists(String name) {
+    return databases.databaseExists(name);
+  }
+
+  @Override
+  public CatalogDatabase getDatabase(String name) throws DatabaseNotExistException {
+    return databases.getDatabase(name);
+  }
+
+  @Override
+  public void createDatabase(String name, CatalogDatabase database, boolean ignoreIfExists)
+      throws DatabaseAlreadyExistException {
+    databases.createDatabase(name, database, ignoreIfExists);
+  }
+
+  @Override
+  public void dropDatabase(String name, boolean ignoreIfNotExists, boolean cascade)
+      throws DatabaseNotExistException, DatabaseNotEmptyException {
+    databases.dropDatabase(name, ignoreIfNotExists, cascade);
+  }
+
+  @Override
+  public List<String> listTables(String database) throws DatabaseNotExistException {
+    return databases.listTables(database);
+  }
+
+  @Override
+  public List<String> listViews(String database) throws DatabaseNotExistException {
+    return databases.listViews(database);
   }
 
   @Override
   public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
-    return TableDefinitions.toFlink(link(), describe(path));
+    return tables.getTable(path);
   }
 
   @Override
   public boolean tableExists(ObjectPath path) {
-    return find(path).isPresent();
+    return tables.tableExists(path);
   }
 
   @Override
   public void createTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfExists)
       throws TableAlreadyExistException, DatabaseNotExistException {
-    if (!(table instanceof ResolvedCatalogTable resolved)) {
-      throw new CatalogException(
-          "Cannot create "
-              + path
-              + ": MaxCompute keeps only tables for Flink. Use CREATE TEMPORARY VIEW for a view.");
-    }
-    TableId id = existing(path.getDatabaseName()).table(path.getObjectName());
-    TableDefinition definition = TableDefinitions.toMaxCompute(id, resolved);
-    if (!tableExists(path)) {
-      service.ddl().create(id, definition, ignoreIfExists);
-    } else if (!ignoreIfExists) {
-      throw new TableAlreadyExistException(getName(), path);
-    }
+    tables.createTable(path, table, ignoreIfExists);
   }
 
   @Override
   public void dropTable(ObjectPath path, boolean ignoreIfNotExists) throws TableNotExistException {
-    // By default REPLACE TABLE AS drops the table first, and a query that then fails has lost it.
-    if (Planner.isDefiningFromQuery()) {
-      throw new CatalogException(
-          "Cannot replace "
-              + id(path)
-              + ": Flink would drop it before the query has run. First run"
-              + " SET 'table.rtas-ctas.atomicity-enabled' = 'true'.");
-    }
-    if (tableExists(path)) {
-      service.ddl().dropIfExists(id(path));
-    } else if (!ignoreIfNotExists) {
-      throw new TableNotExistException(getName(), path);
-    }
+    tables.dropTable(path, ignoreIfNotExists);
   }
 
   @Override
   public void renameTable(ObjectPath path, String newName, boolean ignoreIfNotExists)
       throws TableNotExistException, TableAlreadyExistException {
-    if (ignoreIfNotExists && !tableExists(path)) {
-      return;
-    }
-    TableId from = describe(path).id();
-    ObjectPath to = new ObjectPath(path.getDatabaseName(), newName);
-    if (tableExists(to)) {
-      throw new TableAlreadyExistException(getName(), to);
-    }
-    service.ddl().rename(from, id(to));
+    tables.renameTable(path, newName, ignoreIfNotExists);
   }
 
   @Override
   public void alterTable(
       ObjectPath path, CatalogBaseTable table, List<TableChange> changes, boolean ignoreIfNotExists)
       throws TableNotExistException {
-    if (ignoreIfNotExists && !tableExists(path)) {
-      return;
-    }
-    TableInfo before = describe(path);
-    TableId id = before.id();
-    String last = before.columns().get(before.columns().size() - 1).name();
-    List<Column> added = new ArrayList<>();
-    for (TableChange change : changes) {
-      if (!(change instanceof TableChange.AddColumn add)
-          || !add.getColumn().getDataType().getLogicalType().isNullable()) {
-        throw unsupported("change " + id + " other than by adding nullable columns");
-      }
-      Column column = TableDefinitions.column(id, add.getColumn());
-      if (add.getPosition() == null
-          ? before.isPartitioned()
-          : !(add.getPosition() instanceof TableChange.After after
-              && after.column().equals(last))) {
-        throw new CatalogException(
-            ("Cannot add %s to %s in that place: MaxCompute adds a column after the last one that is"
-                    + " no partition key, and an INSERT would fill the wrong columns. Add it AFTER %s.")
-                .formatted(column.name(), id, last));
-      }
-      added.add(column);
-      last = column.name();
-    }
-    if (!added.isEmpty()) {
-      service.ddl().addColumns(id, added);
-    }
+    tables.alterTable(path, table, changes, ignoreIfNotExists);
+  }
+
+  @Override
+  public List<CatalogPartitionSpec> listPartitions(ObjectPath path)
+      throws TableNotExistException, TableNotPartitionedException {
+    return partitions.listPartitions(path);
+  }
+
+  @Override
+  public List<CatalogPartitionSpec> listPartitions(ObjectPath path, CatalogPartitionSpec some)
+      throws TableNotExistException, TableNotPartitionedException {
+    return partitions.listPartitions(path, some);
+  }
+
+  @Override
+  public List<CatalogPartitionSpec> listPartitionsByFilter(
+      ObjectPath path, List<Expression> filters)
+      throws TableNotExistException, TableNotPartitionedException {
+    return partitions.listPartitionsByFilter(path, filters);
+  }
+
+  @Override
+  public CatalogPartition getPartition(ObjectPath path, CatalogPartitionSpec spec)
+      throws PartitionNotExistException {
+    return partitions.getPartition(path, spec);
+  }
+
+  @Override
+  public boolean partitionExists(ObjectPath path, CatalogPartitionSpec spec) {
+    return partitions.partitionExists(path, spec);
+  }
+
+  @Override
+  public void createPartition(
+      ObjectPath path,
+      CatalogPartitionSpec spec,
+      CatalogPartition partition,
+      boolean ignoreIfExists)
+      throws TableNotExistException,
+          TableNotPartitionedException,
+          PartitionSpecInvalidException,
+          PartitionAlreadyExistsException {
+    partitions.createPartition(path, spec, partition, ignoreIfExists);
+  }
+
+  @Override
+  public void dropPartition(ObjectPath path, CatalogPartitionSpec spec, boolean ignoreIfNotExists)
+      throws PartitionNotExistException {
+    partitions.dropPartition(path, spec, ignoreIfNotExists);
   }
 
   @Override
@@ -158,7 +206,7 @@ public final class MaxComputeCatalog extends PartitionCatalog {
     if (!functionExists(path)) {
       throw new FunctionNotExistException(getName(), path);
     }
-    return new FunctionIn(path.getDatabaseName());
+    return new MaxPtReference(path.getDatabaseName());
   }
 
   @Override
@@ -168,7 +216,7 @@ public final class MaxComputeCatalog extends PartitionCatalog {
           @Override
           public FunctionDefinition createFunctionDefinition(
               String name, CatalogFunction function, FunctionDefinitionFactory.Context context) {
-            return function instanceof FunctionIn own
+            return function instanceof MaxPtReference own
                 ? new MaxPt(service.settings(), own.database)
                 : UserDefinedFunctionHelper.instantiateFunction(
                     context.getClassLoader(), null, name, function);
@@ -176,17 +224,112 @@ public final class MaxComputeCatalog extends PartitionCatalog {
         });
   }
 
-  private static final class FunctionIn extends CatalogFunctionImpl {
+  private static final class MaxPtReference extends CatalogFunctionImpl {
     private final String database;
 
-    FunctionIn(String database) {
+    MaxPtReference(String database) {
       super(MaxPt.class.getName());
       this.database = database;
     }
   }
 
-  private CatalogLink link() {
-    return new CatalogLink(service.settings(), this::id);
+  @Override
+  public void open() {}
+
+  @Override
+  public void close() {}
+
+  @Override
+  public void alterDatabase(String name, CatalogDatabase database, boolean ignoreIfNotExists) {
+    throw unsupported("alter a database");
+  }
+
+  @Override
+  public void alterTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfNotExists) {
+    throw unsupported("redefine " + path);
+  }
+
+  @Override
+  public void alterPartition(
+      ObjectPath path,
+      CatalogPartitionSpec spec,
+      CatalogPartition partition,
+      boolean ignoreIfNotExists) {
+    throw unsupported("alter a partition");
+  }
+
+  @Override
+  public void createFunction(ObjectPath path, CatalogFunction function, boolean ignoreIfExists) {
+    throw new CatalogException(
+        "Cannot keep function " + path + " in MaxCompute. Use CREATE TEMPORARY FUNCTION.");
+  }
+
+  @Override
+  public void alterFunction(ObjectPath path, CatalogFunction function, boolean ignoreIfNotExists) {
+    throw unsupported("alter a function");
+  }
+
+  @Override
+  public void dropFunction(ObjectPath path, boolean ignoreIfNotExists) {
+    throw unsupported("drop a function");
+  }
+
+  // With no statistics here, the planner asks the source, which knows what has been pruned.
+
+  @Override
+  public CatalogTableStatistics getTableStatistics(ObjectPath path) {
+    return CatalogTableStatistics.UNKNOWN;
+  }
+
+  @Override
+  public CatalogColumnStatistics getTableColumnStatistics(ObjectPath path) {
+    return CatalogColumnStatistics.UNKNOWN;
+  }
+
+  @Override
+  public CatalogTableStatistics getPartitionStatistics(ObjectPath path, CatalogPartitionSpec spec) {
+    return CatalogTableStatistics.UNKNOWN;
+  }
+
+  @Override
+  public CatalogColumnStatistics getPartitionColumnStatistics(
+      ObjectPath path, CatalogPartitionSpec spec) {
+    return CatalogColumnStatistics.UNKNOWN;
+  }
+
+  @Override
+  public void alterTableStatistics(
+      ObjectPath path, CatalogTableStatistics statistics, boolean ignoreIfNotExists) {
+    throw unsupported("store statistics");
+  }
+
+  @Override
+  public void alterTableColumnStatistics(
+      ObjectPath path, CatalogColumnStatistics statistics, boolean ignoreIfNotExists) {
+    throw unsupported("store statistics");
+  }
+
+  @Override
+  public void alterPartitionStatistics(
+      ObjectPath path,
+      CatalogPartitionSpec spec,
+      CatalogTableStatistics statistics,
+      boolean ignoreIfNotExists) {
+    throw unsupported("store statistics");
+  }
+
+  @Override
+  public void alterPartitionColumnStatistics(
+      ObjectPath path,
+      CatalogPartitionSpec spec,
+      CatalogColumnStatistics statistics,
+      boolean ignoreIfNotExists) {
+    throw unsupported("store statistics");
+  }
+
+  static CatalogException unsupported(String action) {
+    return new CatalogException(
+        "Cannot " + action + " from Flink. Use MaxCompute's own SQL or its console.");
   }
 
   private static Settings settings(Map<String, String> options) {

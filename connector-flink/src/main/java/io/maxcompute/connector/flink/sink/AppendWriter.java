@@ -16,25 +16,25 @@ import org.apache.flink.table.data.RowData;
  * committer.
  */
 final class AppendWriter<T> implements CommittingSinkWriter<T, Committable> {
-  private final Target target;
+  private final SinkSpec sink;
   private final Function<T, RowData> converter;
   private final RowCopier copier;
   private final SessionWriter sessions;
   private final SinkMetrics metrics;
 
-  AppendWriter(Target target, Function<T, RowData> converter, SinkWriterMetricGroup group) {
-    this.target = target;
+  AppendWriter(SinkSpec sink, Function<T, RowData> converter, SinkWriterMetricGroup group) {
+    this.sink = sink;
     this.converter = converter;
-    MaxCompute service = MaxCompute.connect(target.settings());
-    copier = target.copier();
+    MaxCompute service = MaxCompute.connect(sink.settings());
+    copier = sink.copier();
     sessions =
-        new SessionWriter(service, target.spec(), Path.of(System.getProperty("java.io.tmpdir")));
+        new SessionWriter(service, sink.spec(), Path.of(System.getProperty("java.io.tmpdir")));
     metrics = new SinkMetrics(service, group);
   }
 
   @Override
   public void write(T element, SinkWriter.Context context) {
-    target.append(converter.apply(element), copier, sessions);
+    sink.append(converter.apply(element), copier, sessions);
     metrics.countRow();
   }
 

@@ -26,22 +26,21 @@ final class ChangelogWriter<T> implements CommittingSinkWriter<T, Committable> {
   private final UpsertWriter upserts;
   private final SinkMetrics metrics;
 
-  ChangelogWriter(Target target, Function<T, RowData> converter, SinkWriterMetricGroup group) {
+  ChangelogWriter(SinkSpec sink, Function<T, RowData> converter, SinkWriterMetricGroup group) {
     this.converter = converter;
-    partial = target.isPartial();
-    wholeRow = target.copier();
-    List<Column> values = target.valueColumns();
-    valueColumns = values.stream().mapToInt(target.spec().table().columns()::indexOf).toArray();
+    partial = sink.isPartial();
+    wholeRow = sink.copier();
+    List<Column> values = sink.valueColumns();
+    valueColumns = values.stream().mapToInt(sink.spec().table().columns()::indexOf).toArray();
     keyOnly =
         new RowCopier(
-            target.fields(),
-            target.spec(),
-            target.columns().stream().filter(column -> !values.contains(column)).toList(),
-            target.zone());
-    MaxCompute service = MaxCompute.connect(target.settings());
+            sink.fields(),
+            sink.spec(),
+            sink.columns().stream().filter(column -> !values.contains(column)).toList(),
+            sink.zone());
+    MaxCompute service = MaxCompute.connect(sink.settings());
     upserts =
-        new UpsertWriter(
-            service, target.upsertSpec(), Path.of(System.getProperty("java.io.tmpdir")));
+        new UpsertWriter(service, sink.upsertSpec(), Path.of(System.getProperty("java.io.tmpdir")));
     metrics = new SinkMetrics(service, group);
   }
 

@@ -15,7 +15,7 @@ sealed interface Committable {
       new StateSerializer<>("a sink's pending commit", Committable::write, Committable::read);
 
   /** The part of one task in a batch write. */
-  record Part(WriteHandle handle, TaskResult result) implements Committable {
+  record BatchResult(WriteHandle handle, TaskResult result) implements Committable {
     @Override
     public void write(DataOutput out) throws IOException {
       out.writeUTF("part");
@@ -49,7 +49,7 @@ sealed interface Committable {
     byte[] first = StateSerializer.readPart(in);
     return switch (kind) {
       case "part" ->
-          new Part(
+          new BatchResult(
               WriteHandle.fromBytes(first), TaskResult.fromBytes(StateSerializer.readPart(in)));
       case "append" -> new Append(PendingSession.fromBytes(first));
       case "upsert" -> new Upsert(PendingUpsert.fromBytes(first));

@@ -45,12 +45,12 @@ public final class MaxComputeSink<T> extends SinkBase<T>
   private final boolean inSql;
 
   // Known only when the sink meets its job, which is before Flink ships it.
-  private Target target;
-  private Protocol protocol = Protocol.AT_CHECKPOINTS;
+  private SinkSpec sink;
+  private CommitMode commitMode = CommitMode.AT_CHECKPOINTS;
   private long checkpointMillis;
 
-  private MaxComputeSink(Target target, SerializableFunction<T, RowData> converter, boolean inSql) {
-    this.target = target;
+  private MaxComputeSink(SinkSpec sink, SerializableFunction<T, RowData> converter, boolean inSql) {
+    this.sink = sink;
     this.converter = converter;
     this.inSql = inSql;
   }
@@ -60,54 +60,54 @@ public final class MaxComputeSink<T> extends SinkBase<T>
   }
 
   /** For the table connector, which has planned the write. */
-  public static MaxComputeSink<RowData> of(Target target) {
-    return new MaxComputeSink<>(target, row -> row, true);
+  public static MaxComputeSink<RowData> of(SinkSpec sink) {
+    return new MaxComputeSink<>(sink, row -> row, true);
   }
 
   @Override
   @SuppressWarnings("unchecked")
   public DataStream<T> addPreWriteTopology(DataStream<T> input) {
-    protocol = Protocol.of(target, input);
-    target = target.under(protocol);
+    commitMode = CommitMode.of(sink, input);
+    sink = sink.under(commitMode);
     CheckpointConfig checkpoints = input.getExecutionEnvironment().getCheckpointConfig();
     if (checkpoints.isCheckpointingEnabled()) {
       checkpointMillis =
           Math.max(
               checkpoints.getCheckpointInterval(), checkpoints.getMinPauseBetweenCheckpoints());
-    } else if (protocol == Protocol.AT_CHECKPOINTS) {
-      Protocol.objectToNoCheckpoints(target, inSql);
+    } else if (commitMode == CommitMode.AT_CHECKPOINTS) {
+      CommitMode.requireCheckpoints(sink, inSql);
     }
-    if (target.upserts()) {
-      return ByPartition.shuffle(input, protocol, target, converter);
+    if (sink.upserts()) {
+      return PartitionKeySelector.shuffle(input, commitMode, sink, converter);
     }
-    if (protocol == Protocol.AT_CHECKPOINTS) {
+    if (commitMode == CommitMode.AT_CHECKPOINTS) {
       return input;
     }
     DataStream<T> rows =
-        target.spec().needsClustering(target.settings())
-            ? ByPartition.shuffle(input, protocol, target, converter)
+        sink.spec().needsClustering(sink.settings())
+            ? PartitionKeySelector.shuffle(input, commitMode, sink, converter)
             : input;
-    // From here on the elements are the tasks' parts, which only PartForwarder looks at.
+    // From here on the elements are the tasks' parts, which only ResultForwarder looks at.
     return (DataStream<T>)
         rows.transform(
             "Upload",
             PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO,
-            new UploadOperatorFactory<>(target, converter));
+            new UploadOperatorFactory<>(sink, converter));
   }
 
   @Override
   public SinkWriter<T> createWriter(WriterInitContext context) {
-    if (target.upserts()) {
-      return new ChangelogWriter<>(target, converter, context.metricGroup());
+    if (sink.upserts()) {
+      return new ChangelogWriter<>(sink, converter, context.metricGroup());
     }
-    if (protocol == Protocol.AT_END) {
-      return new PartForwarder<>();
+    if (commitMode == CommitMode.AT_END) {
+      return new ResultForwarder<>();
     }
     if (context.getTaskInfo().getIndexOfThisSubtask() == 0) {
-      Protocol.warnOfPace(
-          target, context.getTaskInfo().getNumberOfParallelSubtasks(), checkpointMillis);
+      CommitMode.warnOfPace(
+          sink, context.getTaskInfo().getNumberOfParallelSubtasks(), checkpointMillis);
     }
-    return new AppendWriter<>(target, converter, context.metricGroup());
+    return new AppendWriter<>(sink, converter, context.metricGroup());
   }
 
   @Override
@@ -118,7 +118,7 @@ public final class MaxComputeSink<T> extends SinkBase<T>
 
   @Override
   public Committer<Committable> createCommitter(CommitterInitContext context) {
-    return new TableCommitter(target, protocol, context.getTaskInfo().getAttemptNumber() > 0);
+    return new TableCommitter(sink, commitMode, context.getTaskInfo().getAttemptNumber() > 0);
   }
 
   @Override
@@ -161,7 +161,7 @@ public final class MaxComputeSink<T> extends SinkBase<T>
       WriteSpec spec = WriteSpec.of(settings, table, PartitionSpec.NONE, mode);
       RowType fields = rowTypeOr(Columns.concat(table.columns(), spec.shuffleColumns()));
       return new MaxComputeSink<>(
-          Target.of(settings, spec, fields, fields.getFieldNames(), zone()), converter, false);
+          SinkSpec.of(settings, spec, fields, fields.getFieldNames(), zone()), converter, false);
     }
 
     @Override

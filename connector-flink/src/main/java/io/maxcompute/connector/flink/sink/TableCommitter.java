@@ -30,16 +30,16 @@ import org.slf4j.LoggerFactory;
 final class TableCommitter implements Committer<Committable> {
   private static final Logger LOG = LoggerFactory.getLogger(TableCommitter.class);
 
-  private final Target target;
-  private final Protocol protocol;
+  private final SinkSpec sink;
+  private final CommitMode mode;
   private final boolean restarted;
   private final MaxCompute service;
 
-  TableCommitter(Target target, Protocol protocol, boolean restarted) {
+  TableCommitter(SinkSpec sink, CommitMode mode, boolean restarted) {
     this.restarted = restarted;
-    this.target = target;
-    this.protocol = protocol;
-    service = MaxCompute.connect(target.settings());
+    this.sink = sink;
+    this.mode = mode;
+    service = MaxCompute.connect(sink.settings());
   }
 
   @Override
@@ -49,18 +49,18 @@ final class TableCommitter implements Committer<Committable> {
         ofKind(all, Committable.Append.class).map(Committable.Append::session).toList();
     List<PendingUpsert> upserts =
         ofKind(all, Committable.Upsert.class).map(Committable.Upsert::session).toList();
-    boolean atEnd = protocol == Protocol.AT_END;
+    boolean atEnd = mode == CommitMode.AT_END;
     try {
       // A savepoint can bring sessions to a job that itself writes in another way.
       new CheckpointCommitter(service).commit(appends, atEnd ? List.of() : upserts);
       if (atEnd && !upserts.isEmpty()) {
         commitUpserts(upserts);
       }
-      commitBatch(ofKind(all, Committable.Part.class).toList());
+      commitBatch(ofKind(all, Committable.BatchResult.class).toList());
     } catch (RuntimeException e) {
       if (Thread.currentThread().isInterrupted()) {
         // Flink drops the failure of a task that it has cancelled.
-        LOG.warn("The commit to {} was cancelled. {}", target, firstOwn(e).getMessage());
+        LOG.warn("The commit to {} was cancelled. {}", sink, firstOwn(e).getMessage());
       }
       throw Restarts.endIfPermanent(e);
     }
@@ -72,9 +72,9 @@ final class TableCommitter implements Committer<Committable> {
   private void commitUpserts(List<PendingUpsert> sessions) {
     try (UpsertCommitter committer = new UpsertCommitter(service)) {
       if (restarted) {
-        committer.commitAgain(target.upsertSpec(), sessions);
+        committer.commitAgain(sink.upsertSpec(), sessions);
       } else {
-        committer.commit(target.upsertSpec(), sessions);
+        committer.commit(sink.upsertSpec(), sessions);
       }
     } catch (NotPublishedException e) {
       throw restarted ? unknownAfterRestart(Objects.requireNonNull(e.getCause())) : e;
@@ -89,21 +89,21 @@ final class TableCommitter implements Committer<Committable> {
     return new OutcomeUnknownException(
         ("Cannot learn which upserts into %s were committed before the job restarted: outcome unknown."
                 + " Making the same changes again is safe. In the last attempt: %s")
-            .formatted(target, failure.getMessage()),
+            .formatted(sink, failure.getMessage()),
         failure);
   }
 
-  private void commitBatch(List<Committable.Part> parts) {
+  private void commitBatch(List<Committable.BatchResult> parts) {
     if (parts.isEmpty()) {
       return;
     }
     // In the same order every time, so that a repeat reports the same partitions as published.
     List<TaskResult> results =
         parts.stream()
-            .map(Committable.Part::result)
+            .map(Committable.BatchResult::result)
             .sorted(Comparator.comparingInt(TaskResult::task))
             .toList();
-    BatchWrite write = new BatchWrite(service, target.spec());
+    BatchWrite write = new BatchWrite(service, sink.spec());
     try {
       if (restarted) {
         write.commitAgain(parts.get(0).handle(), results);
@@ -111,8 +111,8 @@ final class TableCommitter implements Committer<Committable> {
         write.commit(parts.get(0).handle(), results);
       }
     } catch (OutcomeUnknownException | PublishedException e) {
-      // A restart commits the same results again. That may mend a failed request, but no wrong
-      // rows.
+      // A restart commits the same results again. That can mend a failed request, but it cannot
+      // mend wrong rows.
       throw isMismatch(e) ? Restarts.end(e) : e;
     } catch (MaxComputeException e) {
       // Its retries are spent and its staging table is gone; a restart would only hide this error.
@@ -126,7 +126,8 @@ final class TableCommitter implements Committer<Committable> {
   }
 
   /**
-   * Such a finding stems from no other failure, though a list of what was published may wrap it.
+   * Whether the commit found wrong rows. That failure has no cause, but a list of what was
+   * published may wrap it.
    */
   private static boolean isMismatch(Throwable failure) {
     Throwable cause = failure.getCause();

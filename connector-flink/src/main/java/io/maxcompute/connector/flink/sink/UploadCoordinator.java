@@ -10,11 +10,7 @@ import io.maxcompute.connector.flink.Restarts;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import org.apache.flink.runtime.operators.coordination.CoordinationRequest;
-import org.apache.flink.runtime.operators.coordination.CoordinationRequestHandler;
-import org.apache.flink.runtime.operators.coordination.CoordinationResponse;
 import org.apache.flink.runtime.operators.coordination.OperatorCoordinator;
 import org.apache.flink.runtime.operators.coordination.OperatorEvent;
 import org.jspecify.annotations.Nullable;
@@ -28,46 +24,50 @@ import org.jspecify.annotations.Nullable;
  * The committer always sees the same sessions and blocks, and committing those again changes
  * nothing.
  */
-final class UploadCoordinator implements OperatorCoordinator, CoordinationRequestHandler {
-  private final Target target;
+final class UploadCoordinator implements OperatorCoordinator {
+  private final SinkSpec sink;
   private final OperatorCoordinator.Context context;
-  private final Map<Integer, Integer> attempts = new HashMap<>();
+  private final Map<Integer, OperatorCoordinator.SubtaskGateway> attempts = new HashMap<>();
   private final Map<Integer, TaskResult> results = new HashMap<>();
   private @Nullable Thread beginning;
   private @Nullable WriteHandle handle;
   private boolean settled;
   private boolean closed;
 
-  UploadCoordinator(Target target, OperatorCoordinator.Context context) {
-    this.target = target;
+  UploadCoordinator(SinkSpec sink, OperatorCoordinator.Context context) {
+    this.sink = sink;
     this.context = context;
-  }
-
-  /** Answers at once, since Flink's RPC gives up after seconds. A task asks again. */
-  @Override
-  public synchronized CompletableFuture<CoordinationResponse> handleCoordinationRequest(
-      CoordinationRequest message) {
-    UploadRequest request = (UploadRequest) message;
-    TaskResult result = request.result();
-    if (handle == null && beginning == null && !closed) {
-      beginning = Threads.daemon("begin-write", () -> begin(request.tasks()));
-      beginning.setContextClassLoader(context.getUserCodeClassloader());
-      beginning.start();
-    } else if (result != null
-        && !settled
-        && Objects.equals(attempts.get(request.task()), request.attempt())) {
-      results.put(request.task(), result);
-      settled = results.size() == request.tasks();
-    }
-    return CompletableFuture.completedFuture(
-        new UploadRequest.Answer(handle, settled ? results.get(request.task()) : null)
-            .toResponse());
   }
 
   @Override
   public synchronized void executionAttemptReady(
       int task, int attempt, OperatorCoordinator.SubtaskGateway gateway) {
-    attempts.put(task, attempt);
+    attempts.put(task, gateway);
+    if (handle != null) {
+      announce(handle, task, gateway);
+    } else if (beginning == null && !closed) {
+      // The coordinator's own thread is the JobManager's, and must not wait for the service.
+      int tasks = context.currentParallelism();
+      beginning = Threads.daemon("begin-write", () -> begin(tasks));
+      beginning.setContextClassLoader(context.getUserCodeClassloader());
+      beginning.start();
+    }
+  }
+
+  @Override
+  public synchronized void handleEventFromOperator(int task, int attempt, OperatorEvent event) {
+    OperatorCoordinator.SubtaskGateway gateway = attempts.get(task);
+    if (gateway != null && gateway.getExecution().getAttemptNumber() == attempt) {
+      results.put(task, ((UploadEvents.Uploaded) event).result());
+      settled = results.size() == context.currentParallelism();
+      gateway.sendEvent(new UploadEvents.Recorded());
+    }
+  }
+
+  @Override
+  public synchronized void executionAttemptFailed(
+      int task, int attempt, @Nullable Throwable reason) {
+    attempts.remove(task);
   }
 
   /** The next attempt may see other rows, so this one's result must not meet newer ones. */
@@ -81,7 +81,10 @@ final class UploadCoordinator implements OperatorCoordinator, CoordinationReques
 
   @Override
   public synchronized void resetToCheckpoint(long checkpointId, byte @Nullable [] state) {
-    List.copyOf(attempts.keySet()).forEach(task -> subtaskReset(task, checkpointId));
+    attempts.clear();
+    if (!settled) {
+      results.clear();
+    }
   }
 
   /** The rows so far are only in local spools, so a job restored from here would lose them. */
@@ -90,7 +93,7 @@ final class UploadCoordinator implements OperatorCoordinator, CoordinationReques
     result.completeExceptionally(
         new MaxComputeException(
             "Cannot take a savepoint of the write to "
-                + target
+                + sink
                 + ": it publishes once, at the end of its input. Run it with execution.checkpointing.interval set."));
   }
 
@@ -115,12 +118,6 @@ final class UploadCoordinator implements OperatorCoordinator, CoordinationReques
   public void start() {}
 
   @Override
-  public void handleEventFromOperator(int task, int attempt, OperatorEvent event) {}
-
-  @Override
-  public void executionAttemptFailed(int task, int attempt, @Nullable Throwable reason) {}
-
-  @Override
   public void notifyCheckpointComplete(long checkpointId) {}
 
   private void begin(int tasks) {
@@ -138,10 +135,17 @@ final class UploadCoordinator implements OperatorCoordinator, CoordinationReques
   private synchronized boolean begun(@Nullable WriteHandle opened) {
     handle = opened;
     beginning = null;
+    if (opened != null && !closed) {
+      attempts.forEach((task, gateway) -> announce(opened, task, gateway));
+    }
     return !closed;
   }
 
+  private void announce(WriteHandle begun, int task, OperatorCoordinator.SubtaskGateway gateway) {
+    gateway.sendEvent(new UploadEvents.Begun(begun, settled ? results.get(task) : null));
+  }
+
   private BatchWrite batchWrite() {
-    return new BatchWrite(MaxCompute.connect(target.settings()), target.spec());
+    return new BatchWrite(MaxCompute.connect(sink.settings()), sink.spec());
   }
 }

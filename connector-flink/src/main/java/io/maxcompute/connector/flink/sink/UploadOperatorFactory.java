@@ -16,7 +16,7 @@ final class UploadOperatorFactory<T> extends AbstractStreamOperatorFactory<byte[
     implements OneInputStreamOperatorFactory<T, byte[]>, CoordinatedOperatorFactory<byte[]> {
   private static final long serialVersionUID = 1L;
 
-  private record Provider(Target target, OperatorID operator)
+  private record Provider(SinkSpec sink, OperatorID operator)
       implements OperatorCoordinator.Provider {
     @Override
     public OperatorID getOperatorId() {
@@ -25,15 +25,15 @@ final class UploadOperatorFactory<T> extends AbstractStreamOperatorFactory<byte[
 
     @Override
     public OperatorCoordinator create(OperatorCoordinator.Context context) {
-      return new UploadCoordinator(target, context);
+      return new UploadCoordinator(sink, context);
     }
   }
 
-  private final Target target;
+  private final SinkSpec sink;
   private final SerializableFunction<T, RowData> converter;
 
-  UploadOperatorFactory(Target target, SerializableFunction<T, RowData> converter) {
-    this.target = target;
+  UploadOperatorFactory(SinkSpec sink, SerializableFunction<T, RowData> converter) {
+    this.sink = sink;
     this.converter = converter;
     setChainingStrategy(ChainingStrategy.ALWAYS);
   }
@@ -42,12 +42,16 @@ final class UploadOperatorFactory<T> extends AbstractStreamOperatorFactory<byte[
   @SuppressWarnings("unchecked")
   public <O extends StreamOperator<byte[]>> O createStreamOperator(
       StreamOperatorParameters<byte[]> parameters) {
-    return (O) new UploadOperator<>(target, converter, parameters);
+    UploadOperator<T> operator = new UploadOperator<>(sink, converter, parameters);
+    parameters
+        .getOperatorEventDispatcher()
+        .registerEventHandler(operator.getOperatorID(), operator);
+    return (O) operator;
   }
 
   @Override
   public OperatorCoordinator.Provider getCoordinatorProvider(String name, OperatorID operator) {
-    return new Provider(target, operator);
+    return new Provider(sink, operator);
   }
 
   @Override

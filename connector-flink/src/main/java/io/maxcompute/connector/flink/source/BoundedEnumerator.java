@@ -12,12 +12,13 @@ import org.apache.flink.table.connector.source.DynamicFilteringEvent;
  * Plans a scan once, when the first reader asks. By then Flink has decided the parallelism, and a
  * join has sent its values if it sends any.
  */
-final class BoundedEnumerator extends RangeEnumerator {
+final class BoundedEnumerator extends AbstractEnumerator {
   private Predicate<PartitionSpec> joining = partition -> true;
   private boolean planning;
   private boolean planned;
 
-  BoundedEnumerator(SplitEnumeratorContext<Range> context, Scan scan, EnumeratorState state) {
+  BoundedEnumerator(
+      SplitEnumeratorContext<MaxComputeSplit> context, ScanSpec scan, EnumeratorState state) {
     super(context, scan, state.pending());
     if (!state.taken().isEmpty()) {
       throw new MaxComputeException(
@@ -49,8 +50,8 @@ final class BoundedEnumerator extends RangeEnumerator {
     int parallelism = context.currentParallelism();
     inBackground(
         () -> scan.plan(service, filter, parallelism),
-        ranges -> {
-          pending.addAll(ranges);
+        splits -> {
+          pending.addAll(splits);
           planned = true;
         });
   }

@@ -13,7 +13,7 @@ import java.util.Objects;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 
 /** Plans each new partition once it is ready. */
-final class ContinuousEnumerator extends RangeEnumerator {
+final class ContinuousEnumerator extends AbstractEnumerator {
   /** Sessions expire, so a backlog is opened a little at a time, as the readers get through it. */
   private static final int PARTITIONS_AT_ONCE = 32;
 
@@ -27,7 +27,8 @@ final class ContinuousEnumerator extends RangeEnumerator {
   private boolean looking;
   private boolean backlog;
 
-  ContinuousEnumerator(SplitEnumeratorContext<Range> context, Scan scan, EnumeratorState state) {
+  ContinuousEnumerator(
+      SplitEnumeratorContext<MaxComputeSplit> context, ScanSpec scan, EnumeratorState state) {
     super(context, scan, state.pending());
     relation = Objects.requireNonNull(scan.relation());
     if (state.planned()) {
@@ -83,13 +84,14 @@ final class ContinuousEnumerator extends RangeEnumerator {
           backlog = round.backlog();
           for (Planned partition : round.partitions()) {
             taken.add(partition.taken());
-            partition.splits().forEach(split -> pending.add(new Range(split, List.of())));
+            partition.splits().forEach(split -> pending.add(new MaxComputeSplit(split, List.of())));
           }
         });
   }
 
   private Round look(List<PartitionWatcher.Taken> known, int room, int parallelism) {
-    List<PartitionWatcher.Ready> ready = watcher.poll(known, scan.pruning().filter()::test, room);
+    List<PartitionWatcher.Ready> ready =
+        watcher.poll(known, scan.pruning().pruner()::mayMatch, room);
     ScanPlanner planner = new ScanPlanner(service, relation, scan.projection(relation));
     List<Planned> planned =
         Threads.callEach(

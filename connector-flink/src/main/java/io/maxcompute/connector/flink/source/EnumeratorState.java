@@ -8,11 +8,12 @@ import java.util.List;
 /**
  * The enumerator's part of a checkpoint.
  *
- * @param planned whether a bounded scan has all of its ranges
- * @param pending the ranges that no reader has
+ * @param planned whether a bounded scan has all of its splits
+ * @param pending the splits that no reader has
  * @param taken the partitions that a stream has planned
  */
-record EnumeratorState(boolean planned, List<Range> pending, List<PartitionWatcher.Taken> taken) {
+record EnumeratorState(
+    boolean planned, List<MaxComputeSplit> pending, List<PartitionWatcher.Taken> taken) {
   static final EnumeratorState INITIAL = new EnumeratorState(false, List.of(), List.of());
 
   static final StateSerializer<EnumeratorState> SERIALIZER =
@@ -20,12 +21,12 @@ record EnumeratorState(boolean planned, List<Range> pending, List<PartitionWatch
           "a source's progress",
           (state, out) -> {
             out.writeBoolean(state.planned());
-            StoredForm.writeList(state.pending(), out, Range::write);
+            StoredForm.writeList(state.pending(), out, MaxComputeSplit::write);
             StateSerializer.writePart(PartitionWatcher.toBytes(state.taken()), out);
           },
           in ->
               new EnumeratorState(
                   in.readBoolean(),
-                  StoredForm.readList(in, Range::read),
+                  StoredForm.readList(in, MaxComputeSplit::read),
                   PartitionWatcher.fromBytes(StateSerializer.readPart(in))));
 }

@@ -24,11 +24,11 @@ import org.jspecify.annotations.Nullable;
 public final class LookupInput extends GenericInputFormat<RowData> implements NonParallelInput {
   private static final long serialVersionUID = 1L;
 
-  private final Scan scan;
+  private final ScanSpec scan;
   private transient @Nullable Load load;
 
   private static final class Load {
-    final Iterator<Range> ranges;
+    final Iterator<MaxComputeSplit> splits;
     final ScanReader reader;
     final BatchRows rows;
     final TypeSerializer<RowData> copies;
@@ -36,9 +36,9 @@ public final class LookupInput extends GenericInputFormat<RowData> implements No
     int next;
     int size;
 
-    Load(MaxCompute service, Scan scan, List<Range> planned) {
+    Load(MaxCompute service, ScanSpec scan, List<MaxComputeSplit> planned) {
       Projection projection = scan.projection(planned.get(0));
-      ranges = planned.iterator();
+      splits = planned.iterator();
       reader = new ScanReader(service, projection.download());
       rows = new BatchRows(projection, scan.fields(), scan.zone());
       copies = InternalTypeInfo.of(scan.fields()).toSerializer();
@@ -49,8 +49,8 @@ public final class LookupInput extends GenericInputFormat<RowData> implements No
         if (rows.refill(reader, partition)) {
           next = 0;
           size = rows.size();
-        } else if (ranges.hasNext()) {
-          ReadSplit split = ranges.next().split();
+        } else if (splits.hasNext()) {
+          ReadSplit split = splits.next().split();
           partition = split.partition();
           reader.open(split);
         } else {
@@ -61,14 +61,14 @@ public final class LookupInput extends GenericInputFormat<RowData> implements No
     }
   }
 
-  public LookupInput(Scan scan) {
+  public LookupInput(ScanSpec scan) {
     this.scan = scan;
   }
 
   @Override
   public void open(GenericInputSplit split) {
     MaxCompute service = MaxCompute.connect(scan.settings());
-    List<Range> planned =
+    List<MaxComputeSplit> planned =
         Restarts.endingIfPermanent(() -> scan.plan(service, partition -> true, 1));
     load = planned.isEmpty() ? null : new Load(service, scan, planned);
   }

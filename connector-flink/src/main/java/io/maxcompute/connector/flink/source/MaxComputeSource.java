@@ -41,7 +41,7 @@ import org.apache.flink.util.function.SerializableFunction;
  */
 @PublicApi
 public final class MaxComputeSource<T>
-    implements Source<T, Range, EnumeratorState>,
+    implements Source<T, MaxComputeSplit, EnumeratorState>,
         ResultTypeQueryable<T>,
         DynamicParallelismInference {
   private static final long serialVersionUID = 1L;
@@ -49,12 +49,12 @@ public final class MaxComputeSource<T>
   /** For a view or a query, whose size shows only when it has run. */
   private static final long READERS_FOR_UNKNOWN_SIZE = 8;
 
-  private final Scan scan;
+  private final ScanSpec scan;
   private final SerializableFunction<RowData, T> converter;
   private final TypeInformation<T> type;
 
   private MaxComputeSource(
-      Scan scan, SerializableFunction<RowData, T> converter, TypeInformation<T> type) {
+      ScanSpec scan, SerializableFunction<RowData, T> converter, TypeInformation<T> type) {
     this.scan = scan;
     this.converter = converter;
     this.type = type;
@@ -65,7 +65,7 @@ public final class MaxComputeSource<T>
   }
 
   /** For the table connector, which has planned the scan. */
-  public static MaxComputeSource<RowData> of(Scan scan) {
+  public static MaxComputeSource<RowData> of(ScanSpec scan) {
     RowType produced = scan.counts() ? RowType.of(new BigIntType()) : scan.fields();
     return new MaxComputeSource<>(scan, row -> row, InternalTypeInfo.of(produced));
   }
@@ -81,19 +81,19 @@ public final class MaxComputeSource<T>
   }
 
   @Override
-  public SourceReader<T, Range> createReader(SourceReaderContext context) {
-    return RangeSourceReader.create(scan, converter, context);
+  public SourceReader<T, MaxComputeSplit> createReader(SourceReaderContext context) {
+    return MaxComputeSourceReader.create(scan, converter, context);
   }
 
   @Override
-  public SplitEnumerator<Range, EnumeratorState> createEnumerator(
-      SplitEnumeratorContext<Range> context) {
+  public SplitEnumerator<MaxComputeSplit, EnumeratorState> createEnumerator(
+      SplitEnumeratorContext<MaxComputeSplit> context) {
     return restoreEnumerator(context, EnumeratorState.INITIAL);
   }
 
   @Override
-  public SplitEnumerator<Range, EnumeratorState> restoreEnumerator(
-      SplitEnumeratorContext<Range> context, EnumeratorState state) {
+  public SplitEnumerator<MaxComputeSplit, EnumeratorState> restoreEnumerator(
+      SplitEnumeratorContext<MaxComputeSplit> context, EnumeratorState state) {
     return Restarts.endingIfPermanent(
         () ->
             scan.isContinuous()
@@ -102,8 +102,8 @@ public final class MaxComputeSource<T>
   }
 
   @Override
-  public SimpleVersionedSerializer<Range> getSplitSerializer() {
-    return Range.SERIALIZER;
+  public SimpleVersionedSerializer<MaxComputeSplit> getSplitSerializer() {
+    return MaxComputeSplit.SERIALIZER;
   }
 
   @Override
@@ -160,15 +160,15 @@ public final class MaxComputeSource<T>
       return this;
     }
 
-    private Scan scan() {
-      Settings settings = Scan.settings(settings());
+    private ScanSpec scan() {
+      Settings settings = ScanSpec.settings(settings());
       Relation relation = Relation.resolve(MaxCompute.connect(settings));
       RowType fields =
           rowTypeOr(
               columns.isEmpty()
                   ? relation.allColumns()
                   : Projection.of(relation, columns).output());
-      return Scan.of(settings, relation, fields, zone());
+      return ScanSpec.of(settings, relation, fields, zone());
     }
   }
 }

@@ -44,7 +44,7 @@ final class CatalogEntry implements CatalogTable {
   public CatalogTable copy(Map<String, String> changed) {
     CatalogEntry copy = new CatalogEntry(options.catalog, definition);
     copy.options = new LinkedOptions(options.catalog, options.declared, changed);
-    if (Planner.isApplyingHints()) {
+    if (PlannerStack.isApplyingHints()) {
       options = copy.options;
     }
     return copy;

@@ -8,7 +8,7 @@ import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.type.Column;
-import io.maxcompute.connector.flink.source.Scan;
+import io.maxcompute.connector.flink.source.ScanSpec;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Set;
@@ -109,10 +109,11 @@ public final class MaxComputeTableFactory
     if (settings.isDefault(Options.DISCOVERY_INTERVAL) && (options.isBatch() || keys.isEmpty())) {
       settings = settings.without(Options.DISCOVERY_INTERVAL);
     }
-    Scan scan = Scan.of(Scan.settings(settings), relation, fields(context), zone(context));
+    ScanSpec scan =
+        ScanSpec.of(ScanSpec.settings(settings), relation, fields(context), zone(context));
     return scan.isContinuous() || LookupCaching.isConfigured(options.all())
         ? new MaxComputeTableSource(scan, options)
-        : new BoundedTableSource(scan, options);
+        : new PartitionedTableSource(scan, options);
   }
 
   private static void checkPartitionKeys(DynamicTableFactory.Context context, List<Column> actual) {

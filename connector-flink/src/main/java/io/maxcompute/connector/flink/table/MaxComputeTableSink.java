@@ -13,7 +13,7 @@ import io.maxcompute.connector.common.write.route.WriteMode;
 import io.maxcompute.connector.common.write.route.WriteSpec;
 import io.maxcompute.connector.common.write.upsert.UpsertSpec;
 import io.maxcompute.connector.flink.sink.MaxComputeSink;
-import io.maxcompute.connector.flink.sink.Target;
+import io.maxcompute.connector.flink.sink.SinkSpec;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
@@ -94,7 +94,7 @@ final class MaxComputeTableSink
             .filter(paths -> paths.length > 0)
             .map(this::columnNames)
             .orElse(fields.getFieldNames());
-    Target target = Target.of(settings, spec, fields, assigned, zone);
+    SinkSpec target = SinkSpec.of(settings, spec, fields, assigned, zone);
     if (target.upserts()
         && !DeclaredKey.isDeclared(declared.getResolvedSchema(), spec)
         && target.isPartial()) {
@@ -141,7 +141,8 @@ final class MaxComputeTableSink
               + TableId.of(settings)
               + " from a query outside a MaxCompute catalog. Use CREATE CATALOG.");
     }
-    NewTable created = NewTable.of(settings, declared, context.getStagingPurpose());
+    MaxComputeStagedTable created =
+        MaxComputeStagedTable.of(settings, declared, context.getStagingPurpose());
     table = created.unfinished();
     return created;
   }
@@ -176,7 +177,7 @@ final class MaxComputeTableSink
     return Arrays.stream(paths).map(path -> all.get(path[0])).filter(physical::contains).toList();
   }
 
-  private static void checkClearable(Target target) {
+  private static void checkClearable(SinkSpec target) {
     for (Column column : target.valueColumns()) {
       if (!column.nullable()) {
         throw new MaxComputeException(

@@ -6,10 +6,10 @@ import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.flink.convert.FlinkFilters;
 import io.maxcompute.connector.flink.source.LookupInput;
 import io.maxcompute.connector.flink.source.MaxComputeSource;
-import io.maxcompute.connector.flink.source.PartitionFilter;
-import io.maxcompute.connector.flink.source.Scan;
+import io.maxcompute.connector.flink.source.ScanSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,33 +21,46 @@ import org.apache.flink.table.connector.source.InputFormatProvider;
 import org.apache.flink.table.connector.source.LookupTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.SourceProvider;
+import org.apache.flink.table.connector.source.abilities.SupportsAggregatePushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsDynamicFiltering;
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
+import org.apache.flink.table.connector.source.abilities.SupportsStatisticReport;
 import org.apache.flink.table.connector.source.lookup.FullCachingLookupProvider;
+import org.apache.flink.table.expressions.AggregateExpression;
 import org.apache.flink.table.expressions.Expression;
 import org.apache.flink.table.expressions.FieldReferenceExpression;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.expressions.ValueLiteralExpression;
 import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.flink.table.plan.stats.TableStats;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * A source whose partitions are listed while the job runs, as a stream and a lookup need. It never
- * lets the planner fix them, which would leave out every partition added later.
+ * A table in a SQL query. This class lists partitions while the job runs, as a stream and a lookup
+ * need.
+ *
+ * <p>Flink finds a source's abilities by its type. An ability that a source cannot decline when
+ * Flink uses it is therefore added by a subclass.
  */
 class MaxComputeTableSource
     implements ScanTableSource,
         LookupTableSource,
         SupportsProjectionPushDown,
         SupportsFilterPushDown,
-        SupportsReadingMetadata {
+        SupportsReadingMetadata,
+        SupportsDynamicFiltering,
+        SupportsLimitPushDown,
+        SupportsAggregatePushDown,
+        SupportsStatisticReport {
   final TableOptions options;
-  Scan scan;
+  ScanSpec scan;
   private Set<String> keyLiterals = Set.of();
 
-  MaxComputeTableSource(Scan scan, TableOptions options) {
+  MaxComputeTableSource(ScanSpec scan, TableOptions options) {
     this.scan = scan;
     this.options = options;
   }
@@ -102,14 +115,16 @@ class MaxComputeTableSource
   @Override
   public SupportsFilterPushDown.Result applyFilters(List<ResolvedExpression> filters) {
     List<Column> keys = partitionColumns();
-    scan = scan.withPruning(scan.pruning().withFilter(PartitionFilter.of(filters, keys)));
+    scan = scan.withPruning(scan.pruning().withPruner(FlinkFilters.pruner(filters, keys)));
     keyLiterals = literalsBeside(keys, filters);
     return SupportsFilterPushDown.Result.of(
-        filters.stream().filter(filter -> PartitionFilter.understands(filter, keys)).toList(),
+        filters.stream()
+            .filter(filter -> FlinkFilters.translate(filter, keys).isPresent())
+            .toList(),
         filters);
   }
 
-  /** There is none. This call is how the source learns that Flink is about to build it again. */
+  /** There is no metadata. Flink calls this just before it builds the source again. */
   @Override
   public Map<String, DataType> listReadableMetadata() {
     options.noteInspected();
@@ -119,6 +134,64 @@ class MaxComputeTableSource
 
   @Override
   public void applyReadableMetadata(List<String> keys, DataType produced) {}
+
+  /**
+   * Flink's planner puts a Scala list into the operator that collects the join's values. A Flink
+   * distribution can load it; an application that embeds Flink may not, and must join without
+   * pruning.
+   */
+  @Override
+  public List<String> listAcceptedFilterFields() {
+    if (scan.isContinuous()
+        || MaxComputeTableSource.class.getResource("/scala/collection/Seq.class") == null) {
+      return List.of();
+    }
+    return scan.fields().getFieldNames().stream()
+        .filter(name -> Columns.indexOf(partitionColumns(), name) >= 0)
+        .toList();
+  }
+
+  @Override
+  public void applyDynamicFiltering(List<String> keys) {
+    scan = scan.withPruning(scan.pruning().withDynamicKeys(keys));
+  }
+
+  @Override
+  public void applyLimit(long limit) {
+    if (!scan.isContinuous()) {
+      scan = scan.withLimit(limit);
+    }
+  }
+
+  /** Takes a lone COUNT(*), which the sessions' record counts answer. */
+  @Override
+  public boolean applyAggregates(
+      List<int[]> groupings, List<AggregateExpression> aggregates, DataType produced) {
+    boolean countsAll =
+        !scan.isContinuous()
+            && groupings.size() == 1
+            && groupings.get(0).length == 0
+            && aggregates.size() == 1
+            && aggregates.get(0).getFilterExpression().isEmpty()
+            // The planner's classes are hidden from connectors.
+            && aggregates
+                .get(0)
+                .getFunctionDefinition()
+                .getClass()
+                .getSimpleName()
+                .equals("Count1AggFunction");
+    if (countsAll) {
+      scan = scan.counting();
+    }
+    return countsAll;
+  }
+
+  @Override
+  public TableStats reportStatistics() {
+    return scan.estimate(partition -> true)
+        .map(size -> new TableStats(size.rows()))
+        .orElse(TableStats.UNKNOWN);
+  }
 
   @Override
   public final DynamicTableSource copy() {

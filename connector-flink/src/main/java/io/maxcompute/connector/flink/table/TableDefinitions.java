@@ -107,7 +107,7 @@ public final class TableDefinitions {
     }
     List<String> primaryKey =
         schema.getPrimaryKey().map(UniqueConstraint::getColumns).orElse(List.of());
-    boolean fromQuery = Planner.isDefiningFromQuery();
+    boolean fromQuery = PlannerStack.isDefiningFromQuery();
     List<Column> all =
         schema.getColumns().stream()
             .map(column -> column(name, column))

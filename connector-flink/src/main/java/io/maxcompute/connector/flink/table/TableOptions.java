@@ -71,7 +71,7 @@ final class TableOptions {
     TableOptions merged = inspected == null ? null : inspected.get();
     if (merged != null
         && merged.name.equals(context.getObjectIdentifier())
-        && Planner.isMergingScans()) {
+        && PlannerStack.isMergingScans()) {
       return merged;
     }
     // Flink sometimes asks the catalog for a temporary table that is only named under it.
@@ -171,7 +171,7 @@ final class TableOptions {
         catalog != null
             && session.get(TableConfigOptions.PLAN_COMPILE_CATALOG_OBJECTS)
                 == TableConfigOptions.CatalogPlanCompilation.ALL;
-    if (!hinted.isEmpty() && !kept && Planner.isCompilingPlan()) {
+    if (!hinted.isEmpty() && !kept && PlannerStack.isCompilingPlan()) {
       throw new OptionException(
           ("Cannot compile a plan for %s: it would not keep the hint's options %s. Declare them on"
                   + " a temporary table instead.")
@@ -183,7 +183,7 @@ final class TableOptions {
   private static Map<ObjectIdentifier, Map<String, String>> noted() {
     Map<ObjectIdentifier, Map<String, String>> noted = DECLARED.get();
     DECLARED.remove();
-    return Planner.isApplyingHints() ? noted : Map.of();
+    return PlannerStack.isApplyingHints() ? noted : Map.of();
   }
 
   private static void checkHint(String key) {
@@ -206,7 +206,7 @@ final class TableOptions {
             == TableConfigOptions.CatalogPlanRestore.ALL_ENFORCED
         && !declared.containsKey(Options.ENDPOINT.key())
         && !declared.containsKey(Options.CONFIG_FILE.key())
-        && Planner.isRestoringSink()) {
+        && PlannerStack.isRestoringSink()) {
       throw new OptionException(
           ("Cannot restore the write to %s: the plan holds no endpoint, and Flink may not ask the"
                   + " catalog. Set 'table.plan.restore.catalog-objects' to ALL.")

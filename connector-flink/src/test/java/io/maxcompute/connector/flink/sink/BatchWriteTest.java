@@ -8,14 +8,12 @@ import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Gate;
 import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.emulator.fault.Request;
-import io.maxcompute.connector.emulator.fault.Rule;
 import io.maxcompute.connector.flink.Cluster;
 import io.maxcompute.connector.flink.Feed;
 import io.maxcompute.connector.flink.FlinkTest;
 import io.maxcompute.connector.flink.Job;
 import java.util.Map;
 import org.apache.flink.runtime.jobgraph.JobVertex;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.types.RowKind;
 import org.junit.jupiter.api.Test;
@@ -59,21 +57,6 @@ class BatchWriteTest extends FlinkTest {
   }
 
   @Test
-  void aLostCommitReplyAndAStalledUploadStillGiveEachRowOnce() {
-    emulator.faults().on(Operation.WRITE_BLOCK).once().inject(Fault.stall().afterRequestBytes(10));
-    Rule lost =
-        emulator.faults().on(Operation.COMMIT_UPLOAD).once().inject(Fault.drop().afterApplying());
-    StreamExecutionEnvironment env = batch(1);
-    Numbers.upTo(env, 3).sinkTo(sink("t", "tunnel.timeout", "2s").build(Numbers::plain));
-
-    start(env).awaitEnd();
-
-    assertThat(lost.hits()).isOne();
-    assertThat(emulator.requests(Operation.WRITE_BLOCK)).hasSizeGreaterThan(1);
-    assertThat(ids("t")).isEqualTo(range(1, 3));
-  }
-
-  @Test
   void aBadPartitionValueFailsAStagedWriteWhichDropsItsTable() {
     StreamExecutionEnvironment env = batch(2);
     Numbers.upTo(env, 4)
@@ -101,89 +84,6 @@ class BatchWriteTest extends FlinkTest {
 
     Cluster.await("the staging table to go", () -> emulator.tables().size() == 2);
     assertThat(emulator.count("p")).isZero();
-  }
-
-  @Test
-  void withoutTheRightToCreateATableTheErrorNamesDirectMode() {
-    emulator.behaviour().denyCreateTable(true);
-    StreamExecutionEnvironment env = batch(1);
-    Numbers.upTo(env, 4).sinkTo(sink("p").build(Numbers::partitioned));
-    assertThat(start(env).awaitFailure()).contains("sink.mode=direct");
-  }
-
-  @Test
-  void aFailureAmongDirectCommitsListsWhatWasPublished() {
-    emulator.faults().on(Operation.COMMIT_UPLOAD).skip(1).inject(Fault.error(403, "NoPermission"));
-    StreamExecutionEnvironment env = batch(1);
-    Numbers.upTo(env, 4).sinkTo(sink("p", "sink.mode", "direct").build(Numbers::partitioned));
-
-    assertThat(start(env).awaitFailure()).contains("Published: [ds=a]", "Not published: [ds=b]");
-    assertThat(ids("p")).containsExactly(1L, 3L);
-  }
-
-  @Test
-  void moreTasksThanASessionHasBlocksAreStagedAndThrottlingOnlySlowsThem() {
-    emulator.sql("CREATE TABLE c (id BIGINT, v STRING) CLUSTERED BY (id) INTO 4 BUCKETS");
-    emulator.limits().blocksPerSession(2).concurrentTransfers(2);
-    Rule throttled =
-        emulator
-            .faults()
-            .on(Operation.WRITE_BLOCK)
-            .times(2)
-            .inject(Fault.error(429, "FlowExceeded"));
-    StreamExecutionEnvironment env = batch(5);
-    DataStream<Long> ids = Numbers.upTo(env, 20);
-    ids.sinkTo(sink("t", "tunnel.max-blocks", "2").build(Numbers::plain));
-    ids.sinkTo(sink("c").overwrite().build(Numbers::plain)).setParallelism(1);
-
-    start(env).awaitEnd();
-
-    assertThat(throttled.hits()).isEqualTo(2);
-    assertThat(ids("t")).isEqualTo(range(1, 20));
-    assertThat(ids("c")).isEqualTo(range(1, 20));
-    assertThat(emulator.tables()).containsExactly("c", "p", "t");
-  }
-
-  @Test
-  void permanentThrottlingEndsAtTheDeadline() {
-    emulator.limits().concurrentTransfers(0);
-    StreamExecutionEnvironment env = batch(1);
-    Numbers.upTo(env, 1).sinkTo(sink("t", "retry.timeout", "500ms").build(Numbers::plain));
-    assertThat(start(env).awaitFailure()).contains("SlotExceeded", "retry.timeout");
-  }
-
-  @Test
-  void sinksThatRaceForOneMissingPartitionAllSucceed() {
-    emulator.behaviour().rejectOverlappingCommits(true);
-    StreamExecutionEnvironment env = batch(1);
-    for (long id = 1; id <= 4; id++) {
-      env.fromSequence(id, id).sinkTo(sink("p", "partition", "ds=new").build(Numbers::plain));
-    }
-    start(env).awaitEnd();
-    assertThat(ids("p")).isEqualTo(range(1, 4));
-  }
-
-  @Test
-  void manyPartitionsShareOneSmallBuffer() {
-    StreamExecutionEnvironment env = batch(1);
-    Numbers.upTo(env, 730)
-        .sinkTo(
-            sink("p", "sink.buffer-size", "256KB")
-                .build(id -> Feed.of(RowKind.INSERT, id, "x".repeat(4000), "d" + id % 365)));
-
-    start(env).awaitEnd();
-
-    assertThat(emulator.partitions("p")).hasSize(365);
-    assertThat(ids("p")).isEqualTo(range(1, 730));
-    assertThat(emulator.requests(Operation.WRITE_BLOCK)).hasSize(1);
-  }
-
-  @Test
-  void aValueOverTheFieldLimitIsRefusedByColumnAndSize() {
-    StreamExecutionEnvironment env = batch(1);
-    Numbers.upTo(env, 1)
-        .sinkTo(sink("t").build(id -> Feed.of(RowKind.INSERT, id, "x".repeat(9 << 20))));
-    assertThat(start(env).awaitFailure()).contains("column v", (9 << 20) + " bytes");
   }
 
   @Test

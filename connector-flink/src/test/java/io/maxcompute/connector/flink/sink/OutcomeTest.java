@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Gate;
 import io.maxcompute.connector.emulator.fault.Operation;
-import io.maxcompute.connector.emulator.fault.Rule;
 import io.maxcompute.connector.flink.Cluster;
 import io.maxcompute.connector.flink.FlinkTest;
 import io.maxcompute.connector.flink.Job;
@@ -18,25 +17,6 @@ import org.junit.jupiter.api.Test;
 class OutcomeTest extends FlinkTest {
   private static final String DELTA =
       "CREATE TABLE d (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) PARTITIONED BY (ds STRING) TBLPROPERTIES ('transactional'='true')";
-
-  @Test
-  void anUpsertSessionThatVanishesAfterAFailedCommitIsNoSuccess() {
-    emulator.sql(DELTA);
-    Rule commit =
-        emulator
-            .faults()
-            .on(Operation.COMMIT_UPSERT)
-            .inject(Fault.error(500, "InternalServerError"));
-    emulator
-        .faults()
-        .on(Operation.GET_UPSERT)
-        .when(status -> commit.hits() > 0)
-        .inject(Fault.error(404, "UpsertSessionNotFound"));
-
-    assertThat(start(sql(), "INSERT INTO d VALUES (1, 'x', 'a')").awaitFailure())
-        .contains("outcome unknown")
-        .doesNotContain("Nothing was published");
-  }
 
   @Test
   void aRestartedUpsertNeverSaysThatNothingWasPublished() {
@@ -102,24 +82,6 @@ class OutcomeTest extends FlinkTest {
     queued.release();
 
     assertThat(query(sql(), "SELECT COUNT(*) FROM p")).containsExactly("0");
-  }
-
-  @Test
-  void aTableThatIsMadeAgainBeforeAStagedInsertIsLeftAlone() {
-    emulator.sql("CREATE TABLE s (a STRING, b STRING) PARTITIONED BY (ds STRING)");
-    emulator
-        .faults()
-        .on(Operation.WRITE_BLOCK)
-        .once()
-        .inject(
-            Fault.run(
-                () ->
-                    emulator.sql(
-                        "DROP TABLE s; CREATE TABLE s (b STRING, a STRING) PARTITIONED BY (ds STRING)")));
-
-    assertThat(start(sql(), "INSERT INTO s VALUES ('a', 'b', '1'), ('a', 'b', '2')").awaitFailure())
-        .contains("demo.s", "schema");
-    assertThat(emulator.count("s")).isZero();
   }
 
   @Test

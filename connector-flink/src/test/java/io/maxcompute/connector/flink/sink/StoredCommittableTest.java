@@ -12,6 +12,7 @@ import io.maxcompute.connector.common.service.UploadSession;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TablePartition;
+import io.maxcompute.connector.common.write.route.BlockLayout;
 import io.maxcompute.connector.common.write.route.TaskResult;
 import io.maxcompute.connector.common.write.route.WriteHandle;
 import java.util.HexFormat;
@@ -68,19 +69,19 @@ class StoredCommittableTest {
             + "00";
     String uploads = "00000001" + "00000001" + PENDING_V1;
     check(
-        new Committable.Part(
+        new Committable.BatchResult(
             new WriteHandle(
                 WriteHandle.Route.SHARED,
                 List.of(SESSION),
                 2,
-                8,
+                BlockLayout.oneBlockEach(8),
                 9,
                 false,
                 WriteHandle.NOT_RECORDED),
             TaskResult.ofUploads(1, List.of(PENDING), List.of())),
         "000470617274",
-        part("02" + handle + "ffffffffffffffff")
-            + part("02" + uploads + NO_BYTES + "00000000" + "00000000" + "00"),
+        part("02" + handle + "ffffffffffffffff" + "00000001" + NO_BYTES)
+            + part("02" + uploads + NO_BYTES + "00000000".repeat(3) + "00"),
         part("01" + handle) + part("01" + uploads + "00000000" + "00"));
   }
 }

@@ -21,7 +21,7 @@ import org.slf4j.event.Level;
 @Execution(ExecutionMode.SAME_THREAD)
 class StreamWarningTest extends FlinkTest {
   @RegisterExtension
-  final LoggerAuditingExtension log = new LoggerAuditingExtension(Protocol.class, Level.WARN);
+  final LoggerAuditingExtension log = new LoggerAuditingExtension(CommitMode.class, Level.WARN);
 
   @Test
   void aProgramWithoutCheckpointsIsToldAndPublishesWhenItIsStopped() {

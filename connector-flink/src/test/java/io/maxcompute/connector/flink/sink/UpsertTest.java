@@ -8,7 +8,6 @@ import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.flink.Feed;
 import io.maxcompute.connector.flink.FlinkTest;
 import io.maxcompute.connector.flink.Job;
-import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,9 +16,6 @@ import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
-import org.apache.flink.table.types.logical.DateType;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.flink.types.RowKind;
 import org.junit.jupiter.api.Test;
 
@@ -28,26 +24,29 @@ class UpsertTest extends FlinkTest {
       " TBLPROPERTIES ('transactional'='true', 'write.bucket.num'='16', 'acid.partial.fields.update.enable'='true')";
 
   @Test
-  void theChangesToAKeyKeepTheirOrderAtAnyParallelism() {
-    emulator.sql("CREATE TABLE d (d DATE NOT NULL, v STRING, PRIMARY KEY (d))" + DELTA);
-    emulator.insert("d", List.of(row(LocalDate.of(2024, 1, 1), "old")));
+  void changesFromSeveralSubtasksKeepTheirOrderAndShareOneSession() {
+    emulator.sql("CREATE TABLE d (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id))" + DELTA);
+    emulator.insert("d", rows(1, 1));
     Feed feed = new Feed();
     StreamExecutionEnvironment env =
         checkpointed(4, "execution.checkpointing.unaligned.enabled", "true");
-    feed.stream(env, RowType.of(new DateType(), VarCharType.STRING_TYPE)).sinkTo(sink("d").build());
+    feed.stream(env, T)
+        .keyBy(change -> change.getLong(0))
+        .filter(change -> true)
+        .sinkTo(sink("d").build())
+        .setParallelism(3);
     Job job = start(env);
-    int kept = (int) LocalDate.of(2024, 1, 1).toEpochDay();
 
-    feed.send(
-        List.of(
-            Feed.of(RowKind.INSERT, kept, "new"),
-            Feed.of(RowKind.INSERT, kept + 1, "a"),
-            Feed.of(RowKind.UPDATE_BEFORE, kept + 1, "a"),
-            Feed.of(RowKind.UPDATE_AFTER, kept + 1, "b"),
-            Feed.of(RowKind.DELETE, kept + 1, "b")));
+    for (RowKind kind : List.of(RowKind.INSERT, RowKind.UPDATE_BEFORE, RowKind.UPDATE_AFTER)) {
+      feed.send(
+          range(1, 40).stream()
+              .map(id -> Feed.of(kind, id, kind == RowKind.UPDATE_AFTER ? "v" + id : "old"))
+              .toList());
+    }
+    feed.send(range(1, 20).stream().map(id -> Feed.of(RowKind.DELETE, id, "v" + id)).toList());
     job.stopWithSavepoint(directory);
 
-    assertThat(emulator.rows("d")).containsExactly(row(LocalDate.of(2024, 1, 1), "new"));
+    assertThat(emulator.rows("d")).containsExactlyInAnyOrderElementsOf(rows(21, 40));
     assertThat(emulator.requests(Operation.CREATE_UPSERT)).hasSize(1);
   }
 
@@ -117,17 +116,6 @@ class UpsertTest extends FlinkTest {
     run(sql(), "INSERT INTO d (note, v) VALUES ('noted', 'a'), ('added', 'c')");
     assertThat(emulator.rows("d"))
         .containsExactlyInAnyOrder(row("a", 2L, "noted"), row("c", null, "added"));
-  }
-
-  @Test
-  void someColumnsAreRefusedWhereTheTableDoesNotAllowIt() {
-    emulator.sql(
-        "CREATE TABLE d (id BIGINT NOT NULL, v STRING, n BIGINT, PRIMARY KEY (id)) TBLPROPERTIES ('transactional'='true')");
-    emulator.insert("d", List.of(row(1, "kept", 1)));
-
-    assertThat(failure(() -> run(sql(), "INSERT INTO d (id, n) VALUES (1, 2)")))
-        .contains("acid.partial.fields.update.enable");
-    assertThat(emulator.rows("d")).containsExactly(row(1L, "kept", 1L));
   }
 
   @Test

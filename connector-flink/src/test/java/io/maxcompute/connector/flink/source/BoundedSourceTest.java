@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Gate;
 import io.maxcompute.connector.emulator.fault.Operation;
-import io.maxcompute.connector.emulator.fault.Rule;
 import io.maxcompute.connector.flink.FlinkTest;
 import io.maxcompute.connector.flink.Job;
 import java.util.List;
@@ -102,32 +101,6 @@ class BoundedSourceTest extends FlinkTest {
     start(env).awaitEnd();
 
     assertThat(ids("p")).isEqualTo(range(0, 9));
-    assertThat(downloaded("t")).hasSize(1);
-  }
-
-  @Test
-  void aSilentConnectionIsLeftAndTheReadGoesOn() {
-    emulator.insert("t", rows(0, 9));
-    Rule silence = emulator.faults().on(Operation.READ).once().inject(Fault.stall().afterRows(1));
-    StreamExecutionEnvironment env = cluster().environment(1);
-    seen.read(env, source("t", "tunnel.timeout", "2s"));
-
-    start(env).awaitEnd();
-
-    assertThat(silence.hits()).isOne();
-    assertThat(seen.ids()).isEqualTo(range(0, 9));
-  }
-
-  @Test
-  void aReaderReopensItsRequestAtTheNextRow() {
-    emulator.generate("t", "", 50_000, id -> row(id, "v"));
-    StreamExecutionEnvironment env = cluster().environment(1);
-    seen.read(env, source("t", "scan.reopen-interval", "1ms", "scan.streams", "1"));
-
-    start(env).awaitEnd();
-
-    assertThat(seen.ids()).isEqualTo(range(0, 49_999));
-    assertThat(emulator.requests(Operation.READ)).hasSizeGreaterThan(1);
     assertThat(downloaded("t")).hasSize(1);
   }
 

@@ -19,8 +19,8 @@ import org.junit.jupiter.api.Test;
 
 class StoredProgressTest {
   private static final PartitionSpec DS = PartitionSpec.parse("ds=a");
-  private static final Range STORED =
-      new Range(
+  private static final MaxComputeSplit STORED =
+      new MaxComputeSplit(
           split(new DownloadSource.Stored(new TablePartition(new TableId("p", "s", "t"), DS))),
           List.of());
 
@@ -30,14 +30,14 @@ class StoredProgressTest {
 
   @Test
   void aRangeOfATable() {
-    checkVersionOne(Range.SERIALIZER, STORED, "01" + STORED_V1);
+    checkVersionOne(MaxComputeSplit.SERIALIZER, STORED, "01" + STORED_V1);
   }
 
   @Test
   void aRangeOfAQuerysResult() {
     checkVersionOne(
-        Range.SERIALIZER,
-        new Range(
+        MaxComputeSplit.SERIALIZER,
+        new MaxComputeSplit(
             split(new DownloadSource.Result(new Instance("p", "i"))),
             List.of(new Column("n", McType.INT))),
         "01"

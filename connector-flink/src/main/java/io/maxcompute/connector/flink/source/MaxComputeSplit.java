@@ -18,17 +18,17 @@ import org.apache.flink.api.connector.source.SourceSplit;
  * @param resultColumns the columns of a query that ran inside the job, which readers cannot know
  *     otherwise; else empty
  */
-record Range(ReadSplit split, List<Column> resultColumns) implements SourceSplit {
-  static final StateSerializer<Range> SERIALIZER =
-      new StateSerializer<>("a source's split", Range::write, Range::read);
+record MaxComputeSplit(ReadSplit split, List<Column> resultColumns) implements SourceSplit {
+  static final StateSerializer<MaxComputeSplit> SERIALIZER =
+      new StateSerializer<>("a source's split", MaxComputeSplit::write, MaxComputeSplit::read);
 
   @Override
   public String splitId() {
     return split.id();
   }
 
-  Range after(long rows) {
-    return new Range(split.after(rows), resultColumns);
+  MaxComputeSplit after(long rows) {
+    return new MaxComputeSplit(split.after(rows), resultColumns);
   }
 
   void write(DataOutput out) throws IOException {
@@ -42,8 +42,8 @@ record Range(ReadSplit split, List<Column> resultColumns) implements SourceSplit
         });
   }
 
-  static Range read(DataInput in) throws IOException {
-    return new Range(
+  static MaxComputeSplit read(DataInput in) throws IOException {
+    return new MaxComputeSplit(
         ReadSplit.fromBytes(StateSerializer.readPart(in)),
         StoredForm.readList(
             in,

@@ -19,18 +19,19 @@ import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitsChange;
 import org.jspecify.annotations.Nullable;
 
-/** Downloads and decodes ranges on the fetcher's thread, one after another. */
-final class RangeFetcher implements SplitReader<Fetched, Range> {
+/** Downloads and decodes splits on the fetcher's thread, one after another. */
+final class MaxComputeSplitReader implements SplitReader<BatchRecords, MaxComputeSplit> {
   private final MaxCompute service;
-  private final Scan scan;
+  private final ScanSpec scan;
   private final Queue<BatchRows> free;
   private final BooleanSupplier closed;
-  private final Deque<Range> ranges = new ArrayDeque<>();
+  private final Deque<MaxComputeSplit> splits = new ArrayDeque<>();
   private @Nullable ScanReader reader;
-  private boolean midRange;
+  private boolean midSplit;
 
   /** Flink's bounded queue of fetches limits how many batches are ever made for {@code free}. */
-  RangeFetcher(MaxCompute service, Scan scan, Queue<BatchRows> free, BooleanSupplier closed) {
+  MaxComputeSplitReader(
+      MaxCompute service, ScanSpec scan, Queue<BatchRows> free, BooleanSupplier closed) {
     this.service = service;
     this.scan = scan;
     this.free = free;
@@ -38,14 +39,14 @@ final class RangeFetcher implements SplitReader<Fetched, Range> {
   }
 
   @Override
-  public RecordsWithSplitIds<Fetched> fetch() {
+  public RecordsWithSplitIds<BatchRecords> fetch() {
     try {
-      return ranges.isEmpty() ? finished(Set.of()) : fetch(ranges.element());
+      return splits.isEmpty() ? finished(Set.of()) : fetch(splits.element());
     } catch (MaxComputeException e) {
       if (closed.getAsBoolean()) {
         return finished(Set.of());
       }
-      // A restart would bring back the same range, of the same session.
+      // A restart would bring back the same split, of the same session.
       throw e instanceof ServiceException refusal && refusal.isSessionLost()
           ? Restarts.end(e)
           : Restarts.endIfPermanent(e);
@@ -53,13 +54,14 @@ final class RangeFetcher implements SplitReader<Fetched, Range> {
   }
 
   @Override
-  public void handleSplitsChanges(SplitsChange<Range> change) {
-    ranges.addAll(change.splits());
+  public void handleSplitsChanges(SplitsChange<MaxComputeSplit> change) {
+    splits.addAll(change.splits());
   }
 
-  /** Ranges are read in turn, so watermark alignment can only hold back the reader as a whole. */
+  /** Splits are read in turn, so watermark alignment can only hold back the reader as a whole. */
   @Override
-  public void pauseOrResumeSplits(Collection<Range> pause, Collection<Range> resume) {}
+  public void pauseOrResumeSplits(
+      Collection<MaxComputeSplit> pause, Collection<MaxComputeSplit> resume) {}
 
   /** A fetch waits only for the service, and that wait ends when the reader is closed. */
   @Override
@@ -72,26 +74,26 @@ final class RangeFetcher implements SplitReader<Fetched, Range> {
     }
   }
 
-  private RecordsWithSplitIds<Fetched> fetch(Range range) {
+  private RecordsWithSplitIds<BatchRecords> fetch(MaxComputeSplit range) {
     if (reader == null) {
       reader = new ScanReader(service, scan.projection(range).download());
     }
-    if (!midRange) {
+    if (!midSplit) {
       reader.open(range.split());
     }
     BatchRows rows = free.poll();
     if (rows == null) {
       rows = new BatchRows(scan.projection(range), scan.fields(), scan.zone());
     }
-    midRange = rows.refill(reader, range.split().partition());
-    if (midRange) {
-      return new Fetched(range.splitId(), rows, scan.counts(), free);
+    midSplit = rows.refill(reader, range.split().partition());
+    if (midSplit) {
+      return new BatchRecords(range.splitId(), rows, scan.counts(), free);
     }
     free.add(rows);
-    return finished(Set.of(ranges.remove().splitId()));
+    return finished(Set.of(splits.remove().splitId()));
   }
 
-  private static RecordsWithSplitIds<Fetched> finished(Set<String> splitIds) {
+  private static RecordsWithSplitIds<BatchRecords> finished(Set<String> splitIds) {
     return new RecordsBySplits<>(Map.of(), splitIds);
   }
 }

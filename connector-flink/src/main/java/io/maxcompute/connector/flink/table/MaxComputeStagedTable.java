@@ -18,7 +18,7 @@ import org.apache.flink.table.connector.sink.abilities.SupportsStaging;
  *
  * @param unfinished the table that the job writes, which does not exist while the job is planned
  */
-record NewTable(
+record MaxComputeStagedTable(
     Settings settings,
     TableId name,
     TableInfo unfinished,
@@ -26,7 +26,7 @@ record NewTable(
     SupportsStaging.StagingPurpose purpose)
     implements StagedTable {
 
-  static NewTable of(
+  static MaxComputeStagedTable of(
       Settings settings, ResolvedCatalogTable declared, SupportsStaging.StagingPurpose purpose) {
     TableId name = TableId.of(settings);
     TableDefinition definition = TableDefinitions.toMaxCompute(name, declared);
@@ -38,7 +38,7 @@ record NewTable(
     if (purpose != SupportsStaging.StagingPurpose.CREATE_TABLE_AS_IF_NOT_EXISTS) {
       existing.ifPresent(Ddl::checkReplaceable);
     }
-    return new NewTable(
+    return new MaxComputeStagedTable(
         settings, name, definition.describe(name.temporarySibling("new")), definition, purpose);
   }
 

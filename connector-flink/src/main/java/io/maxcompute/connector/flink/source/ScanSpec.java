@@ -32,12 +32,12 @@ import org.jspecify.annotations.Nullable;
  * @param fields what each row holds
  * @param counts whether to emit rows of one BIGINT that add up to the number of rows
  */
-public record Scan(
+public record ScanSpec(
     Settings settings,
     @Nullable Relation relation,
     RowType fields,
     ZoneId zone,
-    Pruning pruning,
+    PartitionPruning pruning,
     long limit,
     boolean counts)
     implements Serializable {
@@ -50,10 +50,11 @@ public record Scan(
   }
 
   /** Every row. Refuses fields that disagree with the relation. */
-  public static Scan of(
+  public static ScanSpec of(
       Settings settings, @Nullable Relation relation, RowType fields, ZoneId zone) {
-    Scan scan =
-        new Scan(settings, relation, fields, zone, Pruning.NONE, ScanPlanner.NO_LIMIT, false);
+    ScanSpec scan =
+        new ScanSpec(
+            settings, relation, fields, zone, PartitionPruning.NONE, ScanPlanner.NO_LIMIT, false);
     if (relation != null) {
       DeclaredSchema.checkReadable(fields, relation);
     }
@@ -68,20 +69,20 @@ public record Scan(
     return scan;
   }
 
-  public Scan withFields(RowType projected) {
-    return new Scan(settings, relation, projected, zone, pruning, limit, counts);
+  public ScanSpec withFields(RowType projected) {
+    return new ScanSpec(settings, relation, projected, zone, pruning, limit, counts);
   }
 
-  public Scan withPruning(Pruning narrower) {
-    return new Scan(settings, relation, fields, zone, narrower, limit, counts);
+  public ScanSpec withPruning(PartitionPruning narrower) {
+    return new ScanSpec(settings, relation, fields, zone, narrower, limit, counts);
   }
 
-  public Scan withLimit(long rows) {
-    return new Scan(settings, relation, fields, zone, pruning, rows, counts);
+  public ScanSpec withLimit(long rows) {
+    return new ScanSpec(settings, relation, fields, zone, pruning, rows, counts);
   }
 
-  public Scan counting() {
-    return new Scan(settings, relation, new RowType(List.of()), zone, pruning, limit, true);
+  public ScanSpec counting() {
+    return new ScanSpec(settings, relation, new RowType(List.of()), zone, pruning, limit, true);
   }
 
   /** Keeps the partitions that can join. */
@@ -109,13 +110,13 @@ public record Scan(
   }
 
   /** Runs the query if there is one, and opens the sessions of the partitions that are left. */
-  List<Range> plan(MaxCompute service, Predicate<PartitionSpec> filter, int parallelism) {
+  List<MaxComputeSplit> plan(MaxCompute service, Predicate<PartitionSpec> filter, int parallelism) {
     Relation known = relation == null ? Relation.resolve(service) : relation;
     DeclaredSchema.checkReadable(fields, known);
     List<Column> resultColumns = relation == null ? known.columns() : List.of();
     return new ScanPlanner(service, known, projection(known))
         .plan(pruning.select(service, known, filter), limit, parallelism).stream()
-            .map(split -> new Range(split, resultColumns))
+            .map(split -> new MaxComputeSplit(split, resultColumns))
             .toList();
   }
 
@@ -123,7 +124,7 @@ public record Scan(
     return Projection.of(known, fields.getFieldNames());
   }
 
-  Projection projection(Range range) {
+  Projection projection(MaxComputeSplit range) {
     if (relation != null) {
       return projection(relation);
     }
@@ -132,7 +133,7 @@ public record Scan(
         new Relation.Result(
             new DownloadSession(
                 split.source(), split.sessionId(), split.end(), range.resultColumns()));
-    // The range may come from the savepoint of a job that declared other fields.
+    // The split may come from the savepoint of a job that declared other fields.
     DeclaredSchema.checkReadable(fields, result);
     return projection(result);
   }

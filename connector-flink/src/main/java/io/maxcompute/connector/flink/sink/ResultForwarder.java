@@ -7,7 +7,7 @@ import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 
 /** The sink's writer in a batch write, where {@link UploadOperator} has done the writing. */
-final class PartForwarder<T> implements CommittingSinkWriter<T, Committable> {
+final class ResultForwarder<T> implements CommittingSinkWriter<T, Committable> {
   private final List<Committable> parts = new ArrayList<>();
 
   @Override

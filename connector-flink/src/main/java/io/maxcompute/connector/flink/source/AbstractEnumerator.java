@@ -18,19 +18,23 @@ import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands out one range for each request. Subclasses find the ranges, off the coordinator's thread.
+ * Hands out one split for each request. Subclasses find the splits, off the coordinator's thread.
  */
-abstract class RangeEnumerator
-    implements SplitEnumerator<Range, EnumeratorState>, SupportsHandleExecutionAttemptSourceEvent {
-  final SplitEnumeratorContext<Range> context;
-  final Scan scan;
+abstract class AbstractEnumerator
+    implements SplitEnumerator<MaxComputeSplit, EnumeratorState>,
+        SupportsHandleExecutionAttemptSourceEvent {
+  final SplitEnumeratorContext<MaxComputeSplit> context;
+  final ScanSpec scan;
   final MaxCompute service;
-  final Deque<Range> pending;
+  final Deque<MaxComputeSplit> pending;
 
   private final Set<Integer> waiting = new LinkedHashSet<>();
   private volatile boolean closed;
 
-  RangeEnumerator(SplitEnumeratorContext<Range> context, Scan scan, List<Range> restored) {
+  AbstractEnumerator(
+      SplitEnumeratorContext<MaxComputeSplit> context,
+      ScanSpec scan,
+      List<MaxComputeSplit> restored) {
     this.context = context;
     this.scan = scan;
     service = MaxCompute.connect(scan.settings(), () -> closed);
@@ -38,7 +42,7 @@ abstract class RangeEnumerator
     context.metricGroup().setUnassignedSplitsGauge(() -> (long) pending.size());
   }
 
-  /** Whether no range can appear any more. */
+  /** Whether no split can appear any more. */
   abstract boolean isComplete();
 
   /** Called whenever a reader is left without work. */
@@ -51,10 +55,10 @@ abstract class RangeEnumerator
   }
 
   @Override
-  public void addSplitsBack(List<Range> ranges, int subtask) {
+  public void addSplitsBack(List<MaxComputeSplit> splits, int subtask) {
     waiting.remove(subtask);
-    for (int i = ranges.size() - 1; i >= 0; i--) {
-      pending.addFirst(ranges.get(i));
+    for (int i = splits.size() - 1; i >= 0; i--) {
+      pending.addFirst(splits.get(i));
     }
     assign();
   }

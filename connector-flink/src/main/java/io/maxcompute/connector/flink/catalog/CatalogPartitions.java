@@ -1,13 +1,14 @@
 package io.maxcompute.connector.flink.catalog;
 
-import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.filter.PartitionPruner;
+import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.Partitions;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.flink.convert.FlinkFilters;
 import io.maxcompute.connector.flink.convert.KeyValues;
-import io.maxcompute.connector.flink.source.PartitionFilter;
-import io.maxcompute.connector.flink.table.Planner;
+import io.maxcompute.connector.flink.table.PlannerStack;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,19 +25,23 @@ import org.apache.flink.table.catalog.exceptions.TableNotPartitionedException;
 import org.apache.flink.table.expressions.Expression;
 
 /** Lists, adds and drops partitions. */
-abstract class PartitionCatalog extends DatabaseCatalog {
-  PartitionCatalog(String name, Settings settings) {
-    super(name, settings);
+final class CatalogPartitions {
+  private final String catalog;
+  private final MaxCompute service;
+  private final CatalogTables tables;
+
+  CatalogPartitions(String catalog, MaxCompute service, CatalogTables tables) {
+    this.catalog = catalog;
+    this.service = service;
+    this.tables = tables;
   }
 
-  @Override
-  public List<CatalogPartitionSpec> listPartitions(ObjectPath path)
+  List<CatalogPartitionSpec> listPartitions(ObjectPath path)
       throws TableNotExistException, TableNotPartitionedException {
     return listPartitions(path, new CatalogPartitionSpec(Map.of()));
   }
 
-  @Override
-  public List<CatalogPartitionSpec> listPartitions(ObjectPath path, CatalogPartitionSpec some)
+  List<CatalogPartitionSpec> listPartitions(ObjectPath path, CatalogPartitionSpec some)
       throws TableNotExistException, TableNotPartitionedException {
     TableInfo table = partitioned(path);
     return toFlink(
@@ -48,43 +53,40 @@ abstract class PartitionCatalog extends DatabaseCatalog {
 
   /**
    * Flink takes this answer as exact. So it is given only where equalities make the listing shorter
-   * and every filter is understood; otherwise Flink lists everything and evaluates the filters
-   * itself.
+   * and every filter is decided; otherwise Flink lists everything and evaluates the filters itself.
    */
-  @Override
-  public List<CatalogPartitionSpec> listPartitionsByFilter(
-      ObjectPath path, List<Expression> filters)
+  List<CatalogPartitionSpec> listPartitionsByFilter(ObjectPath path, List<Expression> filters)
       throws TableNotExistException, TableNotPartitionedException {
     TableInfo table = partitioned(path);
-    PartitionFilter filter = PartitionFilter.of(filters, table.partitionColumns());
-    if (table.leadingKeys(filter.equalities()).isEmpty()
-        || !filters.stream()
-            .allMatch(each -> PartitionFilter.understands(each, table.partitionColumns()))) {
-      throw new UnsupportedOperationException("Flink evaluates these filters itself");
+    PartitionPruner pruner = FlinkFilters.pruner(filters, table.partitionColumns());
+    if (!table.leadingKeys(pruner.equalities()).isEmpty()
+        && filters.stream()
+            .allMatch(each -> FlinkFilters.translate(each, table.partitionColumns()).isPresent())) {
+      List<PartitionSpec> kept =
+          service.partitions().list(table, pruner.equalities()).stream()
+              .filter(pruner::mayMatch)
+              .toList();
+      if (kept.stream()
+          .allMatch(partition -> pruner.match(partition) == PartitionPruner.Match.ALL)) {
+        return toFlink(table, kept);
+      }
     }
-    return toFlink(
-        table,
-        service.partitions().list(table, filter.equalities()).stream()
-            .filter(filter::test)
-            .toList());
+    throw new UnsupportedOperationException("Flink evaluates these filters itself");
   }
 
-  @Override
-  public CatalogPartition getPartition(ObjectPath path, CatalogPartitionSpec spec)
+  CatalogPartition getPartition(ObjectPath path, CatalogPartitionSpec spec)
       throws PartitionNotExistException {
     if (!partitionExists(path, spec)) {
-      throw new PartitionNotExistException(getName(), path, spec);
+      throw new PartitionNotExistException(catalog, path, spec);
     }
     return new CatalogPartitionImpl(new HashMap<>(), null);
   }
 
-  @Override
-  public boolean partitionExists(ObjectPath path, CatalogPartitionSpec spec) {
+  boolean partitionExists(ObjectPath path, CatalogPartitionSpec spec) {
     return !spellings(path, spec).isEmpty();
   }
 
-  @Override
-  public void createPartition(
+  void createPartition(
       ObjectPath path,
       CatalogPartitionSpec spec,
       CatalogPartition partition,
@@ -97,7 +99,7 @@ abstract class PartitionCatalog extends DatabaseCatalog {
     PartitionSpec values = table.writablePartition(PartitionSpec.of(spec.getPartitionSpec()));
     if (values.size() < table.partitionColumns().size()) {
       throw new PartitionSpecInvalidException(
-          getName(), Columns.names(table.partitionColumns()), path, spec);
+          catalog, Columns.names(table.partitionColumns()), path, spec);
     }
     if (!partition.getProperties().isEmpty()) {
       throw new CatalogException(
@@ -110,25 +112,25 @@ abstract class PartitionCatalog extends DatabaseCatalog {
     if (service.partitions().entries(table, values).isEmpty()) {
       service.ddl().addPartitions(table.id(), List.of(values));
     } else if (!ignoreIfExists) {
-      throw new PartitionAlreadyExistsException(getName(), path, spec);
+      throw new PartitionAlreadyExistsException(catalog, path, spec);
     }
   }
 
-  @Override
-  public void dropPartition(ObjectPath path, CatalogPartitionSpec spec, boolean ignoreIfNotExists)
+  void dropPartition(ObjectPath path, CatalogPartitionSpec spec, boolean ignoreIfNotExists)
       throws PartitionNotExistException {
     List<PartitionSpec> found = spellings(path, spec);
     if (!found.isEmpty()) {
-      service.ddl().dropPartitions(id(path), found);
+      service.ddl().dropPartitions(tables.id(path), found);
     } else if (!ignoreIfNotExists) {
-      throw new PartitionNotExistException(getName(), path, spec);
+      throw new PartitionNotExistException(catalog, path, spec);
     }
   }
 
   /** The stored partitions that have these values, as {@code hh=1} and {@code hh=01} both do. */
   private List<PartitionSpec> spellings(ObjectPath path, CatalogPartitionSpec spec) {
     PartitionSpec values = PartitionSpec.of(spec.getPartitionSpec());
-    return find(path)
+    return tables
+        .find(path)
         .filter(table -> table.isPartitioned() && values.size() == table.partitionColumns().size())
         .stream()
         .flatMap(table -> service.partitions().entries(table, table.inKeyOrder(values)).stream())
@@ -138,16 +140,16 @@ abstract class PartitionCatalog extends DatabaseCatalog {
 
   private TableInfo partitioned(ObjectPath path)
       throws TableNotExistException, TableNotPartitionedException {
-    TableInfo table = describe(path);
+    TableInfo table = tables.describe(path);
     if (!table.isPartitioned()) {
-      throw new TableNotPartitionedException(getName(), path);
+      throw new TableNotPartitionedException(catalog, path);
     }
     return table;
   }
 
   private static List<CatalogPartitionSpec> toFlink(
       TableInfo table, List<PartitionSpec> partitions) {
-    boolean pruning = Planner.isPruningPartitions();
+    boolean pruning = PlannerStack.isPruningPartitions();
     return partitions.stream()
         .map(
             partition ->

@@ -12,18 +12,18 @@ import org.apache.flink.util.function.SerializableFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Sends all rows of a partition to one writer, in their order. */
-final class ByPartition<T> implements KeySelector<T, Integer> {
+final class PartitionKeySelector<T> implements KeySelector<T, Integer> {
   private static final long serialVersionUID = 1L;
 
-  private final Target target;
+  private final SinkSpec sink;
   private final SerializableFunction<T, RowData> converter;
   private final boolean generated;
   private transient @Nullable PartitionFields fields;
 
-  private ByPartition(Target target, SerializableFunction<T, RowData> converter) {
-    this.target = target;
+  private PartitionKeySelector(SinkSpec sink, SerializableFunction<T, RowData> converter) {
+    this.sink = sink;
     this.converter = converter;
-    generated = !target.spec().shuffleColumns().equals(target.spec().dynamicColumns());
+    generated = !sink.spec().shuffleColumns().equals(sink.spec().dynamicColumns());
   }
 
   /**
@@ -32,11 +32,11 @@ final class ByPartition<T> implements KeySelector<T, Integer> {
    */
   static <T> DataStream<T> shuffle(
       DataStream<T> rows,
-      Protocol protocol,
-      Target target,
+      CommitMode mode,
+      SinkSpec sink,
       SerializableFunction<T, RowData> converter) {
-    ByPartition<T> selector = new ByPartition<>(target, converter);
-    if (protocol == Protocol.AT_CHECKPOINTS) {
+    PartitionKeySelector<T> selector = new PartitionKeySelector<>(sink, converter);
+    if (mode == CommitMode.AT_CHECKPOINTS) {
       return rows.keyBy(selector, Types.INT);
     }
     Partitioner<Integer> toWriter = (hash, writers) -> Math.floorMod(hash, writers);
@@ -46,7 +46,7 @@ final class ByPartition<T> implements KeySelector<T, Integer> {
   @Override
   public Integer getKey(T element) {
     if (fields == null) {
-      fields = new PartitionFields(target.fields(), target.spec());
+      fields = new PartitionFields(sink.fields(), sink.spec());
     }
     // Rows need not bring a generated key, so one writer takes all of such a table.
     try {

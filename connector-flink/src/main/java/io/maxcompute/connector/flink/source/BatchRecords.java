@@ -8,7 +8,7 @@ import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /** One batch on its way from the fetcher's thread to the task's, and the cursor over its rows. */
-final class Fetched implements RecordsWithSplitIds<Fetched> {
+final class BatchRecords implements RecordsWithSplitIds<BatchRecords> {
   private final String splitId;
   private final BatchRows rows;
   private final Queue<BatchRows> free;
@@ -17,7 +17,7 @@ final class Fetched implements RecordsWithSplitIds<Fetched> {
   private int index;
 
   /** With {@code counts}, the whole batch is one record. */
-  Fetched(String splitId, BatchRows rows, boolean counts, Queue<BatchRows> free) {
+  BatchRecords(String splitId, BatchRows rows, boolean counts, Queue<BatchRows> free) {
     this.splitId = splitId;
     this.rows = rows;
     this.free = free;
@@ -46,7 +46,7 @@ final class Fetched implements RecordsWithSplitIds<Fetched> {
   }
 
   @Override
-  public @Nullable Fetched nextRecordFromSplit() {
+  public @Nullable BatchRecords nextRecordFromSplit() {
     index += step;
     return index < rows.size() ? this : null;
   }

@@ -16,34 +16,34 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** When a job's rows are published. The job's settings decide it, and refuse what cannot work. */
-enum Protocol {
+enum CommitMode {
   /** Once, when the input has ended. */
   AT_END,
   /** After each completed checkpoint. */
   AT_CHECKPOINTS;
 
-  private static final Logger LOG = LoggerFactory.getLogger(Protocol.class);
+  private static final Logger LOG = LoggerFactory.getLogger(CommitMode.class);
 
-  static Protocol of(Target target, DataStream<?> input) {
+  static CommitMode of(SinkSpec sink, DataStream<?> input) {
     StreamExecutionEnvironment env = input.getExecutionEnvironment();
     RuntimeExecutionMode mode = env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE);
     boolean bounded = isBounded(input.getTransformation());
     if (mode == RuntimeExecutionMode.BATCH
         || (mode == RuntimeExecutionMode.AUTOMATIC
             && bounded
-            && env.getTransformations().stream().allMatch(Protocol::isBounded))) {
+            && env.getTransformations().stream().allMatch(CommitMode::isBounded))) {
       return AT_END;
     }
-    if (target.spec().overwrites()) {
+    if (sink.spec().overwrites()) {
       throw new MaxComputeException(
           "Cannot overwrite "
-              + target
+              + sink
               + " in streaming mode. Set execution.runtime-mode=batch, or append.");
     }
     if (bounded && !env.getCheckpointConfig().isCheckpointingEnabled()) {
       return AT_END;
     }
-    checkStream(target, env, bounded);
+    checkStream(sink, env, bounded);
     return AT_CHECKPOINTS;
   }
 
@@ -51,36 +51,36 @@ enum Protocol {
    * In SQL this is a forgotten setting. A program may mean it, and stop its job with a savepoint,
    * as Flink's own suite for sinks does.
    */
-  static void objectToNoCheckpoints(Target target, boolean inSql) {
+  static void requireCheckpoints(SinkSpec sink, boolean inSql) {
     String reason =
         ": the input is unbounded and checkpoints are off, so no row would be published while"
             + " the job runs. Set execution.checkpointing.interval, for example to 1 min.";
     if (inSql) {
-      throw new MaxComputeException("Cannot write to " + target + reason);
+      throw new MaxComputeException("Cannot write to " + sink + reason);
     }
-    LOG.warn("Only a stop with a savepoint will complete the write to {}{}", target, reason);
+    LOG.warn("Only a stop with a savepoint will complete the write to {}{}", sink, reason);
   }
 
   /** Every writer with rows sends a block at every checkpoint. */
-  static void warnOfPace(Target target, int writers, long intervalMillis) {
+  static void warnOfPace(SinkSpec sink, int writers, long intervalMillis) {
     long needed = Duration.ofMinutes(5).toMillis() * writers / Uploads.BLOCKS_PER_FIVE_MINUTES;
     if (intervalMillis > 0 && intervalMillis < needed) {
       LOG.warn(
           "The stream into {} has {} writers and a checkpoint every {} ms, but the service takes 500 blocks per table in"
               + " 5 minutes. While all writers have rows it will hold the checkpoints back. Raise"
               + " execution.checkpointing.interval to at least {} ms, or lower sink.parallelism.",
-          target,
+          sink,
           writers,
           intervalMillis,
           needed);
     }
   }
 
-  private static void checkStream(Target target, StreamExecutionEnvironment env, boolean bounded) {
-    String refusal = "Cannot write to " + target + " at checkpoints: ";
+  private static void checkStream(SinkSpec sink, StreamExecutionEnvironment env, boolean bounded) {
+    String refusal = "Cannot write to " + sink + " at checkpoints: ";
     String orBatch = " or set execution.runtime-mode=batch.";
-    if (!target.upserts()) {
-      target.spec().checkUploadable("Set execution.runtime-mode=batch.");
+    if (!sink.upserts()) {
+      sink.spec().checkUploadable("Set execution.runtime-mode=batch.");
     }
     if (bounded
         && !env.getConfiguration()
@@ -95,7 +95,7 @@ enum Protocol {
   }
 
   private static boolean isBounded(Transformation<?> output) {
-    return output.getTransitivePredecessors().stream().noneMatch(Protocol::isEndless);
+    return output.getTransitivePredecessors().stream().noneMatch(CommitMode::isEndless);
   }
 
   private static boolean isEndless(Transformation<?> step) {

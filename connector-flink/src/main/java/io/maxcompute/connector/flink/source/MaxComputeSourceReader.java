@@ -20,14 +20,15 @@ import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 
-/** Emits rows and counts them, so that a checkpoint holds each range from its next row on. */
-final class RangeSourceReader<T>
-    extends SingleThreadMultiplexSourceReaderBase<Fetched, T, Range, RangeSourceReader.Progress> {
+/** Emits rows and counts them, so that a checkpoint holds each split from its next row on. */
+final class MaxComputeSourceReader<T>
+    extends SingleThreadMultiplexSourceReaderBase<
+        BatchRecords, T, MaxComputeSplit, MaxComputeSourceReader.Progress> {
   static final class Progress {
-    final Range range;
+    final MaxComputeSplit range;
     long emitted;
 
-    Progress(Range range) {
+    Progress(MaxComputeSplit range) {
       this.range = range;
     }
   }
@@ -35,9 +36,9 @@ final class RangeSourceReader<T>
   private final AtomicBoolean closed;
   private final Set<Progress> open = ConcurrentHashMap.newKeySet();
 
-  private RangeSourceReader(
-      Supplier<SplitReader<Fetched, Range>> fetchers,
-      RecordEmitter<Fetched, T, Progress> emitter,
+  private MaxComputeSourceReader(
+      Supplier<SplitReader<BatchRecords, MaxComputeSplit>> fetchers,
+      RecordEmitter<BatchRecords, T, Progress> emitter,
       Configuration config,
       SourceReaderContext context,
       AtomicBoolean closed) {
@@ -52,8 +53,8 @@ final class RangeSourceReader<T>
                     .sum());
   }
 
-  static <T> RangeSourceReader<T> create(
-      Scan scan, Function<RowData, T> converter, SourceReaderContext context) {
+  static <T> MaxComputeSourceReader<T> create(
+      ScanSpec scan, Function<RowData, T> converter, SourceReaderContext context) {
     AtomicBoolean closed = new AtomicBoolean();
     MaxCompute service = MaxCompute.connect(scan.settings(), closed::get);
     TransferMetrics metrics =
@@ -63,7 +64,7 @@ final class RangeSourceReader<T>
             context.metricGroup().getIOMetricGroup().getNumBytesInCounter());
     Queue<BatchRows> free = new ConcurrentLinkedQueue<>();
     boolean counts = scan.counts();
-    RecordEmitter<Fetched, T, Progress> emitter =
+    RecordEmitter<BatchRecords, T, Progress> emitter =
         (fetched, output, progress) -> {
           try {
             output.collect(
@@ -77,8 +78,8 @@ final class RangeSourceReader<T>
             metrics.countBytes();
           }
         };
-    return new RangeSourceReader<>(
-        () -> new RangeFetcher(service, scan, free, closed::get),
+    return new MaxComputeSourceReader<>(
+        () -> new MaxComputeSplitReader(service, scan, free, closed::get),
         emitter,
         context.getConfiguration(),
         context,
@@ -97,14 +98,14 @@ final class RangeSourceReader<T>
   }
 
   @Override
-  protected Progress initializedState(Range range) {
+  protected Progress initializedState(MaxComputeSplit range) {
     Progress progress = new Progress(range);
     open.add(progress);
     return progress;
   }
 
   @Override
-  protected Range toSplitType(String splitId, Progress progress) {
+  protected MaxComputeSplit toSplitType(String splitId, Progress progress) {
     return progress.range.after(progress.emitted);
   }
 

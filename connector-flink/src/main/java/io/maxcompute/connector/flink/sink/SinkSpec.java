@@ -26,7 +26,7 @@ import org.apache.flink.types.RowKind;
  * @param fields what each row holds
  * @param columns the data columns that are written: all of them, except in a partial upsert
  */
-public record Target(
+public record SinkSpec(
     Settings settings, WriteSpec spec, RowType fields, List<Column> columns, ZoneId zone)
     implements Serializable {
 
@@ -35,13 +35,13 @@ public record Target(
    *
    * @param assigned the fields that the statement gives values; an upsert leaves the rest alone
    */
-  public static Target of(
+  public static SinkSpec of(
       Settings settings, WriteSpec spec, RowType fields, List<String> assigned, ZoneId zone) {
     boolean upserts = UpsertSpec.appliesTo(spec);
     List<Column> required = upserts ? List.of() : spec.table().columns();
     DeclaredSchema.checkWritable(
         fields, spec.table(), Columns.concat(required, spec.shuffleColumns()));
-    return new Target(
+    return new SinkSpec(
         settings, spec, fields, upserts ? UpsertSpec.of(spec, assigned).updated() : required, zone);
   }
 
@@ -63,11 +63,11 @@ public record Target(
         .toList();
   }
 
-  /** Refuses options that would do nothing under this protocol, and drops such defaults. */
-  Target under(Protocol protocol) {
+  /** Refuses options that would do nothing under this mode, and drops such defaults. */
+  SinkSpec under(CommitMode mode) {
     Settings applying =
-        settings.forOperation(FrontEnd.FLINK, spec.operation(protocol == Protocol.AT_CHECKPOINTS));
-    return new Target(applying, spec, fields, columns, zone);
+        settings.forOperation(FrontEnd.FLINK, spec.operation(mode == CommitMode.AT_CHECKPOINTS));
+    return new SinkSpec(applying, spec, fields, columns, zone);
   }
 
   UpsertSpec upsertSpec() {

@@ -1,5 +1,7 @@
 package io.maxcompute.connector.flink.source;
 
+import io.maxcompute.connector.common.filter.Filter;
+import io.maxcompute.connector.common.filter.PartitionPruner;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.Columns;
@@ -20,29 +22,30 @@ import org.jspecify.annotations.Nullable;
  * The partitions that the planner has left to read.
  *
  * @param listed exactly these, if the planner evaluated its filters on a listing
- * @param filter for partitions that are listed when the job runs
+ * @param pruner for partitions that are listed when the job runs
  * @param dynamicKeys the keys for which the other side of a join sends its values
  */
-public record Pruning(
-    @Nullable List<PartitionSpec> listed, PartitionFilter filter, List<String> dynamicKeys)
+public record PartitionPruning(
+    @Nullable List<PartitionSpec> listed, PartitionPruner pruner, List<String> dynamicKeys)
     implements Serializable {
-  static final Pruning NONE = new Pruning(null, PartitionFilter.ALL, List.of());
+  static final PartitionPruning NONE =
+      new PartitionPruning(null, new PartitionPruner(Filter.ALL, List.of()), List.of());
 
-  public Pruning withListed(List<PartitionSpec> partitions) {
-    return new Pruning(List.copyOf(partitions), filter, dynamicKeys);
+  public PartitionPruning withListed(List<PartitionSpec> partitions) {
+    return new PartitionPruning(List.copyOf(partitions), pruner, dynamicKeys);
   }
 
-  public Pruning withFilter(PartitionFilter narrower) {
-    return new Pruning(listed, narrower, dynamicKeys);
+  public PartitionPruning withPruner(PartitionPruner narrower) {
+    return new PartitionPruning(listed, narrower, dynamicKeys);
   }
 
-  public Pruning withDynamicKeys(List<String> keys) {
-    return new Pruning(listed, filter, List.copyOf(keys));
+  public PartitionPruning withDynamicKeys(List<String> keys) {
+    return new PartitionPruning(listed, pruner, List.copyOf(keys));
   }
 
   List<PartitionSpec> select(MaxCompute service, Relation relation, Predicate<PartitionSpec> also) {
-    return (listed == null ? relation.partitions(service, filter.equalities()) : listed)
-        .stream().filter(filter::test).filter(also).toList();
+    return (listed == null ? relation.partitions(service, pruner.equalities()) : listed)
+        .stream().filter(pruner::mayMatch).filter(also).toList();
   }
 
   /** Keeps the partitions that can join. When the types leave any doubt, it keeps all. */

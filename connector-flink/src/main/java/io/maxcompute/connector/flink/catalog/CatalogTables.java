@@ -1,0 +1,163 @@
+package io.maxcompute.connector.flink.catalog;
+
+import io.maxcompute.connector.common.http.ServiceException;
+import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.service.Namespaces;
+import io.maxcompute.connector.common.table.TableDefinition;
+import io.maxcompute.connector.common.table.TableId;
+import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.flink.table.CatalogLink;
+import io.maxcompute.connector.flink.table.PlannerStack;
+import io.maxcompute.connector.flink.table.TableDefinitions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.TableChange;
+import org.apache.flink.table.catalog.exceptions.CatalogException;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds, creates, changes and drops a catalog's tables. */
+final class CatalogTables {
+  private static final Logger LOG = LoggerFactory.getLogger(CatalogTables.class);
+
+  private final String catalog;
+  private final MaxCompute service;
+  private final Namespaces namespaces;
+  private final CatalogDatabases databases;
+
+  CatalogTables(String catalog, MaxCompute service, CatalogDatabases databases) {
+    this.catalog = catalog;
+    this.service = service;
+    this.databases = databases;
+    namespaces = service.namespaces();
+  }
+
+  CatalogLink link() {
+    return new CatalogLink(service.settings(), this::id);
+  }
+
+  CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
+    return TableDefinitions.toFlink(link(), describe(path));
+  }
+
+  boolean tableExists(ObjectPath path) {
+    return find(path).isPresent();
+  }
+
+  void createTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfExists)
+      throws TableAlreadyExistException, DatabaseNotExistException {
+    if (!(table instanceof ResolvedCatalogTable resolved)) {
+      throw new CatalogException(
+          "Cannot create "
+              + path
+              + ": MaxCompute keeps only tables for Flink. Use CREATE TEMPORARY VIEW for a view.");
+    }
+    TableId id = databases.existing(path.getDatabaseName()).table(path.getObjectName());
+    TableDefinition definition = TableDefinitions.toMaxCompute(id, resolved);
+    if (!tableExists(path)) {
+      service.ddl().create(id, definition, ignoreIfExists);
+    } else if (!ignoreIfExists) {
+      throw new TableAlreadyExistException(catalog, path);
+    }
+  }
+
+  void dropTable(ObjectPath path, boolean ignoreIfNotExists) throws TableNotExistException {
+    // By default REPLACE TABLE AS drops the table first. If its query then failed, the table would
+    // be lost.
+    if (PlannerStack.isDroppingImplicitly()) {
+      throw new CatalogException(
+          "Cannot replace "
+              + id(path)
+              + ": Flink would drop it before the query has run. First run"
+              + " SET 'table.rtas-ctas.atomicity-enabled' = 'true'.");
+    }
+    if (tableExists(path)) {
+      service.ddl().dropIfExists(id(path));
+    } else if (!ignoreIfNotExists) {
+      throw new TableNotExistException(catalog, path);
+    }
+  }
+
+  void renameTable(ObjectPath path, String newName, boolean ignoreIfNotExists)
+      throws TableNotExistException, TableAlreadyExistException {
+    if (ignoreIfNotExists && !tableExists(path)) {
+      return;
+    }
+    TableId from = describe(path).id();
+    ObjectPath to = new ObjectPath(path.getDatabaseName(), newName);
+    if (tableExists(to)) {
+      throw new TableAlreadyExistException(catalog, to);
+    }
+    service.ddl().rename(from, id(to));
+  }
+
+  void alterTable(
+      ObjectPath path, CatalogBaseTable table, List<TableChange> changes, boolean ignoreIfNotExists)
+      throws TableNotExistException {
+    if (ignoreIfNotExists && !tableExists(path)) {
+      return;
+    }
+    TableInfo before = describe(path);
+    TableId id = before.id();
+    String last = before.columns().get(before.columns().size() - 1).name();
+    List<Column> added = new ArrayList<>();
+    for (TableChange change : changes) {
+      if (!(change instanceof TableChange.AddColumn add)
+          || !add.getColumn().getDataType().getLogicalType().isNullable()) {
+        throw MaxComputeCatalog.unsupported(
+            "change " + id + " other than by adding nullable columns");
+      }
+      Column column = TableDefinitions.column(id, add.getColumn());
+      if (add.getPosition() == null
+          ? before.isPartitioned()
+          : !(add.getPosition() instanceof TableChange.After after
+              && after.column().equals(last))) {
+        throw new CatalogException(
+            ("Cannot add %s to %s in that place: MaxCompute adds a column after the last one that is"
+                    + " no partition key, and an INSERT would fill the wrong columns. Add it AFTER %s.")
+                .formatted(column.name(), id, last));
+      }
+      added.add(column);
+      last = column.name();
+    }
+    if (!added.isEmpty()) {
+      service.ddl().addColumns(id, added);
+    }
+  }
+
+  TableId id(ObjectPath path) {
+    return namespaces.resolve(path.getDatabaseName()).table(path.getObjectName());
+  }
+
+  /** Flink tries names of every kind here, including some that no table can have. */
+  Optional<TableInfo> find(ObjectPath path) {
+    if (!TableId.isName(path.getDatabaseName()) || !TableId.isName(path.getObjectName())) {
+      return Optional.empty();
+    }
+    try {
+      return service.tables().find(id(path));
+    } catch (ServiceException e) {
+      // Flink first tries "catalog.database" here too, and a stranger's project may have that name.
+      if (!e.isDenied()
+          || namespaces.areSchemas()
+          || path.getDatabaseName().equalsIgnoreCase(databases.getDefaultDatabase())
+          || !PlannerStack.isResolvingName()) {
+        throw e;
+      }
+      LOG.warn("Catalog {} leaves out {}. {}", catalog, path, e.getMessage());
+      return Optional.empty();
+    }
+  }
+
+  TableInfo describe(ObjectPath path) throws TableNotExistException {
+    return find(path).orElseThrow(() -> new TableNotExistException(catalog, path));
+  }
+}
