@@ -202,6 +202,11 @@
                   </artifactItem>
                   <artifactItem>
                     <groupId>org.apache.flink</groupId>
+                    <artifactId>flink-table-api-java-bridge</artifactId>
+                    <version>${flink.oldest}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.flink</groupId>
                     <artifactId>flink-table-runtime</artifactId>
                     <version>${flink.oldest}</version>
                   </artifactItem>

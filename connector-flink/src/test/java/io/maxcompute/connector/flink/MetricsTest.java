@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Gate;
 import io.maxcompute.connector.emulator.fault.Operation;
+import java.util.List;
+import java.util.Random;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.metrics.Counter;
@@ -42,18 +44,19 @@ class MetricsTest extends FlinkTest {
   @ParameterizedTest
   @CsvSource({"true, Upload", "false, Writer"})
   void rowsBytesAndRetriesAreCounted(boolean batch, String writer) {
-    emulator.insert("t", rows(1, 10));
+    // Enough bytes for a batch task to send a block of its own.
+    emulator.generate("t", "", 200_000, id -> List.of(new Random(id).nextLong(), "v"));
     emulator.faults().on(Operation.READ).once().inject(Fault.error(429, "FlowExceeded"));
     emulator.faults().on(Operation.WRITE_BLOCK).once().inject(Fault.drop());
 
-    Job job = copy(batch ? batch(1) : checkpointed(1));
+    Job job = copy(batch ? batch(1) : checkpointed(1), "1GB");
     job.awaitEnd();
 
-    assertThat(value(job, "origin", "numRecordsIn")).isEqualTo(10);
+    assertThat(value(job, "origin", "numRecordsIn")).isEqualTo(200_000);
     assertThat(value(job, "origin", "numBytesIn")).isPositive();
     assertThat(value(job, "origin", "pendingRecords")).isZero();
     assertThat(value(job, "origin", "throttledMillis")).isPositive();
-    assertThat(value(job, writer, "numRecordsSend")).isEqualTo(10);
+    assertThat(value(job, writer, "numRecordsSend")).isEqualTo(200_000);
     assertThat(value(job, writer, "numBytesSend")).isPositive();
     assertThat(value(job, writer, "numRecordsSendErrors")).isZero();
     assertThat(value(job, writer, "currentSendTime")).isPositive();
@@ -67,7 +70,7 @@ class MetricsTest extends FlinkTest {
     emulator.faults().on(Operation.READ).once().inject(Fault.hold(reading));
     emulator.faults().on(Operation.WRITE_BLOCK).inject(Fault.error(403, "NoPermission"));
 
-    Job job = copy(checkpointed(1));
+    Job job = copy(checkpointed(1), "40B");
     reading.awaitArrival();
     assertThat(value(job, "origin", "pendingRecords")).isEqualTo(5);
     assertThat(value(job, "origin", "unassignedSplits")).isOne();
@@ -77,10 +80,10 @@ class MetricsTest extends FlinkTest {
     assertThat(value(job, "Writer", "numRecordsSendErrors")).isOne();
   }
 
-  private Job copy(StreamExecutionEnvironment env) {
+  private Job copy(StreamExecutionEnvironment env, String splitSize) {
     emulator.sql("CREATE TABLE ids (id BIGINT)");
     env.fromSource(
-            source("t", "scan.split-size", "40B").columns("id").build(),
+            source("t", "scan.split-size", splitSize).columns("id").build(),
             WatermarkStrategy.noWatermarks(),
             "origin")
         .sinkTo(sink("ids").build());

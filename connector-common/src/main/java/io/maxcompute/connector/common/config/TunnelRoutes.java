@@ -1,8 +1,10 @@
 package io.maxcompute.connector.common.config;
 
+import io.maxcompute.connector.common.MaxComputeException;
 import java.io.Serializable;
 import java.net.URI;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 
 /**
@@ -13,14 +15,31 @@ public final class TunnelRoutes implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final ConcurrentHashMap<String, URI> endpoints = new ConcurrentHashMap<>();
+  private final ReentrantLock asking = new ReentrantLock();
 
   /** The known route for the key, or else the one that {@code lookUp} finds. */
   public URI get(String key, Supplier<URI> lookUp) {
     URI known = endpoints.get(key);
-    if (known == null) {
-      known = lookUp.get();
-      endpoints.put(key, known);
+    if (known != null) {
+      return known;
     }
-    return known;
+    // The first calls of a plan come all at once, and one answer serves them all.
+    try {
+      asking.lockInterruptibly();
+    } catch (InterruptedException e) {
+      throw MaxComputeException.interrupted("find the Tunnel endpoint");
+    }
+    try {
+      URI found = endpoints.containsKey(key) ? endpoints.get(key) : lookUp.get();
+      endpoints.put(key, found);
+      return found;
+    } finally {
+      asking.unlock();
+    }
+  }
+
+  /** Takes over the routes that another JVM has found. */
+  public void addAll(TunnelRoutes found) {
+    endpoints.putAll(found.endpoints);
   }
 }

@@ -18,6 +18,7 @@ import org.apache.flink.types.RowKind;
 
 /** One reusable batch, and a row that moves over it. A row is valid until the next is asked for. */
 public final class BatchRows {
+  private final Projection projection;
   private final Batch batch;
   private final ColumnarRowData row;
   private final List<PartitionView> partitionKeys = new ArrayList<>();
@@ -25,6 +26,7 @@ public final class BatchRows {
 
   /** {@code declared} has a field for each of the projection's output columns. */
   public BatchRows(Projection projection, RowType declared, ZoneId zone) {
+    this.projection = projection;
     batch = new Batch(projection.download());
     ColumnVector[] views = new ColumnVector[declared.getFieldCount()];
     for (int i = 0; i < views.length; i++) {
@@ -60,6 +62,10 @@ public final class BatchRows {
       }
     }
     return true;
+  }
+
+  public Projection projection() {
+    return projection;
   }
 
   public int size() {

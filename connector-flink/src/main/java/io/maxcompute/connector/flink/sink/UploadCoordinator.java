@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * nothing.
  */
 final class UploadCoordinator implements OperatorCoordinator {
+  /** The rows that results may carry in all. The JobManager and the committer each hold them. */
+  private static final long RESULT_BYTES = 32 << 20;
+
   private final SinkSpec sink;
   private final OperatorCoordinator.Context context;
   private final Map<Integer, OperatorCoordinator.SubtaskGateway> attempts = new HashMap<>();
@@ -122,7 +125,7 @@ final class UploadCoordinator implements OperatorCoordinator {
 
   private void begin(int tasks) {
     try {
-      begun(batchWrite().begin(tasks));
+      begun(batchWrite().begin(tasks, RESULT_BYTES));
     } catch (RuntimeException | Error e) {
       if (begun(null)) {
         context.failJob(
@@ -142,7 +145,9 @@ final class UploadCoordinator implements OperatorCoordinator {
   }
 
   private void announce(WriteHandle begun, int task, OperatorCoordinator.SubtaskGateway gateway) {
-    gateway.sendEvent(new UploadEvents.Begun(begun, settled ? results.get(task) : null));
+    gateway.sendEvent(
+        new UploadEvents.Begun(
+            begun, sink.settings().routes(), settled ? results.get(task) : null));
   }
 
   private BatchWrite batchWrite() {

@@ -1,5 +1,6 @@
 package io.maxcompute.connector.flink.sink;
 
+import io.maxcompute.connector.common.config.TunnelRoutes;
 import io.maxcompute.connector.common.write.route.TaskResult;
 import io.maxcompute.connector.common.write.route.WriteHandle;
 import org.apache.flink.runtime.operators.coordination.OperatorEvent;
@@ -12,7 +13,8 @@ final class UploadEvents {
    *
    * @param settled the result of an earlier attempt, which this attempt must repeat; else null
    */
-  record Begun(WriteHandle handle, @Nullable TaskResult settled) implements OperatorEvent {}
+  record Begun(WriteHandle handle, TunnelRoutes routes, @Nullable TaskResult settled)
+      implements OperatorEvent {}
 
   /** Sent by a task that has uploaded its rows. */
   record Uploaded(TaskResult result) implements OperatorEvent {}

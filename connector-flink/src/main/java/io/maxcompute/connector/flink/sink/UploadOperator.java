@@ -23,7 +23,7 @@ import org.apache.flink.util.function.SerializableFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One task of a batch write: spools its rows, and sends them as one block when they end.
+ * One task of a batch write: sends its rows as its own blocks, or passes a few on with its result.
  *
  * <p>A sink's own writer cannot reach a coordinator, and a second input to bring it the handle
  * would push every row through a shuffle. This operator is chained to the one that produces the
@@ -78,6 +78,7 @@ final class UploadOperator<T> extends AbstractStreamOperator<byte[]>
     while (begun == null) {
       mailbox.yield();
     }
+    sink.settings().routes().addAll(begun.routes());
     if (begun.settled() == null) {
       TaskInfo task = getRuntimeContext().getTaskInfo();
       File[] disks = getContainingTask().getEnvironment().getIOManager().getSpillingDirectories();

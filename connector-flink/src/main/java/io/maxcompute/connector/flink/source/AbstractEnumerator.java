@@ -4,9 +4,11 @@ import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.flink.Restarts;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
@@ -29,6 +31,7 @@ abstract class AbstractEnumerator
   final Deque<MaxComputeSplit> pending;
 
   private final Set<Integer> waiting = new LinkedHashSet<>();
+  private final Set<Integer> withoutRoutes = new HashSet<>();
   private volatile boolean closed;
 
   AbstractEnumerator(
@@ -45,8 +48,8 @@ abstract class AbstractEnumerator
   /** Whether no split can appear any more. */
   abstract boolean isComplete();
 
-  /** Called whenever a reader is left without work. */
-  abstract void onDemand();
+  /** Called after each round of assignments, to find more splits in time. */
+  abstract void refill(boolean readersWait);
 
   @Override
   public void handleSplitRequest(int subtask, @Nullable String host) {
@@ -64,7 +67,9 @@ abstract class AbstractEnumerator
   }
 
   @Override
-  public void addReader(int subtask) {}
+  public void addReader(int subtask) {
+    withoutRoutes.add(subtask);
+  }
 
   @Override
   public void handleSourceEvent(int subtask, int attempt, SourceEvent event) {
@@ -94,14 +99,26 @@ abstract class AbstractEnumerator
 
   private void assign() {
     waiting.retainAll(context.registeredReaders().keySet());
-    for (Iterator<Integer> readers = waiting.iterator(); readers.hasNext(); readers.remove()) {
-      if (!pending.isEmpty()) {
-        context.assignSplit(pending.remove(), readers.next());
-      } else if (isComplete()) {
-        context.signalNoMoreSplits(readers.next());
+    for (Iterator<Integer> readers = waiting.iterator();
+        readers.hasNext() && (!pending.isEmpty() || isComplete());
+        readers.remove()) {
+      int reader = readers.next();
+      if (pending.isEmpty()) {
+        context.signalNoMoreSplits(reader);
       } else {
-        onDemand();
-        return;
+        sendRoutes(reader);
+        context.assignSplit(pending.remove(), reader);
+      }
+    }
+    refill(!waiting.isEmpty());
+  }
+
+  private void sendRoutes(int reader) {
+    if (withoutRoutes.remove(reader)) {
+      RoutesEvent event = new RoutesEvent(scan.settings().routes());
+      for (int attempt :
+          context.registeredReadersOfAttempts().getOrDefault(reader, Map.of()).keySet()) {
+        context.sendEventToSourceReader(reader, attempt, event);
       }
     }
   }

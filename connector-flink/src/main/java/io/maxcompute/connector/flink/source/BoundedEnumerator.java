@@ -1,25 +1,38 @@
 package io.maxcompute.connector.flink.source;
 
 import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.http.Threads;
+import io.maxcompute.connector.common.read.ScanKind;
 import io.maxcompute.connector.common.table.PartitionSpec;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.table.connector.source.DynamicFilteringEvent;
 
 /**
  * Plans a scan once, when the first reader asks. By then Flink has decided the parallelism, and a
- * join has sent its values if it sends any.
+ * join has sent its values if it sends any. Sessions that the plan left for later are opened a
+ * little ahead of the readers.
  */
 final class BoundedEnumerator extends AbstractEnumerator {
+  private static final int FEWEST_AHEAD = 8;
+
+  /**
+   * A partition leaves this list only as its ranges arrive, so a checkpoint has one or the other.
+   */
+  private final Deque<MaxComputeSplit> unopened = new ArrayDeque<>();
+
   private Predicate<PartitionSpec> joining = partition -> true;
-  private boolean planning;
+  private boolean busy;
   private boolean planned;
 
   BoundedEnumerator(
       SplitEnumeratorContext<MaxComputeSplit> context, ScanSpec scan, EnumeratorState state) {
-    super(context, scan, state.pending());
+    super(context, scan, List.of());
     if (!state.taken().isEmpty()) {
       throw new MaxComputeException(
               "Cannot restore the read of "
@@ -28,6 +41,7 @@ final class BoundedEnumerator extends AbstractEnumerator {
           .permanent();
     }
     planned = state.planned();
+    add(state.pending());
   }
 
   @Override
@@ -41,28 +55,57 @@ final class BoundedEnumerator extends AbstractEnumerator {
   }
 
   @Override
-  void onDemand() {
-    if (planning) {
+  void refill(boolean readersWait) {
+    int ahead = Math.max(FEWEST_AHEAD, context.currentParallelism());
+    if (busy) {
       return;
     }
-    planning = true;
-    Predicate<PartitionSpec> filter = joining;
-    int parallelism = context.currentParallelism();
-    inBackground(
-        () -> scan.plan(service, filter, parallelism),
-        splits -> {
-          pending.addAll(splits);
-          planned = true;
-        });
+    if (!planned && readersWait) {
+      plan();
+    } else if (!unopened.isEmpty() && pending.size() < ahead) {
+      open(unopened.stream().limit(ahead).toList());
+    }
   }
 
   @Override
   boolean isComplete() {
-    return planned;
+    return planned && unopened.isEmpty();
   }
 
   @Override
   public EnumeratorState snapshotState(long checkpointId) {
-    return new EnumeratorState(planned, List.copyOf(pending), List.of());
+    return new EnumeratorState(
+        planned, Stream.concat(pending.stream(), unopened.stream()).toList(), List.of());
+  }
+
+  private void plan() {
+    busy = true;
+    Predicate<PartitionSpec> filter = joining;
+    int parallelism = context.currentParallelism();
+    // Flink stops no source for a LIMIT that it has not pushed down, so every other scan is whole.
+    inBackground(
+        () -> scan.plan(service, ScanKind.BATCH, filter, parallelism),
+        splits -> {
+          add(splits);
+          planned = true;
+          busy = false;
+        });
+  }
+
+  private void open(List<MaxComputeSplit> next) {
+    busy = true;
+    inBackground(
+        () -> Threads.callEach(next, partition -> scan.open(service, partition)),
+        opened -> {
+          for (List<MaxComputeSplit> ranges : opened) {
+            unopened.remove();
+            pending.addAll(ranges);
+          }
+          busy = false;
+        });
+  }
+
+  private void add(List<MaxComputeSplit> splits) {
+    splits.forEach(each -> (each.split().isOpen() ? pending : unopened).add(each));
   }
 }

@@ -53,8 +53,8 @@ final class ContinuousEnumerator extends AbstractEnumerator {
   }
 
   @Override
-  void onDemand() {
-    if (backlog) {
+  void refill(boolean readersWait) {
+    if (readersWait && backlog) {
       discover();
     }
   }

@@ -1,6 +1,7 @@
 package io.maxcompute.connector.flink.source;
 
 import io.maxcompute.connector.common.read.Projection;
+import io.maxcompute.connector.common.read.ScanKind;
 import io.maxcompute.connector.common.read.ScanReader;
 import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.service.MaxCompute;
@@ -69,7 +70,8 @@ public final class LookupInput extends GenericInputFormat<RowData> implements No
   public void open(GenericInputSplit split) {
     MaxCompute service = MaxCompute.connect(scan.settings());
     List<MaxComputeSplit> planned =
-        Restarts.endingIfPermanent(() -> scan.plan(service, partition -> true, 1));
+        Restarts.endingIfPermanent(
+            () -> scan.plan(service, ScanKind.BY_PARTITION, partition -> true, 1));
     load = planned.isEmpty() ? null : new Load(service, scan, planned);
   }
 

@@ -1,5 +1,6 @@
 package io.maxcompute.connector.flink.source;
 
+import io.maxcompute.connector.common.config.TunnelRoutes;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.flink.Restarts;
 import io.maxcompute.connector.flink.TransferMetrics;
@@ -12,8 +13,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReaderContext;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.base.source.reader.RecordEmitter;
 import org.apache.flink.connector.base.source.reader.SingleThreadMultiplexSourceReaderBase;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
@@ -33,16 +34,18 @@ final class MaxComputeSourceReader<T>
     }
   }
 
+  private final TunnelRoutes routes;
   private final AtomicBoolean closed;
   private final Set<Progress> open = ConcurrentHashMap.newKeySet();
 
   private MaxComputeSourceReader(
       Supplier<SplitReader<BatchRecords, MaxComputeSplit>> fetchers,
       RecordEmitter<BatchRecords, T, Progress> emitter,
-      Configuration config,
       SourceReaderContext context,
+      TunnelRoutes routes,
       AtomicBoolean closed) {
-    super(fetchers, emitter, config, context);
+    super(fetchers, emitter, context.getConfiguration(), context);
+    this.routes = routes;
     this.closed = closed;
     context
         .metricGroup()
@@ -81,14 +84,21 @@ final class MaxComputeSourceReader<T>
     return new MaxComputeSourceReader<>(
         () -> new MaxComputeSplitReader(service, scan, free, closed::get),
         emitter,
-        context.getConfiguration(),
         context,
+        scan.settings().routes(),
         closed);
   }
 
   @Override
   public void start() {
     askIfIdle();
+  }
+
+  @Override
+  public void handleSourceEvents(SourceEvent event) {
+    if (event instanceof RoutesEvent found) {
+      routes.addAll(found.routes());
+    }
   }
 
   @Override

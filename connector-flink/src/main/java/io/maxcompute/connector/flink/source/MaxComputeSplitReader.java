@@ -2,6 +2,7 @@ package io.maxcompute.connector.flink.source;
 
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.http.ServiceException;
+import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.ScanReader;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.flink.Restarts;
@@ -10,6 +11,7 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -27,6 +29,7 @@ final class MaxComputeSplitReader implements SplitReader<BatchRecords, MaxComput
   private final BooleanSupplier closed;
   private final Deque<MaxComputeSplit> splits = new ArrayDeque<>();
   private @Nullable ScanReader reader;
+  private @Nullable Projection projection;
   private boolean midSplit;
 
   /** Flink's bounded queue of fetches limits how many batches are ever made for {@code free}. */
@@ -75,15 +78,19 @@ final class MaxComputeSplitReader implements SplitReader<BatchRecords, MaxComput
   }
 
   private RecordsWithSplitIds<BatchRecords> fetch(MaxComputeSplit range) {
-    if (reader == null) {
-      reader = new ScanReader(service, scan.projection(range).download());
+    Projection needed = midSplit ? Objects.requireNonNull(projection) : scan.projection(range);
+    // A restored split may have another transport than the newer ones.
+    if (reader == null || !needed.equals(projection)) {
+      close();
+      projection = needed;
+      reader = new ScanReader(service, needed.download());
     }
     if (!midSplit) {
       reader.open(range.split());
     }
     BatchRows rows = free.poll();
-    if (rows == null) {
-      rows = new BatchRows(scan.projection(range), scan.fields(), scan.zone());
+    if (rows == null || !rows.projection().equals(needed)) {
+      rows = new BatchRows(needed, scan.fields(), scan.zone());
     }
     midSplit = rows.refill(reader, range.split().partition());
     if (midSplit) {

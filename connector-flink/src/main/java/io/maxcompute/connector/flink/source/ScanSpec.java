@@ -5,12 +5,16 @@ import io.maxcompute.connector.common.config.Operation;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.read.KeyBound;
 import io.maxcompute.connector.common.read.PartitionWatcher;
 import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.read.ScanEstimate;
+import io.maxcompute.connector.common.read.ScanKind;
 import io.maxcompute.connector.common.read.ScanPlanner;
+import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.read.split.RowRange;
+import io.maxcompute.connector.common.read.split.Transport;
 import io.maxcompute.connector.common.service.DownloadSession;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
@@ -31,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  * @param relation null for a {@code query} that is to run when the job does
  * @param fields what each row holds
  * @param counts whether to emit rows of one BIGINT that add up to the number of rows
+ * @param bounds if there are any, each is a field, and only rows that can decide them are needed
  */
 public record ScanSpec(
     Settings settings,
@@ -39,7 +44,8 @@ public record ScanSpec(
     ZoneId zone,
     PartitionPruning pruning,
     long limit,
-    boolean counts)
+    boolean counts,
+    List<KeyBound> bounds)
     implements Serializable {
 
   /** The settings of a scan, which is a stream if it looks for new partitions. */
@@ -54,7 +60,14 @@ public record ScanSpec(
       Settings settings, @Nullable Relation relation, RowType fields, ZoneId zone) {
     ScanSpec scan =
         new ScanSpec(
-            settings, relation, fields, zone, PartitionPruning.NONE, ScanPlanner.NO_LIMIT, false);
+            settings,
+            relation,
+            fields,
+            zone,
+            PartitionPruning.NONE,
+            ScanPlanner.NO_LIMIT,
+            false,
+            List.of());
     if (relation != null) {
       DeclaredSchema.checkReadable(fields, relation);
     }
@@ -70,19 +83,26 @@ public record ScanSpec(
   }
 
   public ScanSpec withFields(RowType projected) {
-    return new ScanSpec(settings, relation, projected, zone, pruning, limit, counts);
+    return new ScanSpec(settings, relation, projected, zone, pruning, limit, counts, bounds);
   }
 
   public ScanSpec withPruning(PartitionPruning narrower) {
-    return new ScanSpec(settings, relation, fields, zone, narrower, limit, counts);
+    return new ScanSpec(settings, relation, fields, zone, narrower, limit, counts, bounds);
   }
 
   public ScanSpec withLimit(long rows) {
-    return new ScanSpec(settings, relation, fields, zone, pruning, rows, counts);
+    return new ScanSpec(settings, relation, fields, zone, pruning, rows, counts, bounds);
   }
 
   public ScanSpec counting() {
-    return new ScanSpec(settings, relation, new RowType(List.of()), zone, pruning, limit, true);
+    return new ScanSpec(
+        settings, relation, new RowType(List.of()), zone, pruning, limit, true, bounds);
+  }
+
+  /** {@code produced} has a field for each bound. */
+  public ScanSpec bounding(List<KeyBound> wanted, RowType produced) {
+    return new ScanSpec(
+        settings, relation, produced, zone, pruning, limit, false, List.copyOf(wanted));
   }
 
   /** Keeps the partitions that can join. */
@@ -99,6 +119,9 @@ public record ScanSpec(
     if (relation == null || isContinuous()) {
       return Optional.empty();
     }
+    if (!bounds.isEmpty()) {
+      return Optional.of(new ScanEstimate(bounds.size(), 1));
+    }
     MaxCompute service = MaxCompute.connect(settings);
     return ScanEstimate.of(
             service, relation, projection(relation), pruning.select(service, relation, filter))
@@ -109,24 +132,59 @@ public record ScanSpec(
                     : new ScanEstimate(limit, all.bytes() / all.rows() * limit));
   }
 
-  /** Runs the query if there is one, and opens the sessions of the partitions that are left. */
-  List<MaxComputeSplit> plan(MaxCompute service, Predicate<PartitionSpec> filter, int parallelism) {
+  /** Why the scan will be billed as SQL, if it will. This only reads metadata. */
+  public Optional<String> reasonForSql() {
+    if (!(relation instanceof Relation.Table)) {
+      return Optional.empty();
+    }
+    MaxCompute service = MaxCompute.connect(settings);
+    ScanPlanner planner = new ScanPlanner(service, relation, projection(relation), ScanKind.BATCH);
+    List<PartitionSpec> partitions = pruning.select(service, relation, partition -> true);
+    long rows = areBoundsDecidedBy(partitions) ? 1 : limit;
+    return planner.transport(partitions, rows) == Transport.SQL
+        ? Optional.of(planner.explain(partitions, rows))
+        : Optional.empty();
+  }
+
+  /** Runs the query if there is one, and plans the partitions that are left. */
+  List<MaxComputeSplit> plan(
+      MaxCompute service, ScanKind kind, Predicate<PartitionSpec> filter, int parallelism) {
     Relation known = relation == null ? Relation.resolve(service) : relation;
-    DeclaredSchema.checkReadable(fields, known);
+    if (relation == null) {
+      DeclaredSchema.checkReadable(fields, known);
+    }
     List<Column> resultColumns = relation == null ? known.columns() : List.of();
-    return new ScanPlanner(service, known, projection(known))
-        .plan(pruning.select(service, known, filter), limit, parallelism).stream()
-            .map(split -> new MaxComputeSplit(split, resultColumns))
-            .toList();
+    ScanPlanner planner = new ScanPlanner(service, known, projection(known), kind);
+    List<PartitionSpec> partitions = pruning.select(service, known, filter);
+    List<ReadSplit> splits =
+        areBoundsDecidedBy(partitions)
+            ? planner.planBounds(partitions, bounds)
+            : planner.plan(partitions, limit, parallelism);
+    return splits.stream().map(split -> new MaxComputeSplit(split, resultColumns)).toList();
+  }
+
+  /** The ranges of a partition whose session is not open yet. */
+  List<MaxComputeSplit> open(MaxCompute service, MaxComputeSplit unopened) {
+    return ScanPlanner.open(service, projection(unopened), unopened.split()).stream()
+        .map(split -> new MaxComputeSplit(split, List.of()))
+        .toList();
+  }
+
+  private boolean areBoundsDecidedBy(List<PartitionSpec> partitions) {
+    return !bounds.isEmpty() && bounds.stream().allMatch(bound -> bound.isDecidedBy(partitions));
   }
 
   Projection projection(Relation known) {
-    return Projection.of(known, fields.getFieldNames());
+    return Projection.of(
+        known,
+        bounds.isEmpty()
+            ? fields.getFieldNames()
+            : bounds.stream().map(bound -> bound.key().name()).toList());
   }
 
   Projection projection(MaxComputeSplit range) {
     if (relation != null) {
-      return projection(relation);
+      return projection(relation).over(range.split().transport());
     }
     RowRange split = (RowRange) range.split();
     Relation result =

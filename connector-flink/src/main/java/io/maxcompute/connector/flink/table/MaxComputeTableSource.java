@@ -3,6 +3,7 @@ package io.maxcompute.connector.flink.table;
 import io.maxcompute.connector.common.config.FrontEnd;
 import io.maxcompute.connector.common.config.Operation;
 import io.maxcompute.connector.common.config.OptionException;
+import io.maxcompute.connector.common.read.KeyBound;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.type.Column;
@@ -12,6 +13,7 @@ import io.maxcompute.connector.flink.source.MaxComputeSource;
 import io.maxcompute.connector.flink.source.ScanSpec;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -29,6 +31,7 @@ import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushD
 import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
 import org.apache.flink.table.connector.source.abilities.SupportsStatisticReport;
 import org.apache.flink.table.connector.source.lookup.FullCachingLookupProvider;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.expressions.AggregateExpression;
 import org.apache.flink.table.expressions.Expression;
 import org.apache.flink.table.expressions.FieldReferenceExpression;
@@ -74,9 +77,19 @@ class MaxComputeTableSource
   @Override
   public ScanTableSource.ScanRuntimeProvider getScanRuntimeProvider(
       ScanTableSource.ScanContext context) {
-    return SourceProvider.of(
-        MaxComputeSource.of(scan),
-        options.all().getOptional(FactoryUtil.SOURCE_PARALLELISM).orElse(null));
+    MaxComputeSource<RowData> source = MaxComputeSource.of(scan);
+    Integer parallelism = options.all().getOptional(FactoryUtil.SOURCE_PARALLELISM).orElse(null);
+    // Flink prunes by a join only through a plain provider, and decides that before it translates.
+    if (options.isBatch()
+        && scan.pruning().dynamicKeys().isEmpty()
+        && PlannerStack.isTranslatingScan()) {
+      Optional<String> reason = scan.reasonForSql();
+      if (reason.isPresent()) {
+        return new NamedSourceProvider(
+            source, scan.relation() + " over " + reason.get(), parallelism);
+      }
+    }
+    return SourceProvider.of(source, parallelism);
   }
 
   @Override
@@ -163,27 +176,26 @@ class MaxComputeTableSource
     }
   }
 
-  /** Takes a lone COUNT(*), which the sessions' record counts answer. */
+  /** Takes a lone COUNT(*), which sessions answer, and MIN and MAX of partition keys. */
   @Override
   public boolean applyAggregates(
       List<int[]> groupings, List<AggregateExpression> aggregates, DataType produced) {
-    boolean countsAll =
-        !scan.isContinuous()
-            && groupings.size() == 1
-            && groupings.get(0).length == 0
-            && aggregates.size() == 1
-            && aggregates.get(0).getFilterExpression().isEmpty()
-            // The planner's classes are hidden from connectors.
-            && aggregates
-                .get(0)
-                .getFunctionDefinition()
-                .getClass()
-                .getSimpleName()
-                .equals("Count1AggFunction");
-    if (countsAll) {
-      scan = scan.counting();
+    if (scan.isContinuous()
+        || groupings.size() != 1
+        || groupings.get(0).length > 0
+        || aggregates.isEmpty()) {
+      return false;
     }
-    return countsAll;
+    if (aggregates.size() == 1 && is(aggregates.get(0), "Count1AggFunction")) {
+      scan = scan.counting();
+      return true;
+    }
+    List<KeyBound> bounds = aggregates.stream().flatMap(each -> bound(each).stream()).toList();
+    if (bounds.size() < aggregates.size()) {
+      return false;
+    }
+    scan = scan.bounding(bounds, (RowType) produced.getLogicalType());
+    return true;
   }
 
   @Override
@@ -212,6 +224,27 @@ class MaxComputeTableSource
   final List<Column> partitionColumns() {
     Relation relation = scan.relation();
     return relation == null ? List.of() : relation.partitionColumns();
+  }
+
+  private Optional<KeyBound> bound(AggregateExpression aggregate) {
+    boolean greatest = is(aggregate, "MaxAggFunction");
+    int key =
+        greatest || is(aggregate, "MinAggFunction")
+            ? Columns.indexOf(partitionColumns(), aggregate.getArgs().get(0).getName())
+            : -1;
+    return key < 0
+        ? Optional.empty()
+        : Optional.of(new KeyBound(partitionColumns().get(key), greatest));
+  }
+
+  /** By name, because the planner's classes are hidden from connectors. */
+  private static boolean is(AggregateExpression aggregate, String function) {
+    return aggregate.getFilterExpression().isEmpty()
+        && aggregate
+            .getFunctionDefinition()
+            .getClass()
+            .getName()
+            .startsWith("org.apache.flink.table.planner.functions.aggfunctions." + function);
   }
 
   private static Set<String> literalsBeside(List<Column> keys, List<ResolvedExpression> filters) {

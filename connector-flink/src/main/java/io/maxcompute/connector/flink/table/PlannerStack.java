@@ -37,6 +37,10 @@ public final class PlannerStack {
     return isIn(".CatalogSourceTable", "toRel") || isIn(".PlannerBase", "translateToRel");
   }
 
+  static boolean isTranslatingScan() {
+    return isIn(".CommonExecTableSourceScan", "translateToPlanInternal");
+  }
+
   static boolean isMergingScans() {
     return isIn(".ScanReuser", "reuseDuplicatedScan");
   }

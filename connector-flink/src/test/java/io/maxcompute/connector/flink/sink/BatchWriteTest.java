@@ -13,6 +13,7 @@ import io.maxcompute.connector.flink.Feed;
 import io.maxcompute.connector.flink.FlinkTest;
 import io.maxcompute.connector.flink.Job;
 import java.util.Map;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.runtime.jobgraph.JobVertex;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.types.RowKind;
@@ -21,16 +22,23 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class BatchWriteTest extends FlinkTest {
+  /** Each task owns as many block ids as {@code sink.streams}. */
+  private static final long SECOND_TASK = 4;
+
   private static final String[] RESTARTS = {"restart-strategy.type", "fixed-delay"};
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aTaskThatAlwaysFailsLeavesTheOldRows(boolean overwrite) {
     emulator.insert("t", rows(1, 3));
-    emulator.faults().on(Operation.WRITE_BLOCK).block(1).inject(Fault.error(403, "NoPermission"));
+    emulator
+        .faults()
+        .on(Operation.WRITE_BLOCK)
+        .block(SECOND_TASK)
+        .inject(Fault.error(403, "NoPermission"));
     StreamExecutionEnvironment env = batch(2);
     Numbers.upTo(env, 6)
-        .sinkTo((overwrite ? sink("t").overwrite() : sink("t")).build(id -> Numbers.plain(id + 3)));
+        .sinkTo((overwrite ? sink("t").overwrite() : sink("t")).build(id -> Numbers.large(id + 3)));
 
     assertThat(start(env).awaitFailure()).contains("NoPermission", "demo.t");
     assertThat(ids("t")).isEqualTo(range(1, 3));
@@ -41,11 +49,11 @@ class BatchWriteTest extends FlinkTest {
     emulator
         .faults()
         .on(Operation.WRITE_BLOCK)
-        .block(1)
+        .block(SECOND_TASK)
         .once()
         .inject(Fault.error(403, "NoPermission").afterApplying());
     StreamExecutionEnvironment env = batch(2, RESTARTS);
-    Numbers.upTo(env, 8).sinkTo(sink("t").build(Numbers::plain));
+    Numbers.upTo(env, 8).sinkTo(sink("t").build(Numbers::large));
 
     start(env).awaitEnd();
 
@@ -53,7 +61,48 @@ class BatchWriteTest extends FlinkTest {
     assertThat(emulator.requests(Operation.CREATE_UPLOAD)).hasSize(1);
     assertThat(emulator.requests(Operation.WRITE_BLOCK))
         .extracting(Request::blockId)
-        .containsExactlyInAnyOrder(0L, 1L, 1L);
+        .containsExactlyInAnyOrder(0L, SECOND_TASK, SECOND_TASK);
+  }
+
+  @Test
+  void theSmallOutputsOfAllTasksShareOneBlock() {
+    StreamExecutionEnvironment env = batch(12);
+    Numbers.upTo(env, 24).sinkTo(sink("t").build(Numbers::plain));
+    start(env).awaitEnd();
+
+    assertThat(ids("t")).isEqualTo(range(1, 24));
+    assertThat(emulator.requests(Operation.CREATE_UPLOAD)).hasSize(1);
+    assertThat(emulator.requests(Operation.WRITE_BLOCK)).hasSize(1);
+  }
+
+  @Test
+  void aLargeOutputTakesSeveralBlocksAtOnce() {
+    Gate uploads = new Gate();
+    emulator.faults().on(Operation.WRITE_BLOCK).inject(Fault.hold(uploads));
+    StreamExecutionEnvironment env = batch(1);
+    Numbers.upTo(env, 20).sinkTo(sink("t", "sink.streams", "2").build(Numbers::large));
+    Job job = start(env);
+    uploads.awaitArrivals(2);
+    uploads.release();
+    job.awaitEnd();
+
+    assertThat(ids("t")).isEqualTo(range(1, 20));
+    assertThat(emulator.requests(Operation.WRITE_BLOCK))
+        .extracting(Request::blockId)
+        .containsOnly(0L, 1L);
+  }
+
+  @Test
+  void tasksDoNotAskForTheTunnelEndpointAgain() {
+    range(1, 6).forEach(id -> emulator.insert("p", "ds=" + id, rows(id, id)));
+    StreamExecutionEnvironment env = batch(6);
+    env.fromSource(source("p").build(), WatermarkStrategy.noWatermarks(), "p")
+        .sinkTo(sink("t").build(row -> Numbers.large(row.getLong(0))));
+    start(env).awaitEnd();
+
+    assertThat(ids("t")).isEqualTo(range(1, 6));
+    // The source's enumerator, the write's coordinator and its committer.
+    assertThat(emulator.requests(Operation.ROUTE)).hasSize(3);
   }
 
   @Test

@@ -42,6 +42,7 @@ class LostTaskManagerTest extends FlinkTest {
 
   @ParameterizedTest(name = "{0} mode, {1}, during {2} {3}")
   @CsvSource({
+    "batch, direct into t, WRITE_BLOCK, 1",
     "batch, direct into t, WRITE_BLOCK, 2",
     "batch, direct into t, COMMIT_UPLOAD, 1",
     "streaming, direct into t, COMMIT_UPLOAD, 1",
@@ -57,7 +58,13 @@ class LostTaskManagerTest extends FlinkTest {
         batch(2, "execution.runtime-mode", runtimeMode, "restart-strategy.type", "fixed-delay");
     MaxComputeSink.Builder sink = sink(table, "sink.mode", write.split(" ")[0]);
     Numbers.upTo(env, 10)
-        .sinkTo(table.equals("t") ? sink.build(Numbers::plain) : sink.build(Numbers::partitioned));
+        .sinkTo(
+            table.equals("t")
+                ? sink.build(
+                    operation == Operation.WRITE_BLOCK && nth == 2
+                        ? Numbers::large
+                        : Numbers::plain)
+                : sink.build(Numbers::partitioned));
     Job job = start(env);
 
     applied.awaitArrival();
@@ -79,11 +86,11 @@ class LostTaskManagerTest extends FlinkTest {
   void anAbandonedUploadThatLandsFailsTheJobAtOnce(boolean duringTheCommit) {
     Gate zombie = new Gate();
     emulator.faults().on(Operation.WRITE_BLOCK).once().inject(Fault.hold(zombie).afterBody());
-    // The retry reads the block list once, and then the committer does.
+    // The retry reads the block list twice, and then the committer does.
     emulator
         .faults()
         .on(duringTheCommit ? Operation.COMMIT_UPLOAD : Operation.GET_UPLOAD)
-        .nth(duringTheCommit ? 1 : 3)
+        .nth(duringTheCommit ? 1 : 4)
         .inject(Fault.run(zombie::releaseAndWait));
     StreamExecutionEnvironment env = batch(1, "restart-strategy.type", "fixed-delay");
     Numbers.upTo(env, 4)
@@ -96,7 +103,7 @@ class LostTaskManagerTest extends FlinkTest {
                 return getRuntimeContext().getTaskInfo().getAttemptNumber() == 0 ? -id : id;
               }
             })
-        .sinkTo(sink("t").build(Numbers::plain));
+        .sinkTo(sink("t").build(Numbers::large));
     Job job = start(env);
 
     zombie.awaitArrival();

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.maxcompute.connector.emulator.Emulator;
 import io.maxcompute.connector.emulator.fault.Operation;
-import io.maxcompute.connector.emulator.fault.Request;
 import io.maxcompute.connector.flink.FlinkTest;
 import java.util.List;
 import org.apache.flink.table.api.ExplainDetail;
@@ -16,7 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class SqlWriteTest extends FlinkTest {
   @Test
-  void appendsThroughOneSessionWithABlockForEachTask() {
+  void appendsThroughOneSessionAndOneBlock() {
     emulator.insert("p", "ds=a", rows(1, 30));
     emulator.insert("t", rows(0, 0));
 
@@ -24,9 +23,7 @@ class SqlWriteTest extends FlinkTest {
 
     assertThat(emulator.rows("t")).containsExactlyInAnyOrderElementsOf(rows(0, 30));
     assertThat(emulator.requests(Operation.CREATE_UPLOAD)).hasSize(1);
-    assertThat(emulator.requests(Operation.WRITE_BLOCK))
-        .extracting(Request::blockId)
-        .containsExactlyInAnyOrder(0L, 1L, 2L);
+    assertThat(emulator.requests(Operation.WRITE_BLOCK)).hasSize(1);
     assertThat(emulator.requests(Operation.COMMIT_UPLOAD)).hasSize(1);
   }
 
