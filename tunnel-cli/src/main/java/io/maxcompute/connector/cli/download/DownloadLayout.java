@@ -5,18 +5,14 @@ import io.maxcompute.connector.cli.run.Host;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.Relation;
-import io.maxcompute.connector.common.read.ScanPlanner;
 import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,16 +23,17 @@ import org.jspecify.annotations.Nullable;
  */
 record DownloadLayout(@Nullable Path path, int ranges) implements Layout {
   @Override
-  public Plan plan(MaxCompute service, Selection selection) throws IOException {
+  public Plan plan(MaxCompute service, Selection selection, Consumer<String> notices)
+      throws IOException {
     Relation relation = selection.resolve(service);
     Projection projection = selection.projection(relation, false);
     List<PartitionSpec> partitions = selection.partitions(service, relation);
-    ScanPlanner planner = new ScanPlanner(service, relation, projection);
     if (path != null && partitions.size() > 1) {
-      return new Plan(
-          projection, byPartition(path, planner, relation, partitions, selection.limit()));
+      return new PartitionFiles(service, (Relation.Table) relation, partitions, notices)
+          .plan(projection, selection.limit(), infix -> inFolder(path, infix));
     }
-    List<ReadSplit> splits = planner.plan(partitions, selection.limit(), 1);
+    List<ReadSplit> splits =
+        new SourceScan(service, relation, projection, partitions, selection.limit()).plan(notices);
     if (path != null && ranges > 1) {
       return new Plan(projection, Plan.even(splits, ranges, i -> inFolder(path, "_" + i)));
     }
@@ -65,66 +62,6 @@ record DownloadLayout(@Nullable Path path, int ranges) implements Layout {
   @Override
   public FileCompression compression() {
     return FileCompression.NONE;
-  }
-
-  private static List<Plan.Task> byPartition(
-      Path path,
-      ScanPlanner planner,
-      Relation relation,
-      List<PartitionSpec> partitions,
-      long limit) {
-    // Sessions are opened in parallel, but a SELECT's result does not tell its partitions apart.
-    boolean together =
-        relation instanceof Relation.Table table && table.info().kind().isDownloadable();
-    Map<PartitionSpec, List<ReadSplit>> planned =
-        together
-            ? planner.plan(partitions, limit, 1).stream()
-                .collect(Collectors.groupingBy(ReadSplit::partition))
-            : Map.of();
-    Map<String, Plan.Task> tasks = new LinkedHashMap<>();
-    long left = limit;
-    List<List<PartitionSpec>> groups = groups(relation, partitions, together);
-    for (int i = 0; i < groups.size() && left > 0; i++) {
-      PartitionSpec partition = groups.get(i).get(0);
-      String values =
-          relation.partitionColumns().stream()
-              .map(key -> "." + inName(partition.value(key.name())))
-              .collect(Collectors.joining());
-      Plan.Task task =
-          new Plan.Task(
-              inFolder(path, values),
-              together
-                  ? planned.getOrDefault(partition, List.of())
-                  : planner.plan(groups.get(i), left, 1));
-      if (tasks.put(task.name(), task) != null) {
-        throw new MaxComputeException(
-            "Cannot download %s: two partitions would share the file %s. Download %s by itself."
-                .formatted(relation, task.name(), partition));
-      }
-      left -= limit == ScanPlanner.NO_LIMIT ? 0 : task.rows();
-    }
-    return List.copyOf(tasks.values());
-  }
-
-  /**
-   * The partitions of each file. SQL cannot tell {@code hh=01} from {@code hh=1}, so there they
-   * share one.
-   */
-  private static List<List<PartitionSpec>> groups(
-      Relation relation, List<PartitionSpec> partitions, boolean downloadable) {
-    Map<PartitionSpec, List<PartitionSpec>> groups = new LinkedHashMap<>();
-    for (PartitionSpec partition : partitions) {
-      PartitionSpec key =
-          !downloadable && relation instanceof Relation.Table table
-              ? table.info().canonical(partition)
-              : partition;
-      groups.computeIfAbsent(key, unused -> new ArrayList<>()).add(partition);
-    }
-    return List.copyOf(groups.values());
-  }
-
-  private static String inName(String value) {
-    return value.replace(':', ';').replace('.', ',').replace("/", "%2F").replace("\\", "%5C");
   }
 
   private static String inFolder(Path path, String infix) {

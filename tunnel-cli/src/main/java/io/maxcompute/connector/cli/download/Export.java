@@ -19,6 +19,7 @@ import io.maxcompute.connector.common.config.FrontEnd;
 import io.maxcompute.connector.common.config.Operation;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.ScanReader;
 import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.type.Column;
@@ -144,7 +145,7 @@ public final class Export implements Transfer {
       removePartsFrom(task, 1);
     }
     session.delete(Checkpoint.PREFIX);
-    Plan plan = layout.plan(run.service(), selection);
+    Plan plan = layout.plan(run.service(), selection, run.reporter()::say);
     format.checkCarries(plan.projection().output(), format.charset());
     session.write(PLAN, plan.toBytes());
     return plan;
@@ -152,8 +153,13 @@ public final class Export implements Transfer {
 
   private void write(Run run, Plan plan, int index, Progress progress) throws IOException {
     Plan.Task task = plan.tasks().get(index);
-    List<Column> columns = plan.projection().download();
-    RowPrinter printer = new RowPrinter(plan.projection(), dialect, format);
+    // One plan gave all splits of a task, so they share their transport.
+    Projection projection =
+        task.splits().isEmpty()
+            ? plan.projection()
+            : plan.projection().over(task.splits().get(0).transport());
+    List<Column> columns = projection.download();
+    RowPrinter printer = new RowPrinter(projection, dialect, format);
     long start = System.nanoTime();
     long localNanos = 0;
     try (Output output = open(run, task, index, printer);

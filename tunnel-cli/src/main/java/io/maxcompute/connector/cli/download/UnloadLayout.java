@@ -8,7 +8,6 @@ import io.maxcompute.connector.cli.run.Host;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.Relation;
-import io.maxcompute.connector.common.read.ScanPlanner;
 import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.service.MaxCompute;
 import java.io.IOException;
@@ -16,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -57,13 +57,19 @@ record UnloadLayout(
   }
 
   @Override
-  public Plan plan(MaxCompute service, Selection selection) throws IOException {
+  public Plan plan(MaxCompute service, Selection selection, Consumer<String> notices)
+      throws IOException {
     refuseEarlierFiles();
     Relation relation = selection.resolve(service);
     Projection projection = selection.projection(relation, true);
     List<ReadSplit> splits =
-        new ScanPlanner(service, relation, projection)
-            .plan(selection.partitions(service, relation), selection.limit(), 1);
+        new SourceScan(
+                service,
+                relation,
+                projection,
+                selection.partitions(service, relation),
+                selection.limit())
+            .plan(notices);
     long rows = ReadSplit.countRows(splits);
     int tasks =
         selection.mayBeOrdered(relation) && !splitsOrdered
