@@ -3,23 +3,30 @@ package io.maxcompute.connector.spark;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.PublicApi;
 import io.maxcompute.connector.common.service.Ddl;
+import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.Namespace;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.table.TimePartitioning;
 import io.maxcompute.connector.spark.convert.SparkTypes;
 import io.maxcompute.connector.spark.runtime.InsertClause;
+import io.maxcompute.connector.spark.runtime.RelationCache;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchFunctionException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 import org.apache.spark.sql.connector.catalog.FunctionCatalog;
 import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.NamespaceChange;
 import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
+import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
@@ -28,22 +35,87 @@ import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
 
 /** A MaxCompute project as a Spark catalog: set {@code spark.sql.catalog.mc} to this class. */
 @SuppressWarnings("deprecation") // Spark 3.5 requires the forms that take a StructType.
 @PublicApi
-public final class MaxComputeCatalog extends NamespaceCatalog
-    implements StagingTableCatalog, FunctionCatalog {
+public final class MaxComputeCatalog
+    implements StagingTableCatalog, SupportsNamespaces, FunctionCatalog {
+  private @Nullable CatalogSettings settings;
+
+  @Override
+  public void initialize(String name, CaseInsensitiveStringMap options) {
+    settings = new CatalogSettings(name, options.asCaseSensitiveMap());
+    // Wrong options fail here, and not in some later statement.
+    settings.service();
+  }
+
+  @Override
+  public String name() {
+    String name = settings().name();
+    // Spark asks for the name just before each look into its cache, and calls nothing else on a
+    // hit.
+    RelationCache.forget(name);
+    return name;
+  }
+
+  @Override
+  public String[] defaultNamespace() {
+    return namespaces().defaultNamespace();
+  }
+
+  @Override
+  public boolean namespaceExists(String[] levels) {
+    return namespaces().exists(levels);
+  }
+
+  @Override
+  public String[][] listNamespaces() {
+    return namespaces().list();
+  }
+
+  @Override
+  public String[][] listNamespaces(String[] parent) throws NoSuchNamespaceException {
+    return namespaces().list(parent);
+  }
+
+  @Override
+  public Map<String, String> loadNamespaceMetadata(String[] levels)
+      throws NoSuchNamespaceException {
+    namespaces().existing(levels);
+    return Map.of();
+  }
+
+  @Override
+  public void createNamespace(String[] levels, Map<String, String> properties)
+      throws NamespaceAlreadyExistsException {
+    namespaces().create(levels, properties);
+  }
+
+  @Override
+  public void alterNamespace(String[] levels, NamespaceChange... changes) {
+    throw new MaxComputeException(
+        "Cannot alter " + String.join(".", levels) + " from Spark. Use the MaxCompute console.");
+  }
+
+  @Override
+  public boolean dropNamespace(String[] levels, boolean cascade)
+      throws NoSuchNamespaceException, NonEmptyNamespaceException {
+    return namespaces().drop(levels, cascade);
+  }
+
   @Override
   public Identifier[] listTables(String[] namespace) throws NoSuchNamespaceException {
-    return service().tables().list(existing(namespace)).stream()
+    return service().tables().list(namespaces().existing(namespace)).stream()
         .map(table -> Identifier.of(namespace, table.name()))
         .toArray(Identifier[]::new);
   }
 
   @Override
   public Table loadTable(Identifier name) throws NoSuchTableException {
-    return new CatalogTable(service(), describe(name), options());
+    return new CatalogTable(service(), describe(name), settings().options());
   }
 
   /**
@@ -63,8 +135,8 @@ public final class MaxComputeCatalog extends NamespaceCatalog
                             table.partitionColumns().get(0).name(), table.allColumns().size()))
                 .isPresent();
     return keyLeftOut
-        ? new CatalogTable(service(), table, table.columns(), options())
-        : new CatalogTable(service(), table, options());
+        ? new CatalogTable(service(), table, table.columns(), settings().options())
+        : new CatalogTable(service(), table, settings().options());
   }
 
   @Override
@@ -75,7 +147,7 @@ public final class MaxComputeCatalog extends NamespaceCatalog
     service()
         .ddl()
         .create(table, TableProperties.definition(table, schema, partitioning, properties), false);
-    return new CatalogTable(service(), service().tables().describe(table), options());
+    return new CatalogTable(service(), service().tables().describe(table), settings().options());
   }
 
   @Override
@@ -101,7 +173,7 @@ public final class MaxComputeCatalog extends NamespaceCatalog
     Optional<TableInfo> existing = find(name);
     existing.ifPresent(Ddl::checkReplaceable);
     return stage(
-        existing(name.namespace()).table(name.name()),
+        namespaces().existing(name.namespace()).table(name.name()),
         schema,
         partitioning,
         properties,
@@ -169,7 +241,8 @@ public final class MaxComputeCatalog extends NamespaceCatalog
       throw new TableAlreadyExistsException(target);
     }
     Namespace namespace =
-        resolve(target.namespace())
+        namespaces()
+            .resolve(target.namespace())
             .orElseThrow(
                 () ->
                     new MaxComputeException(
@@ -197,7 +270,8 @@ public final class MaxComputeCatalog extends NamespaceCatalog
   }
 
   private Optional<TableInfo> find(Identifier name) {
-    return resolve(name.namespace())
+    return namespaces()
+        .resolve(name.namespace())
         .filter(namespace -> TableId.isName(name.name()))
         .flatMap(namespace -> service().tables().find(namespace.table(name.name())));
   }
@@ -211,6 +285,18 @@ public final class MaxComputeCatalog extends NamespaceCatalog
     if (tableExists(name)) {
       throw new TableAlreadyExistsException(name);
     }
-    return existing(name.namespace()).table(name.name());
+    return namespaces().existing(name.namespace()).table(name.name());
+  }
+
+  private CatalogSettings settings() {
+    return Objects.requireNonNull(settings);
+  }
+
+  private MaxCompute service() {
+    return settings().service();
+  }
+
+  private CatalogNamespaces namespaces() {
+    return new CatalogNamespaces(settings());
   }
 }

@@ -6,6 +6,7 @@ import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.table.Sql;
 import io.maxcompute.connector.spark.convert.SparkTypes;
 import io.maxcompute.connector.spark.read.MaxComputeScanBuilder;
+import io.maxcompute.connector.spark.read.ScanRules;
 import io.maxcompute.connector.spark.runtime.InsertClause;
 import io.maxcompute.connector.spark.runtime.SparkSettings;
 import io.maxcompute.connector.spark.write.MaxComputeWriteBuilder;
@@ -54,6 +55,7 @@ abstract class MaxComputeTable implements SupportsRead, SupportsWrite {
     this.relation = relation;
     this.schema = schema;
     this.options = options;
+    ScanRules.register();
   }
 
   /**
@@ -121,7 +123,7 @@ abstract class MaxComputeTable implements SupportsRead, SupportsWrite {
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap given) {
-    return new MaxComputeScanBuilder(
+    return MaxComputeScanBuilder.create(
         SparkSettings.over(settings, given.asCaseSensitiveMap()),
         relation,
         SparkTypes.asPlanned(readableSchema()));

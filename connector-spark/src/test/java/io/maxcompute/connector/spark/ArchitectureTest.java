@@ -5,6 +5,7 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -29,11 +30,38 @@ class ArchitectureTest {
     noClasses()
         .that()
         .haveNameNotMatching(
-            ".*\\.(ScalaCollections|CatalystScanBuilder|MaxComputeScanBuilder|SparkTypes"
+            ".*\\.(ScalaCollections|CatalystScanBuilder|ScanOptimizer|SparkTypes"
                 + "|SqlText|InsertClause|RelationCache)")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("scala..")
+        .check(CLASSES);
+  }
+
+  /** A new use needs its reason here, and a test that fails when Spark changes it. */
+  @Test
+  void usesSparksPlannerAndExecutionOnlyWhereListed() {
+    List<String> users =
+        List.of(
+            // Filters with their casts and functions. There is a fallback to the public interface.
+            "CatalystScanBuilder",
+            // A LIMIT above a filter, and subqueries. Without it a scan only opens more sessions.
+            "ScanOptimizer",
+            // What Spark does not tell a connector about a statement.
+            "InsertClause",
+            "SqlText",
+            "RelationCache",
+            // Spark's spilling sorter, and its vector for a partition's value.
+            "DeduplicatingWriter",
+            "ColumnarBuffer",
+            "PartitionRows");
+    noClasses()
+        .that()
+        .haveNameNotMatching(".*\\.(" + String.join("|", users) + ")(\\$.*)?")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(
+            "org\\.apache\\.spark\\.sql\\.(execution|catalyst\\.(plans|rules|trees|parser))\\..*|.*\\.AnalysisContext")
         .check(CLASSES);
   }
 

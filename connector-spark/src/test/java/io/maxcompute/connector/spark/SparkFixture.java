@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -22,7 +23,10 @@ import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.api.java.UDF0;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.streaming.StreamingQuery;
+import org.apache.spark.sql.types.DataTypes;
 import org.assertj.core.api.AbstractStringAssert;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
@@ -51,6 +55,12 @@ abstract class SparkFixture {
           .config(
               "spark.sql.warehouse.dir", Path.of("target/warehouse").toAbsolutePath().toString())
           .getOrCreate();
+
+  private static final String BULK =
+      new Random(1)
+          .ints(1_100_000, '!', '~')
+          .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
+          .toString();
 
   SparkSession spark;
 
@@ -97,6 +107,12 @@ abstract class SparkFixture {
   /** Rows for table t with the ids {@code first} to {@code last}. */
   Dataset<Row> range(long first, long last, int tasks) {
     return spark.range(first, last + 1, 1, tasks).selectExpr("id", "concat('v', id) AS v");
+  }
+
+  /** Makes each row too large to travel with its task's result, so that the task sends a block. */
+  static Dataset<Row> bulky(Dataset<Row> rows) {
+    return rows.withColumn(
+        "v", functions.udf((UDF0<String>) () -> BULK, DataTypes.StringType).apply());
   }
 
   Dataset<Row> values(String columns, String rows) {

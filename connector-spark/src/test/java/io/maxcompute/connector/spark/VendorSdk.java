@@ -3,6 +3,7 @@ package io.maxcompute.connector.spark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.aliyun.odps.Odps;
+import com.aliyun.odps.PartitionSpec;
 import com.aliyun.odps.account.AliyunAccount;
 import com.aliyun.odps.data.Binary;
 import com.aliyun.odps.data.Char;
@@ -36,10 +37,11 @@ import java.util.stream.IntStream;
  * them.
  */
 final class VendorSdk {
+  private final Odps odps;
   private final TableTunnel tunnel;
 
   VendorSdk(Emulator emulator) {
-    Odps odps = new Odps(new AliyunAccount(Emulator.ACCESS_KEY_ID, Emulator.ACCESS_KEY_SECRET));
+    odps = new Odps(new AliyunAccount(Emulator.ACCESS_KEY_ID, Emulator.ACCESS_KEY_SECRET));
     odps.setEndpoint(emulator.endpoint());
     odps.setDefaultProject(Emulator.PROJECT);
     tunnel = new TableTunnel(odps);
@@ -47,6 +49,21 @@ final class VendorSdk {
   }
 
   void write(String table, List<List<Object>> rows) throws Exception {
+    upload(table, rows).commit();
+  }
+
+  /** In seconds since 1970. */
+  long changeTime(String table, String partition) {
+    return odps.tables()
+            .get(table)
+            .getPartition(new PartitionSpec(partition))
+            .getLastDataModifiedTime()
+            .getTime()
+        / 1000;
+  }
+
+  /** Sends the rows as block 0, and leaves the session open. */
+  TableTunnel.UploadSession upload(String table, List<List<Object>> rows) throws Exception {
     TableTunnel.UploadSession session = tunnel.createUploadSession(Emulator.PROJECT, table);
     try (RecordWriter writer = session.openRecordWriter(0)) {
       for (List<Object> values : rows) {
@@ -57,7 +74,7 @@ final class VendorSdk {
         writer.write(record);
       }
     }
-    session.commit();
+    return session;
   }
 
   List<List<Object>> read(String table) throws Exception {

@@ -48,10 +48,10 @@ class WriteFaultTest extends SparkFixture {
         emulator
             .faults()
             .on(Operation.WRITE_BLOCK)
-            .block(2)
+            .block(8)
             .inject(Fault.error(500, "InternalServerError"));
 
-    assertFailure(() -> append(range(1, 6, 3)).option("retry.timeout", "100ms").save("t"))
+    assertFailure(() -> append(bulky(range(1, 3, 3))).option("retry.timeout", "100ms").save("t"))
         .contains("InternalServerError", "demo.t");
     assertThat(stored("t")).isEmpty();
 
@@ -87,19 +87,22 @@ class WriteFaultTest extends SparkFixture {
 
   @Test
   void aRetryWithoutRowsBlanksTheBlockOfTheFirstAttempt() {
-    emulator
-        .faults()
-        .on(Operation.WRITE_BLOCK)
-        .block(0)
-        .once()
-        .inject(Fault.drop().afterApplying());
+    Rule lost =
+        emulator
+            .faults()
+            .on(Operation.WRITE_BLOCK)
+            .block(0)
+            .once()
+            .inject(Fault.drop().afterApplying());
     Dataset<Row> firstTryOnly =
-        range(1, 4, 2)
+        bulky(range(1, 4, 2))
             .filter(
                 (FilterFunction<Row>)
                     values -> values.getLong(0) > 2 || TaskContext.get().attemptNumber() == 0);
 
     append(firstTryOnly).option("retry.timeout", "0s").save("t");
+
+    assertThat(lost.hits()).isOne();
 
     assertThat(storedIds("t")).containsExactly(3L, 4L);
   }
@@ -107,12 +110,12 @@ class WriteFaultTest extends SparkFixture {
   @Test
   void aZombieThatLandsBeforeTheCommitFailsTheJobWithTheTableUnchanged() {
     Gate zombie = new Gate();
-    // The second attempt lists the blocks for its receipt, and then the driver does.
+    // The second attempt lists the blocks before and after its upload, and then the driver does.
     emulator
         .faults()
         .on(Operation.GET_UPLOAD)
         .when(request -> "true".equals(request.params().get("getblockid")))
-        .nth(2)
+        .nth(3)
         .inject(Fault.run(zombie::releaseAndWait));
 
     assertFailure(() -> writePastAZombie(zombie))
@@ -126,7 +129,9 @@ class WriteFaultTest extends SparkFixture {
     writePastAZombie(zombie);
     zombie.releaseAndWait();
 
-    assertThat(stored("t")).containsExactly("4,x", "3,x", "2,x", "1,x");
+    assertThat(emulator.rows("t"))
+        .extracting(values -> values.get(0))
+        .containsExactly(4L, 3L, 2L, 1L);
   }
 
   /**
@@ -148,7 +153,7 @@ class WriteFaultTest extends SparkFixture {
                     },
                 Encoders.LONG())
             .selectExpr("value AS id", "'x' AS v");
-    CompletableFuture<Void> job = inBackground(() -> append(rows).save("t"));
+    CompletableFuture<Void> job = inBackground(() -> append(bulky(rows)).save("t"));
     zombie.awaitArrival();
     spark.sparkContext().killTaskAttempt(FIRST_ATTEMPT.get(), false, "it is slow");
     job.join();
@@ -193,7 +198,7 @@ class WriteFaultTest extends SparkFixture {
         .faults()
         .on(Operation.WRITE_BLOCK)
         .inject(Fault.delay(Duration.ofMillis(100)).afterBody());
-    append(range(1, 8, 8)).save("t");
+    append(bulky(range(1, 8, 8))).save("t");
     assertThat(storedIds("t")).isEqualTo(sequence(1, 8));
 
     emulator.limits().concurrentTransfers(0);

@@ -16,15 +16,15 @@ import org.junit.jupiter.api.Test;
 
 class WriteTest extends SparkFixture {
   @Test
-  void appendsThroughOneSessionWithABlockForEachTask() {
+  void appendsThroughOneSessionWithABlockForEachLargeOutputAndOneForTheRest() {
     insert("t", "", 1, 3);
-    append(range(4, 9, 3)).save("t");
+    append(range(4, 7, 2).union(bulky(range(8, 9, 2)))).save("t");
 
     assertThat(storedIds("t")).isEqualTo(sequence(1, 9));
     assertThat(emulator.requests(Operation.CREATE_UPLOAD, Operation.COMMIT_UPLOAD)).hasSize(2);
     assertThat(emulator.requests(Operation.WRITE_BLOCK))
         .extracting(Request::blockId)
-        .containsExactlyInAnyOrder(0L, 1L, 2L);
+        .containsExactlyInAnyOrder(0L, 8L, 12L);
     assertThat(emulator.sqlRuns()).isEmpty();
   }
 
@@ -130,7 +130,7 @@ class WriteTest extends SparkFixture {
           }
         };
     spark.sparkContext().addSparkListener(listener);
-    append(range(1, 77, 2)).save("t");
+    append(range(1, 76, 2).union(bulky(range(77, 77, 1)))).save("t");
     await(
         "the stage is reported",
         () -> Long.valueOf(77).equals(shown.get("MaxCompute rows transferred")));

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import io.maxcompute.connector.common.config.Settings;
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -14,8 +15,9 @@ import java.util.Map;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -23,10 +25,10 @@ import org.junit.jupiter.api.io.TempDir;
 class TlsTest {
   private static final String PASSWORD = "only-a-test";
   private static SSLContext trusting;
-  private static HttpsServer server;
+  private HttpsServer server;
 
   @BeforeAll
-  static void startServer(@TempDir Path folder) throws Exception {
+  static void makeCertificate(@TempDir Path folder) throws Exception {
     Path file = folder.resolve("keys.p12");
     String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
     Process process =
@@ -52,6 +54,11 @@ class TlsTest {
     trust.init(store);
     trusting = SSLContext.getInstance("TLS");
     trusting.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
+  }
+
+  /** A port for each test, so that none gets the pooled connection of another. */
+  @BeforeEach
+  void startServer() throws IOException {
     server = HttpsServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
     server.setHttpsConfigurator(new HttpsConfigurator(trusting));
     server.createContext(
@@ -67,8 +74,8 @@ class TlsTest {
     server.start();
   }
 
-  @AfterAll
-  static void stopServer() {
+  @AfterEach
+  void stopServer() {
     server.stop(0);
   }
 
@@ -91,7 +98,7 @@ class TlsTest {
             ServiceException.class, e -> assertThat(e.kind()).isEqualTo(Failure.PERMANENT));
   }
 
-  private static String send(String host) {
+  private String send(String host) {
     String endpoint = "https://" + host + ":" + server.getAddress().getPort();
     Settings settings =
         Settings.of(Map.of("endpoint", endpoint, "access-key-id", "a", "access-key-secret", "b"));

@@ -1,10 +1,13 @@
 package io.maxcompute.connector.spark.read;
 
+import io.maxcompute.connector.common.read.ScanKind;
 import io.maxcompute.connector.common.read.split.ReadSplit;
+import io.maxcompute.connector.common.read.split.Transport;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.InputPartition;
@@ -18,9 +21,28 @@ import org.apache.spark.sql.types.StructType;
  * with the rows. It is no {@code LocalScan}, because that would open the sessions under EXPLAIN.
  *
  * @param source a scan of no columns
+ * @param fromTheEnds whether the first partition with rows from each end gives the answer
  */
-record AggregateScan(MaxComputeScan source, PushedAggregate aggregate) implements Scan, Batch {
+record AggregateScan(MaxComputeScan source, PushedAggregate aggregate, boolean fromTheEnds)
+    implements Scan, Batch {
   private record Answer(List<InternalRow> rows) implements InputPartition {}
+
+  /** Empty if the partitions will be read by SQL, which counts their rows only as a whole. */
+  static Optional<Scan> of(MaxComputeScan rows, PushedAggregate aggregate) {
+    ScanSpec spec = rows.spec().withSchema(new StructType());
+    MaxComputeScan counted = rows.with(spec.withKind(ScanKind.COUNTED));
+    if (aggregate.onlyCounts()) {
+      return Optional.of(new AggregateScan(counted, aggregate, false));
+    }
+    MaxComputeScan byPartition = rows.with(spec.withKind(ScanKind.BY_PARTITION));
+    boolean fromTheEnds =
+        !aggregate.bounds().isEmpty()
+            && aggregate.bounds().stream()
+                .allMatch(bound -> bound.isDecidedBy(byPartition.partitions()));
+    return (fromTheEnds ? byPartition : counted).transport() == Transport.TUNNEL
+        ? Optional.of(new AggregateScan(byPartition, aggregate, fromTheEnds))
+        : Optional.empty();
+  }
 
   @Override
   public StructType readSchema() {
@@ -46,7 +68,7 @@ record AggregateScan(MaxComputeScan source, PushedAggregate aggregate) implement
   @Override
   public InputPartition[] planInputPartitions() {
     Map<PartitionSpec, Long> counts = new LinkedHashMap<>();
-    for (ReadSplit split : source.splits()) {
+    for (ReadSplit split : fromTheEnds ? source.splitsAt(aggregate.bounds()) : source.splits()) {
       counts.merge(split.partition(), ReadSplit.countRows(List.of(split)), Long::sum);
     }
     return new InputPartition[] {new Answer(aggregate.rows(counts))};

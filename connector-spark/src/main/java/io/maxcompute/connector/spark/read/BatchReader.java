@@ -1,8 +1,8 @@
 package io.maxcompute.connector.spark.read;
 
-import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.http.Threads;
+import io.maxcompute.connector.common.read.OpeningSplits;
 import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.ScanReader;
 import io.maxcompute.connector.common.read.split.ReadSplit;
@@ -10,10 +10,7 @@ import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.spark.runtime.Tasks;
 import io.maxcompute.connector.spark.runtime.TransferMetrics;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Objects;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -38,13 +35,15 @@ final class BatchReader implements PartitionReader<ColumnarBatch> {
   private volatile boolean closed;
 
   // Used by whichever thread is filling a batch.
-  private final Iterator<ReadSplit> splits;
+  private final OpeningSplits splits;
   private final ScanReader reader;
   private PartitionSpec partition = PartitionSpec.NONE;
 
-  BatchReader(Settings settings, StructType schema, Projection projection, List<ReadSplit> splits) {
-    this.splits = splits.iterator();
+  BatchReader(Settings settings, StructType schema, Projection scanned, List<ReadSplit> planned) {
+    // The splits of a task share their transport.
+    Projection projection = scanned.over(planned.get(0).transport());
     service = Tasks.connect(settings, () -> closed);
+    splits = new OpeningSplits(service, projection, planned);
     downloads = !projection.download().isEmpty();
     reader = new ScanReader(service, projection.download());
     current = new ColumnarBuffer(schema, projection);
@@ -54,7 +53,7 @@ final class BatchReader implements PartitionReader<ColumnarBatch> {
   @Override
   public boolean next() {
     ColumnarBuffer used = current;
-    if (!(spareFilled == null ? fill(spare) : await(spareFilled))) {
+    if (!(spareFilled == null ? fill(spare) : Threads.await(spareFilled, "read"))) {
       return false;
     }
     current = spare;
@@ -84,12 +83,17 @@ final class BatchReader implements PartitionReader<ColumnarBatch> {
     }
     closed = true;
     if (spareFilled == null) {
-      reader.close();
+      release();
     } else {
       // After the batch under way, whose wait for the service now ends.
-      decoder.execute(reader::close);
+      decoder.execute(this::release);
     }
     decoder.shutdown();
+  }
+
+  private void release() {
+    splits.close();
+    reader.close();
   }
 
   private boolean fill(ColumnarBuffer batch) {
@@ -102,18 +106,5 @@ final class BatchReader implements PartitionReader<ColumnarBatch> {
       partition = split.partition();
     }
     return true;
-  }
-
-  private static boolean await(Future<Boolean> filled) {
-    try {
-      return filled.get();
-    } catch (InterruptedException e) {
-      throw MaxComputeException.interrupted("read");
-    } catch (ExecutionException e) {
-      if (e.getCause() instanceof Error fatal) {
-        throw fatal;
-      }
-      throw (RuntimeException) Objects.requireNonNull(e.getCause());
-    }
   }
 }

@@ -1,10 +1,17 @@
 package io.maxcompute.connector.spark.read;
 
 import io.maxcompute.connector.spark.runtime.ScalaCollections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.read.SupportsPushDownAggregates;
+import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
 import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
 import org.apache.spark.sql.execution.datasources.NoopCache$;
 import org.apache.spark.sql.execution.datasources.PartitionSpec;
@@ -17,9 +24,18 @@ import scala.collection.immutable.Map$;
  * Receives filters as Catalyst expressions, since their public forms drop casts and functions. Up
  * to 4.0 Spark offers them only to a file source, so this is one, of no files.
  */
-abstract class CatalystScanBuilder extends FileScanBuilder {
-  CatalystScanBuilder() {
+final class CatalystScanBuilder extends FileScanBuilder
+    implements SupportsPushDownAggregates, SupportsPushDownLimit {
+  private final MaxComputeScanBuilder builder;
+
+  private CatalystScanBuilder(MaxComputeScanBuilder builder) {
     super(SparkSession.active(), noFiles(), new StructType());
+    this.builder = builder;
+  }
+
+  /** Throws a {@link LinkageError} on a Spark whose classes differ. */
+  static ScanBuilder around(MaxComputeScanBuilder builder) {
+    return new CatalystScanBuilder(builder);
   }
 
   private static InMemoryFileIndex noFiles() {
@@ -34,25 +50,56 @@ abstract class CatalystScanBuilder extends FileScanBuilder {
   }
 
   /** Returns the conditions that Spark must still check. */
-  abstract List<Expression> push(List<Expression> conditions);
+  private List<Expression> push(List<Expression> conditions) {
+    if (builder.keys().isEmpty()) {
+      return conditions;
+    }
+    Map<Expression, PartitionFilter> filters = new LinkedHashMap<>();
+    for (Expression condition : conditions) {
+      PartitionFilter.impliedBy(condition, builder.keys())
+          .ifPresent(filter -> filters.put(condition, filter));
+    }
+    builder.prune(filters.values());
+    return conditions.stream()
+        .filter(each -> !(filters.containsKey(each) && filters.get(each).settles(each)))
+        .toList();
+  }
 
   /** The inherited method under Scala 2.13. */
   @SuppressWarnings("MissingOverride")
-  public final scala.collection.immutable.Seq<Expression> pushFilters(
+  public scala.collection.immutable.Seq<Expression> pushFilters(
       scala.collection.immutable.Seq<Expression> filters) {
     return ScalaCollections.toScala(push(ScalaCollections.toJava(filters)));
   }
 
   /** The inherited method under Scala 2.12. */
   @SuppressWarnings("MissingOverride")
-  public final scala.collection.Seq<Expression> pushFilters(
-      scala.collection.Seq<Expression> filters) {
+  public scala.collection.Seq<Expression> pushFilters(scala.collection.Seq<Expression> filters) {
     return ScalaCollections.toScala(push(ScalaCollections.toJava(filters)));
   }
 
   @Override
-  public final Predicate[] pushedFilters() {
-    // Spark only logs these. The scan's description shows the filters.
-    return new Predicate[0];
+  public Predicate[] pushedFilters() {
+    return builder.pushedPredicates();
+  }
+
+  @Override
+  public void pruneColumns(StructType required) {
+    builder.pruneColumns(required);
+  }
+
+  @Override
+  public boolean pushAggregation(Aggregation aggregation) {
+    return builder.pushAggregation(aggregation);
+  }
+
+  @Override
+  public boolean pushLimit(int rows) {
+    return builder.pushLimit(rows);
+  }
+
+  @Override
+  public Scan build() {
+    return builder.build();
   }
 }

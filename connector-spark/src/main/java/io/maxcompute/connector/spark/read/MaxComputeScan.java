@@ -3,21 +3,24 @@ package io.maxcompute.connector.spark.read;
 import io.maxcompute.connector.common.config.FrontEnd;
 import io.maxcompute.connector.common.config.Operation;
 import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.filter.PartitionPruner;
+import io.maxcompute.connector.common.read.KeyBound;
 import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.read.ScanEstimate;
 import io.maxcompute.connector.common.read.ScanPlanner;
 import io.maxcompute.connector.common.read.split.ReadSplit;
+import io.maxcompute.connector.common.read.split.Transport;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.spark.convert.SparkTypes;
 import io.maxcompute.connector.spark.runtime.DriverClient;
 import io.maxcompute.connector.spark.runtime.TransferMetrics;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
-import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
@@ -39,35 +42,40 @@ final class MaxComputeScan
   private record Estimate(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {}
 
   private final DriverClient client;
+  private final ScanSpec spec;
   private final Relation relation;
   private final StructType schema;
   private final Projection projection;
   private final ScanPlanner planner;
-  private final List<String> filters;
+
   private final long limit;
   private final int parallelism = SparkSession.active().sparkContext().defaultParallelism();
   private @Nullable List<PartitionSpec> selected;
   private @Nullable List<PartitionSpec> afterRuntimeFilters;
   private @Nullable Statistics statistics;
+  private volatile boolean streaming;
 
-  /**
-   * @param selected null when the partitions have not been listed, as for a stream
-   */
-  MaxComputeScan(
-      DriverClient client,
-      Relation relation,
-      StructType schema,
-      @Nullable List<PartitionSpec> selected,
-      List<String> filters,
-      long limit) {
+  MaxComputeScan(DriverClient client, ScanSpec spec) {
     this.client = client;
-    this.relation = relation;
-    this.schema = schema;
-    this.selected = selected;
-    this.filters = filters;
-    this.limit = limit;
+    this.spec = spec;
+    relation = spec.relation();
+    schema = spec.schema();
+    selected = spec.partitions();
+    limit = spec.limit();
     projection = Projection.of(relation, List.of(schema.fieldNames()));
-    planner = new ScanPlanner(client.service(), relation, projection);
+    planner = new ScanPlanner(client.service(), relation, projection, spec.kind());
+  }
+
+  ScanSpec spec() {
+    return spec;
+  }
+
+  MaxComputeScan with(ScanSpec other) {
+    return new MaxComputeScan(client, other);
+  }
+
+  MaxComputeScan pruned(Collection<PartitionFilter> filters) {
+    return with(spec.pruned(client.service(), filters));
   }
 
   @Override
@@ -78,8 +86,9 @@ final class MaxComputeScan
   @Override
   public String description() {
     return "MaxCompute"
-        + (relation.partitionColumns().isEmpty() ? "" : " PartitionFilters: " + filters)
-        + (limit == ScanPlanner.NO_LIMIT ? "" : " Limit: " + limit);
+        + (relation.partitionColumns().isEmpty() ? "" : " PartitionFilters: " + spec.filters())
+        + (limit == ScanPlanner.NO_LIMIT ? "" : " Limit: " + limit)
+        + (streaming ? "" : " Transport: " + planner.explain(partitions(), limit));
   }
 
   @Override
@@ -120,11 +129,9 @@ final class MaxComputeScan
 
   @Override
   public synchronized void filter(Predicate[] runtimeFilters) {
-    Stream<PartitionSpec> left = selected().stream();
-    for (Predicate filter : runtimeFilters) {
-      left = left.filter(RuntimeFilters.toTest(filter, relation.partitionColumns()));
-    }
-    afterRuntimeFilters = left.toList();
+    PartitionPruner pruner =
+        new PartitionPruner(SparkFilters.translate(runtimeFilters), relation.partitionColumns());
+    afterRuntimeFilters = selected().stream().filter(pruner::mayMatch).toList();
   }
 
   @Override
@@ -143,9 +150,20 @@ final class MaxComputeScan
     return ReadTask.of(planner.pack(splits(), parallelism));
   }
 
-  synchronized List<ReadSplit> splits() {
-    List<PartitionSpec> partitions = afterRuntimeFilters == null ? selected() : afterRuntimeFilters;
-    return client.cancellably(() -> planner.plan(partitions, limit, parallelism));
+  List<ReadSplit> splits() {
+    return client.cancellably(() -> planner.plan(partitions(), limit, parallelism));
+  }
+
+  List<ReadSplit> splitsAt(List<KeyBound> bounds) {
+    return client.cancellably(() -> planner.planBounds(partitions(), bounds));
+  }
+
+  Transport transport() {
+    return planner.transport(partitions(), limit);
+  }
+
+  synchronized List<PartitionSpec> partitions() {
+    return afterRuntimeFilters == null ? selected() : afterRuntimeFilters;
   }
 
   @Override
@@ -155,6 +173,7 @@ final class MaxComputeScan
 
   @Override
   public MicroBatchStream toMicroBatchStream(String checkpointLocation) {
+    streaming = true;
     Settings settings =
         client.service().settings().forOperation(FrontEnd.SPARK, Operation.STREAM_READ);
     return new PartitionStream(
@@ -180,7 +199,8 @@ final class MaxComputeScan
         && client.service().settings().equals(that.client.service().settings())
         && schema.equals(that.schema)
         && limit == that.limit
-        && Objects.equals(selected, that.selected);
+        && spec.kind() == that.spec.kind()
+        && Objects.equals(spec.partitions(), that.spec.partitions());
   }
 
   @Override

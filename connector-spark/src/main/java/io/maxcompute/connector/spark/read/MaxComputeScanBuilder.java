@@ -1,102 +1,117 @@
 package io.maxcompute.connector.spark.read;
 
 import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.filter.PartitionPruner;
 import io.maxcompute.connector.common.read.Relation;
-import io.maxcompute.connector.common.read.ScanPlanner;
-import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.spark.convert.DeclaredTypes;
 import io.maxcompute.connector.spark.runtime.DriverClient;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
+import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.read.SupportsPushDownAggregates;
 import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
+import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
+import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Takes columns, partition filters, counts and a limit from the optimiser. */
-public final class MaxComputeScanBuilder extends CatalystScanBuilder
-    implements SupportsPushDownAggregates, SupportsPushDownLimit {
+/** Takes columns, partition filters, aggregates and a limit, through Spark's public interfaces. */
+public final class MaxComputeScanBuilder
+    implements SupportsPushDownRequiredColumns,
+        SupportsPushDownV2Filters,
+        SupportsPushDownAggregates,
+        SupportsPushDownLimit {
+  private static final Logger LOG = LoggerFactory.getLogger(MaxComputeScanBuilder.class);
+
   private final DriverClient client;
   private final Relation relation;
   private final StructType tableSchema;
-  private final List<String> pruning = new ArrayList<>();
-  private StructType readSchema;
-  private @Nullable List<PartitionSpec> partitions;
-  private @Nullable PushedAggregate aggregate;
-  private long limit = ScanPlanner.NO_LIMIT;
+  private ScanSpec spec;
+  private @Nullable Scan aggregated;
 
-  public MaxComputeScanBuilder(Settings settings, Relation relation, StructType schema) {
+  private MaxComputeScanBuilder(Settings settings, Relation relation, StructType schema) {
     DeclaredTypes.check(schema, relation.allColumns(), relation.toString());
     this.client = new DriverClient(settings);
     this.relation = relation;
     this.tableSchema = schema;
-    this.readSchema = schema;
+    spec = ScanSpec.of(relation, schema);
+  }
+
+  /** A builder that takes Catalyst's filters too, if this Spark has the classes for that. */
+  public static ScanBuilder create(Settings settings, Relation relation, StructType schema) {
+    MaxComputeScanBuilder builder = new MaxComputeScanBuilder(settings, relation, schema);
+    try {
+      return CatalystScanBuilder.around(builder);
+    } catch (LinkageError e) {
+      LOG.warn(
+          "On this version of Spark, only plain comparisons prune the partitions of {}: {}",
+          relation,
+          e.toString());
+      return builder;
+    }
   }
 
   @Override
   public void pruneColumns(StructType required) {
     // Tunnel sends whole columns, so nested fields stay.
-    readSchema =
-        new StructType(
-            Arrays.stream(required.fieldNames())
-                .map(name -> tableSchema.apply(name))
-                .toArray(StructField[]::new));
+    spec =
+        spec.withSchema(
+            new StructType(
+                Arrays.stream(required.fieldNames())
+                    .map(name -> tableSchema.apply(name))
+                    .toArray(StructField[]::new)));
+  }
+
+  /** Spark checks all of them again. */
+  @Override
+  public Predicate[] pushPredicates(Predicate[] predicates) {
+    if (!keys().isEmpty()) {
+      PartitionPruner pruner = new PartitionPruner(SparkFilters.translate(predicates), keys());
+      spec =
+          spec.pruned(client.service(), pruner.equalities(), pruner::mayMatch, List.of(predicates));
+    }
+    return predicates;
   }
 
   @Override
-  List<Expression> push(List<Expression> conditions) {
-    if (relation.partitionColumns().isEmpty()) {
-      return conditions;
-    }
-    Map<Expression, PartitionFilter> filters = new LinkedHashMap<>();
-    for (Expression condition : conditions) {
-      PartitionFilter.impliedBy(condition, relation.partitionColumns())
-          .ifPresent(filter -> filters.put(condition, filter));
-    }
-    PartitionSpec equalities = PartitionSpec.NONE;
-    for (PartitionFilter filter : filters.values()) {
-      equalities = filter.narrow(equalities);
-      pruning.add(filter.toString());
-    }
-    partitions =
-        (partitions == null ? relation.partitions(client.service(), equalities) : partitions)
-            .stream()
-                .filter(
-                    partition ->
-                        filters.values().stream().allMatch(filter -> filter.mayMatch(partition)))
-                .toList();
-    return conditions.stream()
-        .filter(each -> !(filters.containsKey(each) && filters.get(each).settles(each)))
-        .toList();
+  public Predicate[] pushedPredicates() {
+    // Spark only logs these. The scan's description shows the filters.
+    return new Predicate[0];
+  }
+
+  List<Column> keys() {
+    return relation.partitionColumns();
+  }
+
+  void prune(Collection<PartitionFilter> filters) {
+    spec = spec.pruned(client.service(), filters);
   }
 
   @Override
   public boolean pushAggregation(Aggregation aggregation) {
-    aggregate = PushedAggregate.of(aggregation, relation, tableSchema).orElse(null);
-    return aggregate != null;
+    aggregated =
+        PushedAggregate.of(aggregation, relation, tableSchema)
+            .flatMap(aggregate -> AggregateScan.of(new MaxComputeScan(client, spec), aggregate))
+            .orElse(null);
+    return aggregated != null;
   }
 
   @Override
   public boolean pushLimit(int rows) {
-    limit = rows;
+    spec = spec.withLimit(rows);
     return true;
   }
 
   @Override
   public Scan build() {
-    return aggregate == null
-        ? scan(readSchema)
-        : new AggregateScan(scan(new StructType()), aggregate);
-  }
-
-  private MaxComputeScan scan(StructType columns) {
-    return new MaxComputeScan(client, relation, columns, partitions, List.copyOf(pruning), limit);
+    return aggregated == null ? new MaxComputeScan(client, spec) : aggregated;
   }
 }

@@ -1,11 +1,14 @@
 package io.maxcompute.connector.spark.read;
 
+import io.maxcompute.connector.common.read.KeyBound;
 import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.spark.convert.PartitionRows;
+import io.maxcompute.connector.spark.convert.SparkTypes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +22,7 @@ import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
 import org.apache.spark.sql.connector.expressions.aggregate.CountStar;
 import org.apache.spark.sql.connector.expressions.aggregate.Max;
 import org.apache.spark.sql.connector.expressions.aggregate.Min;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -29,8 +33,10 @@ import org.jspecify.annotations.Nullable;
  * for each partition, and Spark combines those.
  *
  * @param schema the groups, then the functions. Each is a partition key or {@link #COUNT}
+ * @param bounds empty unless the least and greatest values of keys are all that it needs
  */
-record PushedAggregate(StructType schema, List<Column> keys, boolean grouped) {
+record PushedAggregate(
+    StructType schema, List<Column> keys, boolean grouped, List<KeyBound> bounds) {
   private static final StructField COUNT =
       DataTypes.createStructField("count(*)", DataTypes.LongType, false);
 
@@ -38,6 +44,7 @@ record PushedAggregate(StructType schema, List<Column> keys, boolean grouped) {
       Aggregation aggregation, Relation relation, StructType tableSchema) {
     List<Column> keys = relation.partitionColumns();
     StructType schema = new StructType();
+    List<KeyBound> bounds = new ArrayList<>();
     for (Expression part :
         Stream.concat(
                 Stream.of(aggregation.groupByExpressions()),
@@ -49,13 +56,33 @@ record PushedAggregate(StructType schema, List<Column> keys, boolean grouped) {
       } else if (value instanceof NamedReference name
           && Columns.indexOf(keys, name.fieldNames()[0]) >= 0
           && Projection.of(relation, List.of(name.fieldNames()[0])).download().isEmpty()) {
-        schema = schema.add(tableSchema.apply(name.fieldNames()[0]));
+        StructField field = tableSchema.apply(name.fieldNames()[0]);
+        Column key = keys.get(Columns.indexOf(keys, field.name()));
+        schema = schema.add(field);
+        if (value != part && isOrderedAlike(field.dataType(), key)) {
+          bounds.add(new KeyBound(key, part instanceof Max));
+        }
       } else {
         return Optional.empty();
       }
     }
     return Optional.of(
-        new PushedAggregate(schema, keys, aggregation.groupByExpressions().length > 0));
+        new PushedAggregate(
+            schema,
+            keys,
+            aggregation.groupByExpressions().length > 0,
+            bounds.size() == schema.size() ? bounds : List.of()));
+  }
+
+  /** A declared schema can give text a collation. */
+  private static boolean isOrderedAlike(DataType type, Column key) {
+    return PartitionValues.isInteger(key)
+        ? SparkTypes.isInteger(type)
+        : type.equals(DataTypes.StringType);
+  }
+
+  boolean onlyCounts() {
+    return Stream.of(schema.fields()).allMatch(COUNT::equals);
   }
 
   List<InternalRow> rows(Map<PartitionSpec, Long> counts) {

@@ -10,6 +10,7 @@ import io.maxcompute.connector.spark.runtime.Tasks;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DataWriter;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A batch append, upsert or overwrite: every task uploads, then the driver publishes. */
 final class MaxComputeBatchWrite implements org.apache.spark.sql.connector.write.BatchWrite {
+  private static final long MOST_RESULT_BYTES = 256 << 20;
+
   private final WriteJob job;
   private final DriverClient client;
   private final BatchWrite write;
@@ -32,7 +35,7 @@ final class MaxComputeBatchWrite implements org.apache.spark.sql.connector.write
 
   @Override
   public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
-    handle = client.cancellably(() -> write.begin(info.numPartitions()));
+    handle = client.cancellably(() -> write.begin(info.numPartitions(), resultBytes()));
     return new Writers(job, handle, new WriteMetrics());
   }
 
@@ -53,6 +56,13 @@ final class MaxComputeBatchWrite implements org.apache.spark.sql.connector.write
     if (handle != null) {
       write.abort(handle, results(messages));
     }
+  }
+
+  /** Spark keeps every result until the commit, and fails a job whose results are too large. */
+  private static long resultBytes() {
+    long allowed = SparkEnv.get().conf().getSizeAsBytes("spark.driver.maxResultSize", "1g");
+    long fitting = Math.min(MOST_RESULT_BYTES, Runtime.getRuntime().maxMemory() / 8);
+    return allowed > 0 ? Math.min(fitting, allowed / 4) : fitting;
   }
 
   private static List<TaskResult> results(WriterCommitMessage... messages) {

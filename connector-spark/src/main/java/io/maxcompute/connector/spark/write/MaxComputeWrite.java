@@ -1,5 +1,6 @@
 package io.maxcompute.connector.spark.write;
 
+import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.TablePartition;
 import io.maxcompute.connector.common.table.TimePartitioning;
@@ -9,6 +10,7 @@ import io.maxcompute.connector.spark.convert.StoredValues;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.connector.distributions.Distribution;
 import org.apache.spark.sql.connector.distributions.Distributions;
 import org.apache.spark.sql.connector.expressions.NamedReference;
@@ -27,6 +29,11 @@ final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
   interface Planner {
     WriteJob plan(boolean streaming);
   }
+
+  /** Of shuffled data. Such a block takes far longer to send than the 0.6 s that it costs. */
+  private static final long REBALANCED_BYTES = 128 << 20;
+
+  private static final int REBALANCE_COLUMNS = 3;
 
   private final Planner planner;
   private final LogicalWriteInfo info;
@@ -47,15 +54,41 @@ final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
 
   @Override
   public Distribution requiredDistribution() {
-    if (!needsShuffle()) {
-      return Distributions.unspecified();
+    List<String> names = rebalanceKeys();
+    if (needsShuffle()) {
+      List<StructField> keys = shuffleKeys();
+      // Spark takes a number of tasks only together with some column.
+      names = keys.isEmpty() ? List.of(anyKey()) : keys.stream().map(StructField::name).toList();
     }
-    List<StructField> keys = shuffleKeys();
-    // Spark takes a number of tasks only together with some column.
-    return Distributions.clustered(
-        (keys.isEmpty() ? Stream.of(anyKey()) : keys.stream().map(StructField::name))
-            .map(SparkTypes::reference)
-            .toArray(NamedReference[]::new));
+    return names.isEmpty()
+        ? Distributions.unspecified()
+        : Distributions.clustered(
+            names.stream().map(SparkTypes::reference).toArray(NamedReference[]::new));
+  }
+
+  @Override
+  public boolean distributionStrictlyRequired() {
+    return rebalanceKeys().isEmpty();
+  }
+
+  @Override
+  public long advisoryPartitionSizeInBytes() {
+    return rebalanceKeys().isEmpty() ? 0 : REBALANCED_BYTES;
+  }
+
+  /**
+   * Spark rebalances only by columns. Any will do, because it splits a task that gets too much.
+   * Empty if the write is not rebalanced.
+   */
+  private List<String> rebalanceKeys() {
+    if (needsShuffle() || !job().settings().get(Options.REBALANCE)) {
+      return List.of();
+    }
+    return Stream.of(job().schema().fields())
+        .filter(field -> RowOrdering.isOrderable(field.dataType()))
+        .map(StructField::name)
+        .limit(REBALANCE_COLUMNS)
+        .toList();
   }
 
   @Override

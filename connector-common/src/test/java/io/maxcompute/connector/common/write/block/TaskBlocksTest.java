@@ -40,7 +40,7 @@ class TaskBlocksTest extends OnEmulator {
   private static final TaskBlocks.Pace AT_THE_END =
       new TaskBlocks.Pace(1000, Long.MAX_VALUE, Duration.ofMinutes(1));
   private static final TaskBlocks.Pace EARLY = new TaskBlocks.Pace(1000, 0, Duration.ofMinutes(1));
-  private static final List<List<Object>> MANY = Jobs.ids(1, 120_000);
+  private static final List<List<Object>> MANY = Jobs.ids(1, 200_000);
 
   private MaxCompute service;
   private WriteSpec spec;

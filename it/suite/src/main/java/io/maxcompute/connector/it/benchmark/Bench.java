@@ -1,6 +1,8 @@
 package io.maxcompute.connector.it.benchmark;
 
 import io.maxcompute.connector.emulator.Emulator;
+import io.maxcompute.connector.emulator.store.Limits;
+import io.maxcompute.connector.emulator.store.Rate;
 import io.maxcompute.connector.examples.launcher.Engine;
 import io.maxcompute.connector.examples.launcher.Launcher;
 import io.maxcompute.connector.it.driver.Drivers;
@@ -8,6 +10,7 @@ import io.maxcompute.connector.it.remote.Jvms;
 import io.maxcompute.connector.it.remote.Remote;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.LongSupplier;
 
@@ -26,6 +29,20 @@ record Bench(
 
   Launcher launcher(String name, String... jvmFlags) throws IOException {
     return Drivers.launcher("benchmark-" + name).connectTo(emulator).tuning(jvmFlags);
+  }
+
+  /** The service's rate limits, 30 ms of latency and 10 MB/s for each request. */
+  void limitsOn() {
+
+    Limits usual = new Limits();
+    for (Rate rate : Rate.values()) {
+      emulator.limits().rate(rate, usual.rate(rate).count(), usual.rate(rate).window());
+    }
+    emulator.limits().latency(Duration.ofMillis(30)).streamRate(10 << 20);
+  }
+
+  void limitsOff() {
+    emulator.limits().noRateLimits().latency(Duration.ZERO).streamRate(0);
   }
 
   Dataset load(Dataset data) {

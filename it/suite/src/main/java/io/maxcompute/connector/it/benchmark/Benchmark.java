@@ -21,8 +21,8 @@ public final class Benchmark {
   private static final String USAGE =
       """
       Usage: it/benchmark [CASE...] [options]
-      Cases: spark-read spark-write record-read record-write capped-read planning
-             flink-read flink-write decode scale tunnel (all)
+      Cases: spark-read spark-write record-read record-write capped-read capped-write
+             planning limits flink-read flink-write decode scale tunnel (all)
         --scale F      the size of the data, as a TPC-H scale factor (1)
         --runs N       timed runs of each side (1 to 7, by their length)
         --spark LINE   3.5 or 4 (4)
@@ -37,7 +37,9 @@ public final class Benchmark {
     RECORD_READ,
     RECORD_WRITE,
     CAPPED_READ,
+    CAPPED_WRITE,
     PLANNING,
+    LIMITS,
     FLINK_READ,
     FLINK_WRITE,
     DECODE,
@@ -89,11 +91,15 @@ public final class Benchmark {
             case RECORD_READ -> spark.recordRead();
             case RECORD_WRITE -> spark.recordWrite();
             case CAPPED_READ -> spark.cappedRead();
+            case CAPPED_WRITE -> spark.cappedWrite();
             case PLANNING -> spark.planning();
             default -> {}
           }
         }
       }
+    }
+    if (cases.contains(Case.LIMITS)) {
+      LimitCases.run(bench);
     }
     if (cases.contains(Case.FLINK_READ) || cases.contains(Case.FLINK_WRITE)) {
       try (FlinkCases flink = new FlinkCases(bench)) {

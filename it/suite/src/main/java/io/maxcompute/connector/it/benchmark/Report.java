@@ -7,6 +7,7 @@ import java.util.Locale;
 
 /** The results of a run, as Markdown. */
 final class Report {
+  private final StringBuilder limited = new StringBuilder();
   private final StringBuilder speeds = new StringBuilder();
   private final StringBuilder scales = new StringBuilder();
   private final List<Chart.Bar> bars = new ArrayList<>();
@@ -39,12 +40,25 @@ final class Report {
         row(label, format("%,d", rows), side.wall.count(), side.wall, side.cpu, peakBytes >> 20));
   }
 
+  /** A case whose target is a count or a time, and not a ratio. */
+  void addLimited(String title, double seconds, String measured, String target, boolean met) {
+    String line =
+        row(title, format("%.1f", seconds), measured, target + (met ? "" : ", **missed**"));
+    System.err.print(line);
+    limited.append(line);
+  }
+
   List<Chart.Bar> bars() {
     return bars;
   }
 
   String markdown(String setting) {
     StringBuilder page = new StringBuilder(setting + "\n");
+    if (!limited.isEmpty()) {
+      page.append("\nWith the service's limits on, 30 ms of latency and 10 MB/s a request:\n\n")
+          .append("| Job, with default options | Wall s | Measured | Target |\n|---|--:|---|---|\n")
+          .append(limited);
+    }
     if (!speeds.isEmpty()) {
       page.append(
               "\n![The connector's speed as a multiple of each baseline's](performance.svg)\n\n")

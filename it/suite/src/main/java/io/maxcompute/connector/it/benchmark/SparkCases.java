@@ -9,8 +9,10 @@ import io.maxcompute.connector.it.remote.Remote;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Cases in one Spark JVM that runs one task at a time. */
@@ -24,6 +26,7 @@ final class SparkCases implements AutoCloseable {
 
   private static final Way MEMORY = new Way("memory", "Memory", 0);
 
+  private final Set<Dataset> inMemory = EnumSet.noneOf(Dataset.class);
   private final Bench bench;
   private final Emulator emulator;
   private final Launcher launcher;
@@ -63,7 +66,7 @@ final class SparkCases implements AutoCloseable {
         "Spark read",
         data,
         new Way("records", "SDK records", 5),
-        new Way("arrow", "SDK Arrow", 3),
+        new Way("arrow", "SDK Arrow", 0),
         new Way("parquet", "Local Parquet", 1));
   }
 
@@ -90,15 +93,26 @@ final class SparkCases implements AutoCloseable {
     Dataset data = bench.load(Dataset.LINEITEM);
     List<Side> sides = new ArrayList<>();
     Object expected = checksum("maxcompute", data, data.table);
-    for (Way way : List.of(CONNECTOR, new Way("arrow", "One SDK Arrow request", 8))) {
+    for (Way way : List.of(CONNECTOR, new Way("arrow", "One SDK Arrow request", 15))) {
       Bench.requireSame(way.label, expected, checksum(way.via, data, data.table));
       drain(way, data, data.smallTable);
       sides.add(new Side(way.label, way.target, () -> drain(way, data, data.table)));
     }
-    emulator.limits().streamRate(10 << 20);
+    bench.limitsOn();
     bench.compare(
-        "capped-read", "Spark read at 10 MB/s a request", emulator.count(data.table), spark, sides);
-    emulator.limits().streamRate(0);
+        "capped-read", "Spark read, under the limits", emulator.count(data.table), spark, sides);
+    bench.limitsOff();
+  }
+
+  void cappedWrite() {
+    Dataset data = bench.load(Dataset.LINEITEM);
+    Way sdk = new Way("arrow", "One SDK Arrow request", 6);
+    List<Side> sides = writers(data, sdk);
+    bench.limitsOn();
+    bench.compare(
+        "capped-write", "Spark write, under the limits", emulator.count(data.table), spark, sides);
+    bench.limitsOff();
+    checkAndDropCopies(data, sdk);
   }
 
   void planning() throws IOException {
@@ -149,7 +163,16 @@ final class SparkCases implements AutoCloseable {
   }
 
   private void write(String name, String title, Dataset data, Way... baselines) {
-    for (String table : List.of(data.smallTable, data.table)) {
+    List<Side> sides = writers(data, baselines);
+    sides.add(new Side("Spark alone, writing to `noop`", 0, () -> drain(MEMORY, data, data.table)));
+    bench.compare(name, title, emulator.count(data.table), spark, sides);
+    checkAndDropCopies(data, baselines);
+  }
+
+  /** Puts the rows into memory, and warms each way up. */
+  private List<Side> writers(Dataset data, Way... baselines) {
+    for (String table :
+        inMemory.add(data) ? List.of(data.smallTable, data.table) : List.<String>of()) {
       spark
           .get()
           .save(
@@ -165,8 +188,10 @@ final class SparkCases implements AutoCloseable {
       upload(way, data, data.smallTable);
       sides.add(new Side(way.label, way.target, () -> upload(way, data, data.table)));
     }
-    sides.add(new Side("Spark alone, writing to `noop`", 0, () -> drain(MEMORY, data, data.table)));
-    bench.compare(name, title, emulator.count(data.table), spark, sides);
+    return sides;
+  }
+
+  private void checkAndDropCopies(Dataset data, Way... baselines) {
     Object expected = checksum("memory", data, data.table);
     for (Way way : withConnector(baselines)) {
       Bench.requireSame(way.label, expected, checksum("maxcompute", data, copy(way)));

@@ -1,13 +1,13 @@
 package io.maxcompute.connector.it.chaos;
 
 import io.maxcompute.connector.emulator.fault.Operation;
+import io.maxcompute.connector.emulator.fault.Request;
 import io.maxcompute.connector.it.chaos.Contents.Entry;
 import io.maxcompute.connector.it.driver.Script;
 import io.maxcompute.connector.it.driver.SparkDriver;
 import io.maxcompute.connector.it.remote.RemoteFailure;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -37,6 +37,19 @@ final class BatchWrite {
     CLUSTERED,
     TRANSACTIONAL,
     DELTA
+  }
+
+  /** What a task writes decides whether the driver packs it, or it sends one block or several. */
+  private enum Size {
+    SMALL(0),
+    MIDDLING(1_500_000),
+    LARGE(20_000_000);
+
+    final int taskBytes;
+
+    Size(int taskBytes) {
+      this.taskBytes = taskBytes;
+    }
   }
 
   private final Run run;
@@ -78,6 +91,26 @@ final class BatchWrite {
   }
 
   Outcome run() {
+    try {
+      return write();
+    } finally {
+      noteBlocks();
+    }
+  }
+
+  /** A task's blocks start at a multiple of four, and only the driver's carry its high version. */
+  private void noteBlocks() {
+    for (Request block : run.emulator.requests(Operation.WRITE_BLOCK)) {
+      if (block.blockId() % 4 > 0) {
+        run.covered.add("a task with several blocks");
+      }
+      if (String.valueOf(Integer.MAX_VALUE).equals(block.params().get("block_version"))) {
+        run.covered.add("packed outputs");
+      }
+    }
+  }
+
+  private Outcome write() {
     createTables();
     if (run.random.nextInt(3) > 0) {
       run.injectPassingFaults();
@@ -150,15 +183,21 @@ final class BatchWrite {
 
     run.emulator.sql("CREATE TABLE src (id BIGINT NOT NULL, v STRING, ds STRING, region STRING)");
     List<List<Object>> rows = new ArrayList<>();
-    for (long id = run.pick(0, 1, 20, 20, 200, 200, 200); id > 0; id--) {
+    Size size =
+        run.pick(Size.SMALL, Size.SMALL, Size.SMALL, Size.MIDDLING, Size.MIDDLING, Size.LARGE);
+    int count = size == Size.SMALL ? run.pick(0, 1, 20, 20, 200, 200, 200) : 200;
+    for (long id = count; id > 0; id--) {
       String ds = target == Target.ANY_PARTITION ? run.pick("a", "b") : "a";
       String region = target.isDynamic() ? run.pick("x", "y") : "x";
-      Entry entry = new Entry(id, run.text());
+      Entry entry =
+          new Entry(
+              id,
+              run.text() + run.noise(size.taskBytes * (size == Size.LARGE ? 1 : tasks) / count));
       input.add(partition(ds, region), entry);
       rows.add(List.of(id, entry.value(), ds, region));
     }
     run.emulator.insert("src", rows);
-    run.note(rows.size() + " rows");
+    run.note(rows.size() + " rows, " + size);
   }
 
   private String partition(String ds, String region) {
@@ -190,7 +229,7 @@ final class BatchWrite {
     String select = "SELECT " + hint + target.columns + " FROM src";
     if (usesSave && run.driver instanceof SparkDriver spark) {
       run.note("through save()");
-      Map<String, String> options = new HashMap<>(run.options);
+      Map<String, String> options = run.writeOptions();
       options.put("table", "t");
       if (!target.fixed.isEmpty()) {
         options.put("partition", target.fixed);

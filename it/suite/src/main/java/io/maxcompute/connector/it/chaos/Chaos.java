@@ -97,6 +97,7 @@ public final class Chaos {
                 .formatted(seed, run, e.getCause()));
       }
       tally.add(job, requireNonNull(outcome.get()), run.faultsInjected());
+      tally.addCovered(run.covered);
     }
   }
 

@@ -3,6 +3,7 @@ package io.maxcompute.connector.it.chaos;
 import io.maxcompute.connector.emulator.Emulator;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -13,7 +14,14 @@ import java.util.function.Predicate;
 
 /** A table's rows by partition, in any order. A partition without rows counts as absent. */
 final class Contents {
-  record Entry(long id, String value) {}
+  record Entry(long id, String value) {
+    @Override
+    public String toString() {
+      return id
+          + " "
+          + (value.length() < 80 ? value : value.substring(0, 40) + "#" + value.hashCode());
+    }
+  }
 
   private static final List<String> PARTITION_KEYS = List.of("ds", "region");
 
@@ -106,7 +114,9 @@ final class Contents {
     return rest.size() + " rows " + rest.stream().limit(3).toList();
   }
 
-  private static List<String> sorted(Collection<Entry> entries) {
-    return entries.stream().map(Entry::toString).sorted().toList();
+  private static List<Entry> sorted(Collection<Entry> entries) {
+    return entries.stream()
+        .sorted(Comparator.comparing(Entry::id).thenComparing(Entry::value))
+        .toList();
   }
 }

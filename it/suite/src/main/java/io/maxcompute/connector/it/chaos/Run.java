@@ -9,9 +9,13 @@ import io.maxcompute.connector.it.driver.SqlDriver;
 import io.maxcompute.connector.it.remote.Await;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -26,6 +30,9 @@ final class Run {
 
   /** The connector's options. */
   final Map<String, String> options;
+
+  /** The paths that the job was seen to take. */
+  final Set<String> covered = ConcurrentHashMap.newKeySet();
 
   private final List<String> notes = new CopyOnWriteArrayList<>();
   private final List<Rule> rules = new ArrayList<>();
@@ -59,6 +66,20 @@ final class Run {
   /** Text of varied length, so that faults strike at varied places. */
   String text() {
     return Long.toHexString(random.nextLong()).repeat(random.nextInt(1, 5)) + "é";
+  }
+
+  /** Text that does not compress. */
+  String noise(int length) {
+    byte[] bytes = new byte[length * 3 / 4];
+    random.nextBytes(bytes);
+    return Base64.getEncoder().encodeToString(bytes);
+  }
+
+  /** The options without those that only a read takes. */
+  Map<String, String> writeOptions() {
+    Map<String, String> kept = new HashMap<>(options);
+    kept.keySet().removeIf(key -> key.startsWith("scan."));
+    return kept;
   }
 
   void option(String key, String value) {

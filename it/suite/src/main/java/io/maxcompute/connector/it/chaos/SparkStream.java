@@ -51,7 +51,7 @@ final class SparkStream {
             "marker",
             "scan.max-partitions-per-trigger",
             "1"));
-    sink = new HashMap<>(run.options);
+    sink = run.writeOptions();
     sink.put("table", "t");
   }
 

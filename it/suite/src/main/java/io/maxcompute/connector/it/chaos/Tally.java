@@ -4,12 +4,15 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 
 /** Counts runs as they end. */
 public final class Tally {
   private final Map<Job, Integer> jobs = new EnumMap<>(Job.class);
   private final Map<Outcome, Integer> outcomes = new EnumMap<>(Outcome.class);
   private final List<String> violations = new ArrayList<>();
+  private final Map<String, Integer> covered = new TreeMap<>();
   private int runs;
   private long faults;
 
@@ -20,6 +23,10 @@ public final class Tally {
     if (++runs % 50 == 0) {
       System.out.println(runs + " done");
     }
+  }
+
+  synchronized void addCovered(Set<String> paths) {
+    paths.forEach(path -> covered.merge(path, 1, Integer::sum));
   }
 
   synchronized void addViolation(String description) {
@@ -45,6 +52,8 @@ public final class Tally {
     for (Outcome outcome : Outcome.values()) {
       text.append("%n%6d %s".formatted(outcomes.getOrDefault(outcome, 0), outcome.meaning));
     }
+    covered.forEach(
+        (path, count) -> text.append("%n%6d of the jobs had %s".formatted(count, path)));
     return text.toString();
   }
 }
