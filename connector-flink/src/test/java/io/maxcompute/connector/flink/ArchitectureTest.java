@@ -33,6 +33,9 @@ class ArchitectureTest {
           // Only an operator can have a coordinator, which outlives the tasks of a batch write.
           "sink\\.Upload(Coordinator|Operator|OperatorFactory|Events)",
           ".*",
+          // Waking a reader that has no rows, to emit a watermark.
+          "source\\.MaxComputeSourceReader",
+          ".*\\.(SplitFetcherManager|FutureCompletingBlockingQueue)",
           // The only way to end a job that Flink would restart.
           "Restarts",
           ".*\\.SuppressRestartsException",

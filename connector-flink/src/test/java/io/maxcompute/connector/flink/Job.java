@@ -6,6 +6,7 @@ import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.Gauge;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
 import org.apache.flink.runtime.executiongraph.AccessExecutionVertex;
@@ -116,5 +117,13 @@ public final class Job {
 
   private boolean isOver() {
     return client.getJobStatus().join().isGloballyTerminalState();
+  }
+
+  /** The sum of a gauge over the running tasks and coordinators that have it. */
+  public long gauge(String name) {
+    return cluster.metrics().findJobMetricGroups(client.getJobID(), name).stream()
+        .filter(found -> found.f1.equals(name))
+        .mapToLong(found -> ((Number) ((Gauge<?>) found.f2).getValue()).longValue())
+        .sum();
   }
 }

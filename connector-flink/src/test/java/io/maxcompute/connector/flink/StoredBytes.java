@@ -15,16 +15,23 @@ public final class StoredBytes {
 
   private StoredBytes() {}
 
-  public static <T> void checkVersionOne(StateSerializer<T> serializer, T value, String hex) {
-    assertThat(serializer.getVersion()).isOne();
+  /** {@code hex} is the latest version, which is its first byte. */
+  public static <T> void checkLatest(StateSerializer<T> serializer, T value, String hex) {
+    int version = HEX.parseHex(hex)[0];
+    assertThat(serializer.getVersion()).isEqualTo(version);
     assertThat(HEX.formatHex(serializer.serialize(value))).isEqualTo(hex);
-    assertThat(serializer.deserialize(1, HEX.parseHex(hex))).isEqualTo(value);
+    checkReads(serializer, value, hex);
     for (String damaged : List.of(hex + "00", hex.substring(0, hex.length() - 2))) {
-      assertThatThrownBy(() -> serializer.deserialize(1, HEX.parseHex(damaged)))
+      assertThatThrownBy(() -> serializer.deserialize(version, HEX.parseHex(damaged)))
           .hasMessageContaining("damaged");
     }
-    assertThatThrownBy(() -> serializer.deserialize(2, HEX.parseHex("02" + hex.substring(2))))
-        .hasMessageContaining("version 2");
+    assertThatThrownBy(() -> serializer.deserialize(9, HEX.parseHex("09" + hex.substring(2))))
+        .hasMessageContaining("version 9");
+  }
+
+  public static <T> void checkReads(StateSerializer<T> serializer, T value, String hex) {
+    byte[] bytes = HEX.parseHex(hex);
+    assertThat(serializer.deserialize(bytes[0], bytes)).isEqualTo(value);
   }
 
   /** A nested value, after its length. */

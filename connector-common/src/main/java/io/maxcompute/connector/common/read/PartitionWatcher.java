@@ -63,6 +63,8 @@ public final class PartitionWatcher {
 
   private final Map<PartitionSpec, Counted> counted = new HashMap<>();
 
+  private volatile int backlog;
+
   public PartitionWatcher(MaxCompute service, Relation relation) {
     if (!(relation instanceof Relation.Table source) || !source.info().isPartitioned()) {
       throw new MaxComputeException(
@@ -123,21 +125,31 @@ public final class PartitionWatcher {
     Comparator<Partitions.Entry> order =
         Comparator.comparing(
             Partitions.Entry::spec, PartitionValues.order(table.partitionColumns()));
+    int left = 0;
     for (Partitions.Entry entry : listed.stream().sorted(order).toList()) {
       PartitionSpec spec = entry.spec();
       long stamp = entry.isSettled() ? entry.modifiedSecond() : UNSETTLED;
       Taken earlier = known.get(spec);
       if (earlier != null) {
         examine(earlier, stamp);
-      } else if (ready.size() < most
-          && !markers.contains(spec)
-          && isDue.test(entry)
-          && (markers.contains(spec.doneMarker()) || (isQuiet(entry) && hasRows(entry, stamp)))) {
-        ready.add(new Ready(spec, stamp));
+      } else if (!markers.contains(spec) && isDue.test(entry)) {
+        boolean marked = markers.contains(spec.doneMarker());
+        if (ready.size() == most) {
+          left += marked || !new Counted(stamp, false).equals(counted.get(spec)) ? 1 : 0;
+        } else if (marked || (isQuiet(entry) && hasRows(entry, stamp))) {
+          ready.add(new Ready(spec, stamp));
+        }
       }
     }
-
+    counted.keySet().removeIf(spec -> known.containsKey(spec) || !names.contains(spec));
+    examined.keySet().retainAll(names);
+    backlog = left;
     return ready;
+  }
+
+  /** How many partitions the last poll had no room for. Some may turn out to be empty. */
+  public int backlog() {
+    return backlog;
   }
 
   public static byte[] toBytes(Collection<Taken> taken) {

@@ -51,6 +51,11 @@ abstract class AbstractEnumerator
   /** Called after each round of assignments, to find more splits in time. */
   abstract void refill(boolean readersWait);
 
+  /** Whether every split has been read to its end. */
+  final boolean isAllRead() {
+    return pending.isEmpty() && waiting.size() == context.currentParallelism();
+  }
+
   @Override
   public void handleSplitRequest(int subtask, @Nullable String host) {
     waiting.add(subtask);

@@ -10,26 +10,46 @@ import io.maxcompute.connector.common.read.split.ReadSplit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.jspecify.annotations.Nullable;
 
-/** Plans each new partition once it is ready. */
+/**
+ * Plans each new partition once it is ready.
+ *
+ * <p>With watermarks it works in turns. A turn reads all partitions that are ready. The greatest
+ * watermark that their rows called for is released after one more turn, which starts at once and
+ * takes what became ready meanwhile.
+ */
 final class ContinuousEnumerator extends AbstractEnumerator {
   /** Sessions expire, so a backlog is opened a little at a time, as the readers get through it. */
   private static final int PARTITIONS_AT_ONCE = 32;
 
   private record Planned(PartitionWatcher.Taken taken, List<ReadSplit> splits) {}
 
-  private record Round(List<Planned> partitions, boolean backlog) {}
-
   private final Relation relation;
   private final PartitionWatcher watcher;
   private final List<PartitionWatcher.Taken> taken;
   private boolean looking;
-  private boolean backlog;
+  private final boolean releasesWatermarks;
+  private long proposed = Long.MIN_VALUE;
+  private boolean releaseDue;
+
+  /** The watermark of the last turn, which the end of this one releases. */
+  private @Nullable Long candidate;
+
+  private volatile int unread;
+
+  /** Whether partitions may be ready that the last look had no room for. */
+  private boolean backlog = true;
 
   ContinuousEnumerator(
-      SplitEnumeratorContext<MaxComputeSplit> context, ScanSpec scan, EnumeratorState state) {
+      SplitEnumeratorContext<MaxComputeSplit> context,
+      ScanSpec scan,
+      EnumeratorState state,
+      boolean releasesWatermarks) {
     super(context, scan, state.pending());
+    this.releasesWatermarks = releasesWatermarks;
     relation = Objects.requireNonNull(scan.relation());
     if (state.planned()) {
       throw new MaxComputeException(
@@ -40,6 +60,7 @@ final class ContinuousEnumerator extends AbstractEnumerator {
     }
     watcher = new PartitionWatcher(service, relation);
     taken = new ArrayList<>(state.taken());
+    context.metricGroup().addGroup("maxcompute").gauge("unreadPartitions", () -> unread);
   }
 
   @Override
@@ -54,8 +75,37 @@ final class ContinuousEnumerator extends AbstractEnumerator {
 
   @Override
   void refill(boolean readersWait) {
+    unread =
+        watcher.backlog()
+            + (int) pending.stream().map(each -> each.split().partition()).distinct().count();
     if (readersWait && backlog) {
       discover();
+    } else if (releaseDue && !backlog && isAllRead()) {
+      endTurn();
+    }
+  }
+
+  private void endTurn() {
+    if (candidate != null) {
+      for (int reader : context.registeredReaders().keySet()) {
+        context.sendEventToSourceReader(reader, new WatermarkEvents.Released(candidate));
+      }
+    }
+    if (candidate != null && candidate == proposed) {
+      candidate = null;
+      releaseDue = false;
+    } else {
+      candidate = proposed;
+      backlog = true;
+      discover();
+    }
+  }
+
+  @Override
+  public void handleSourceEvent(int subtask, SourceEvent event) {
+    if (event instanceof WatermarkEvents.Proposed read) {
+      proposed = Math.max(proposed, read.watermark());
+      releaseDue = true;
     }
   }
 
@@ -75,32 +125,35 @@ final class ContinuousEnumerator extends AbstractEnumerator {
     }
     looking = true;
     List<PartitionWatcher.Taken> known = List.copyOf(taken);
-    int room = pending.isEmpty() ? PARTITIONS_AT_ONCE : 0;
+    boolean takesMore = releasesWatermarks && !backlog ? isAllRead() : pending.isEmpty();
+    // A look without room still notices late rows.
+    int room = takesMore ? PARTITIONS_AT_ONCE : 0;
     int parallelism = context.currentParallelism();
     inBackground(
         () -> look(known, room, parallelism),
-        round -> {
+        planned -> {
           looking = false;
-          backlog = round.backlog();
-          for (Planned partition : round.partitions()) {
+          backlog =
+              takesMore
+                  ? planned.size() == room
+                  : backlog || (!releasesWatermarks && watcher.backlog() > 0);
+          for (Planned partition : planned) {
             taken.add(partition.taken());
             partition.splits().forEach(split -> pending.add(new MaxComputeSplit(split, List.of())));
           }
         });
   }
 
-  private Round look(List<PartitionWatcher.Taken> known, int room, int parallelism) {
+  private List<Planned> look(List<PartitionWatcher.Taken> known, int room, int parallelism) {
     List<PartitionWatcher.Ready> ready =
         watcher.poll(known, scan.pruning().pruner()::mayMatch, room);
     ScanPlanner planner = new ScanPlanner(service, relation, scan.projection(relation));
-    List<Planned> planned =
-        Threads.callEach(
-            ready,
-            each -> {
-              List<ReadSplit> splits =
-                  planner.plan(List.of(each.partition()), ScanPlanner.NO_LIMIT, parallelism);
-              return new Planned(each.taken(splits), splits);
-            });
-    return new Round(planned, ready.size() == room);
+    return Threads.callEach(
+        ready,
+        each -> {
+          List<ReadSplit> splits =
+              planner.plan(List.of(each.partition()), ScanPlanner.NO_LIMIT, parallelism);
+          return new Planned(each.taken(splits), splits);
+        });
   }
 }

@@ -11,6 +11,7 @@ import io.maxcompute.connector.flink.ConnectorBuilder;
 import io.maxcompute.connector.flink.Restarts;
 import java.util.List;
 import java.util.function.Predicate;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.DynamicParallelismInference;
@@ -27,6 +28,7 @@ import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.function.SerializableFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a table, a view or a query exactly once. With {@code scan.discovery-interval} it follows a
@@ -52,9 +54,14 @@ public final class MaxComputeSource<T>
   private final ScanSpec scan;
   private final SerializableFunction<RowData, T> converter;
   private final TypeInformation<T> type;
+  private final @Nullable WatermarkStrategy<T> watermarks;
 
   private MaxComputeSource(
-      ScanSpec scan, SerializableFunction<RowData, T> converter, TypeInformation<T> type) {
+      ScanSpec scan,
+      SerializableFunction<RowData, T> converter,
+      TypeInformation<T> type,
+      @Nullable WatermarkStrategy<T> watermarks) {
+    this.watermarks = watermarks;
     this.scan = scan;
     this.converter = converter;
     this.type = type;
@@ -67,7 +74,16 @@ public final class MaxComputeSource<T>
   /** For the table connector, which has planned the scan. */
   public static MaxComputeSource<RowData> of(ScanSpec scan) {
     RowType produced = scan.counts() ? RowType.of(new BigIntType()) : scan.fields();
-    return new MaxComputeSource<>(scan, row -> row, InternalTypeInfo.of(produced));
+    return new MaxComputeSource<>(scan, row -> row, InternalTypeInfo.of(produced), null);
+  }
+
+  /**
+   * This source with timestamps and watermarks. It emits a watermark only when every partition that
+   * is ready has been read, so no row is late because of the order of reading. Pass {@code
+   * noWatermarks()} to {@code fromSource}: a strategy given there is not held back.
+   */
+  public MaxComputeSource<T> withWatermarks(WatermarkStrategy<T> strategy) {
+    return new MaxComputeSource<>(scan, converter, type, strategy);
   }
 
   @Override
@@ -82,7 +98,7 @@ public final class MaxComputeSource<T>
 
   @Override
   public SourceReader<T, MaxComputeSplit> createReader(SourceReaderContext context) {
-    return MaxComputeSourceReader.create(scan, converter, context);
+    return MaxComputeSourceReader.create(scan, converter, watermarks, context);
   }
 
   @Override
@@ -97,7 +113,7 @@ public final class MaxComputeSource<T>
     return Restarts.endingIfPermanent(
         () ->
             scan.isContinuous()
-                ? new ContinuousEnumerator(context, scan, state)
+                ? new ContinuousEnumerator(context, scan, state, watermarks != null)
                 : new BoundedEnumerator(context, scan, state));
   }
 
@@ -152,7 +168,7 @@ public final class MaxComputeSource<T>
     /** The converter must not keep the row, or any {@code StringData} of it. */
     public <T> MaxComputeSource<T> build(
         SerializableFunction<RowData, T> converter, TypeInformation<T> type) {
-      return new MaxComputeSource<>(scan(), converter, type);
+      return new MaxComputeSource<>(scan(), converter, type, null);
     }
 
     @Override

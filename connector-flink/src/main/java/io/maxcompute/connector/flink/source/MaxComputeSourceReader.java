@@ -5,21 +5,30 @@ import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.flink.Restarts;
 import io.maxcompute.connector.flink.TransferMetrics;
 import io.maxcompute.connector.flink.convert.BatchRows;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.eventtime.Watermark;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.connector.base.source.reader.RecordEmitter;
 import org.apache.flink.connector.base.source.reader.SingleThreadMultiplexSourceReaderBase;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
+import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
 /** Emits rows and counts them, so that a checkpoint holds each split from its next row on. */
 final class MaxComputeSourceReader<T>
@@ -34,6 +43,14 @@ final class MaxComputeSourceReader<T>
     }
   }
 
+  private static final long IDLE_CHECK_MILLIS = 200;
+
+  private final @Nullable HeldWatermark<T> held;
+  private WatermarkEvents.@Nullable Released released;
+  private @Nullable MaxComputeSplit lastFinished;
+  private CompletableFuture<Void> idleCheck = CompletableFuture.completedFuture(null);
+  private boolean caughtUp;
+  private boolean idle;
   private final TunnelRoutes routes;
   private final AtomicBoolean closed;
   private final Set<Progress> open = ConcurrentHashMap.newKeySet();
@@ -42,9 +59,11 @@ final class MaxComputeSourceReader<T>
       Supplier<SplitReader<BatchRecords, MaxComputeSplit>> fetchers,
       RecordEmitter<BatchRecords, T, Progress> emitter,
       SourceReaderContext context,
+      @Nullable HeldWatermark<T> held,
       TunnelRoutes routes,
       AtomicBoolean closed) {
     super(fetchers, emitter, context.getConfiguration(), context);
+    this.held = held;
     this.routes = routes;
     this.closed = closed;
     context
@@ -57,7 +76,12 @@ final class MaxComputeSourceReader<T>
   }
 
   static <T> MaxComputeSourceReader<T> create(
-      ScanSpec scan, Function<RowData, T> converter, SourceReaderContext context) {
+      ScanSpec scan,
+      Function<RowData, T> converter,
+      @Nullable WatermarkStrategy<T> watermarks,
+      SourceReaderContext context) {
+    HeldWatermark<T> held =
+        watermarks == null ? null : new HeldWatermark<>(watermarks, context.metricGroup());
     AtomicBoolean closed = new AtomicBoolean();
     MaxCompute service = MaxCompute.connect(scan.settings(), closed::get);
     TransferMetrics metrics =
@@ -70,8 +94,13 @@ final class MaxComputeSourceReader<T>
     RecordEmitter<BatchRecords, T, Progress> emitter =
         (fetched, output, progress) -> {
           try {
-            output.collect(
-                converter.apply(counts ? GenericRowData.of((long) fetched.step()) : fetched.row()));
+            T row =
+                converter.apply(counts ? GenericRowData.of((long) fetched.step()) : fetched.row());
+            if (held == null) {
+              output.collect(row);
+            } else {
+              held.collect(row, output);
+            }
           } catch (RuntimeException e) {
             // A value is converted only when the next operator asks for it.
             throw Restarts.endIfPermanent(e);
@@ -85,6 +114,7 @@ final class MaxComputeSourceReader<T>
         () -> new MaxComputeSplitReader(service, scan, free, closed::get),
         emitter,
         context,
+        held,
         scan.settings().routes(),
         closed);
   }
@@ -98,12 +128,39 @@ final class MaxComputeSourceReader<T>
   public void handleSourceEvents(SourceEvent event) {
     if (event instanceof RoutesEvent found) {
       routes.addAll(found.routes());
+    } else if (event instanceof WatermarkEvents.Released watermark) {
+      released = watermark;
+      wakeUp();
     }
   }
 
   @Override
+  public InputStatus pollNext(ReaderOutput<T> output) throws Exception {
+    if (held != null) {
+      updateEventTime(held, output);
+    }
+    return super.pollNext(output);
+  }
+
+  /** A finished split stands in when there is no other to carry the held watermark. */
+  @Override
+  public List<MaxComputeSplit> snapshotState(long checkpointId) {
+    List<MaxComputeSplit> splits = super.snapshotState(checkpointId);
+    if (held == null) {
+      return splits;
+    }
+    long greatest = held.greatest();
+    return (splits.isEmpty() ? Stream.ofNullable(lastFinished) : splits.stream())
+        .map(split -> split.withWatermark(greatest))
+        .toList();
+  }
+
+  @Override
   protected void onSplitFinished(Map<String, Progress> finished) {
-    finished.values().forEach(open::remove);
+    for (Progress progress : finished.values()) {
+      open.remove(progress);
+      lastFinished = progress.range.after(progress.emitted);
+    }
     askIfIdle();
   }
 
@@ -111,6 +168,10 @@ final class MaxComputeSourceReader<T>
   protected Progress initializedState(MaxComputeSplit range) {
     Progress progress = new Progress(range);
     open.add(progress);
+    caughtUp = false;
+    if (held != null) {
+      held.emitWatermark(new Watermark(range.watermark()));
+    }
     return progress;
   }
 
@@ -122,12 +183,50 @@ final class MaxComputeSourceReader<T>
   @Override
   public void close() throws Exception {
     closed.set(true);
+    idleCheck.cancel(false);
     super.close();
   }
 
   private void askIfIdle() {
     if (getNumberOfCurrentlyAssignedSplits() == 0) {
+      if (held != null) {
+        context.sendSourceEventToCoordinator(new WatermarkEvents.Proposed(held.greatest()));
+      }
       context.sendSplitRequest();
     }
+  }
+
+  /**
+   * The first reader stays active until the strategy's own idle timeout. Otherwise a union or a
+   * join would follow its other input, and all of our next partition could be late.
+   */
+  private void updateEventTime(HeldWatermark<T> watermark, ReaderOutput<T> output) {
+    if (released != null) {
+      output.emitWatermark(new Watermark(released.watermark()));
+      released = null;
+      caughtUp = open.isEmpty();
+      // A watermark makes the output active.
+      output.markActive();
+      idle = false;
+    }
+    if (!caughtUp) {
+      if (idle) {
+        output.markActive();
+        idle = false;
+      }
+    } else if (!idle && (context.getIndexOfSubtask() > 0 || watermark.hasTimedOut())) {
+      output.markIdle();
+      idle = true;
+    } else if (!idle && idleCheck.isDone()) {
+      idleCheck =
+          new CompletableFuture<Void>()
+              .completeOnTimeout(null, IDLE_CHECK_MILLIS, TimeUnit.MILLISECONDS);
+      idleCheck.thenRun(this::wakeUp);
+    }
+  }
+
+  /** Only a poll may emit, and Flink polls only a reader that says it has something. */
+  private void wakeUp() {
+    splitFetcherManager.getQueue().notifyAvailable();
   }
 }

@@ -10,6 +10,7 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.api.connector.source.SourceSplit;
 
 /**
@@ -17,10 +18,26 @@ import org.apache.flink.api.connector.source.SourceSplit;
  *
  * @param resultColumns the columns of a query that ran inside the job, which readers cannot know
  *     otherwise; else empty
+ * @param watermark in a reader's state, the greatest that its rows have called for so far
  */
-record MaxComputeSplit(ReadSplit split, List<Column> resultColumns) implements SourceSplit {
+record MaxComputeSplit(ReadSplit split, List<Column> resultColumns, long watermark)
+    implements SourceSplit {
   static final StateSerializer<MaxComputeSplit> SERIALIZER =
-      new StateSerializer<>("a source's split", MaxComputeSplit::write, MaxComputeSplit::read);
+      new StateSerializer<>(
+          "a source's split",
+          (value, out) -> {
+            value.write(out);
+            out.writeLong(value.watermark);
+          },
+          Map.of(1, MaxComputeSplit::read, 2, in -> read(in).withWatermark(in.readLong())));
+
+  MaxComputeSplit(ReadSplit split, List<Column> resultColumns) {
+    this(split, resultColumns, Long.MIN_VALUE);
+  }
+
+  MaxComputeSplit withWatermark(long greatest) {
+    return new MaxComputeSplit(split, resultColumns, greatest);
+  }
 
   @Override
   public String splitId() {
@@ -28,7 +45,7 @@ record MaxComputeSplit(ReadSplit split, List<Column> resultColumns) implements S
   }
 
   MaxComputeSplit after(long rows) {
-    return new MaxComputeSplit(split.after(rows), resultColumns);
+    return new MaxComputeSplit(split.after(rows), resultColumns, watermark);
   }
 
   void write(DataOutput out) throws IOException {

@@ -111,6 +111,11 @@ public final class MaxComputeTableFactory
     }
     ScanSpec scan =
         ScanSpec.of(ScanSpec.settings(settings), relation, fields(context), zone(context));
+    if (!options.isBatch()
+        && !context.getCatalogTable().getResolvedSchema().getWatermarkSpecs().isEmpty()
+        && options.all().get(WatermarkedTableSource.PUSHDOWN)) {
+      return new WatermarkedTableSource(scan, options);
+    }
     return scan.isContinuous() || LookupCaching.isConfigured(options.all())
         ? new MaxComputeTableSource(scan, options)
         : new PartitionedTableSource(scan, options);

@@ -59,7 +59,8 @@ final class MaxComputeTableSink
     if (settings.isSet(Options.QUERY)) {
       throw new OptionException("Cannot write to a 'query'. Give a 'table'.");
     }
-    options.refuseHints("a write", List.of(FactoryUtil.SOURCE_PARALLELISM));
+    options.refuseHints(
+        "a write", List.of(FactoryUtil.SOURCE_PARALLELISM, WatermarkedTableSource.PUSHDOWN));
     options.refuseHints("a write", LookupCaching.OPTIONS);
     options.checkPlanKeepsHints();
   }

@@ -77,7 +77,7 @@ class MaxComputeTableSource
   @Override
   public ScanTableSource.ScanRuntimeProvider getScanRuntimeProvider(
       ScanTableSource.ScanContext context) {
-    MaxComputeSource<RowData> source = MaxComputeSource.of(scan);
+    MaxComputeSource<RowData> source = source();
     Integer parallelism = options.all().getOptional(FactoryUtil.SOURCE_PARALLELISM).orElse(null);
     // Flink prunes by a join only through a plain provider, and decides that before it translates.
     if (options.isBatch()
@@ -210,6 +210,10 @@ class MaxComputeTableSource
     MaxComputeTableSource copy = withSameScan();
     copy.keyLiterals = keyLiterals;
     return copy;
+  }
+
+  MaxComputeSource<RowData> source() {
+    return MaxComputeSource.of(scan);
   }
 
   MaxComputeTableSource withSameScan() {

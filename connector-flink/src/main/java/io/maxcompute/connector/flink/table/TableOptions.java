@@ -29,7 +29,8 @@ final class TableOptions {
               Stream.<ConfigOption<?>>of(
                   FactoryUtil.CONNECTOR,
                   FactoryUtil.SINK_PARALLELISM,
-                  FactoryUtil.SOURCE_PARALLELISM),
+                  FactoryUtil.SOURCE_PARALLELISM,
+                  WatermarkedTableSource.PUSHDOWN),
               LookupCaching.OPTIONS.stream())
           .toList();
 

@@ -40,6 +40,29 @@ class OutcomeTest extends FlinkTest {
   }
 
   @Test
+  void aRestartedAppendThatCannotSeeItsSessionNeverSaysThatNothingWasPublished() {
+    emulator
+        .faults()
+        .on(Operation.GET_UPLOAD)
+        .when(status -> emulator.count("t") > 0)
+        .inject(Fault.error(403, "NoPermission"));
+    emulator.faults().on(Operation.COMMIT_UPLOAD).inject(Fault.drop().afterApplying());
+    StreamExecutionEnvironment env =
+        batch(
+            1,
+            "restart-strategy.type",
+            "fixed-delay",
+            "restart-strategy.fixed-delay.attempts",
+            "1");
+    Numbers.upTo(env, 2).sinkTo(sink("t").build(Numbers::plain));
+
+    assertThat(start(env).awaitFailure())
+        .contains("outcome unknown")
+        .doesNotContain("Nothing was published");
+    assertThat(ids("t")).containsExactly(1L, 2L);
+  }
+
+  @Test
   void aFailedSinkSpeaksOnlyOfItsOwnTable() {
     emulator
         .faults()

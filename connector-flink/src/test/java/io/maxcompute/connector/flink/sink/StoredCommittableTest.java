@@ -1,7 +1,7 @@
 package io.maxcompute.connector.flink.sink;
 
 import static io.maxcompute.connector.flink.StoredBytes.TARGET_V1;
-import static io.maxcompute.connector.flink.StoredBytes.checkVersionOne;
+import static io.maxcompute.connector.flink.StoredBytes.checkLatest;
 import static io.maxcompute.connector.flink.StoredBytes.part;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -33,7 +33,7 @@ class StoredCommittableTest {
 
   /** Writes the parts' current versions, and also reads their first ones. */
   private static void check(Committable value, String kind, String current, String first) {
-    checkVersionOne(Committable.SERIALIZER, value, "01" + kind + current);
+    checkLatest(Committable.SERIALIZER, value, "01" + kind + current);
     assertThat(Committable.SERIALIZER.deserialize(1, HexFormat.of().parseHex("01" + kind + first)))
         .isEqualTo(value);
   }

@@ -1,7 +1,8 @@
 package io.maxcompute.connector.flink.source;
 
 import static io.maxcompute.connector.flink.StoredBytes.TARGET_V1;
-import static io.maxcompute.connector.flink.StoredBytes.checkVersionOne;
+import static io.maxcompute.connector.flink.StoredBytes.checkLatest;
+import static io.maxcompute.connector.flink.StoredBytes.checkReads;
 import static io.maxcompute.connector.flink.StoredBytes.part;
 
 import io.maxcompute.connector.common.read.PartitionWatcher;
@@ -30,12 +31,14 @@ class StoredProgressTest {
 
   @Test
   void aRangeOfATable() {
-    checkVersionOne(MaxComputeSplit.SERIALIZER, STORED, "01" + STORED_V1);
+    checkReads(MaxComputeSplit.SERIALIZER, STORED, "01" + STORED_V1);
+    checkLatest(
+        MaxComputeSplit.SERIALIZER, STORED.withWatermark(7), "02" + STORED_V1 + "0000000000000007");
   }
 
   @Test
   void aRangeOfAQuerysResult() {
-    checkVersionOne(
+    checkReads(
         MaxComputeSplit.SERIALIZER,
         new MaxComputeSplit(
             split(new DownloadSource.Result(new Instance("p", "i"))),
@@ -49,7 +52,7 @@ class StoredProgressTest {
 
   @Test
   void theEnumerator() {
-    checkVersionOne(
+    checkLatest(
         EnumeratorState.SERIALIZER,
         new EnumeratorState(false, List.of(STORED), List.of(new PartitionWatcher.Taken(DS, 5, 6))),
         "01"

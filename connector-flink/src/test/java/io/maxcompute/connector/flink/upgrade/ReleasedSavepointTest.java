@@ -37,7 +37,11 @@ class ReleasedSavepointTest extends RecordedStreams {
     emulator.insert("events", "ds=13", events(13));
     emulator.addPartitions("events", List.of("ds=13.done"));
 
-    Job job = start(shape, restored(3, savepoint));
+    // The upgrade step for a SQL job with a watermark.
+    Job job =
+        shape == Shape.WINDOW
+            ? start(shape, restored(3, savepoint), "scan.watermark-pushdown", "false")
+            : start(shape, restored(3, savepoint));
     job.awaitRunning();
     Cluster.await("the last two days to be read", () -> job.rowsRead() >= 2 * ROWS_PER_DAY);
     job.drain(directory);
