@@ -197,8 +197,9 @@ final class MaxComputeSourceReader<T>
   }
 
   /**
-   * The first reader stays active until the strategy's own idle timeout. Otherwise a union or a
-   * join would follow its other input, and all of our next partition could be late.
+   * A reader without work holds nothing back, since it emits the same watermark as the others. It
+   * is marked idle only by the strategy's own timeout: Flink does not wait for an idle reader, so
+   * another's watermark could overtake its next rows on the network.
    */
   private void updateEventTime(HeldWatermark<T> watermark, ReaderOutput<T> output) {
     if (released != null) {
@@ -214,7 +215,7 @@ final class MaxComputeSourceReader<T>
         output.markActive();
         idle = false;
       }
-    } else if (!idle && (context.getIndexOfSubtask() > 0 || watermark.hasTimedOut())) {
+    } else if (!idle && watermark.hasTimedOut()) {
       output.markIdle();
       idle = true;
     } else if (!idle && idleCheck.isDone()) {
