@@ -11,6 +11,7 @@ import io.maxcompute.connector.it.remote.Remote;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.LocalDate;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -87,14 +88,14 @@ final class LimitCases {
     fewSessions(
         "The newest of 2,000 partitions, by `ds = (SELECT max(ds) ...)`",
         newest.formatted("days"),
-        List.of((long) ROWS_IN_PARTITION, rows - 1));
+        List.of(List.of((long) ROWS_IN_PARTITION, rows - 1)));
     fewSessions(
         "A filter with `LIMIT 5` over 2,000 partitions",
-        "SELECT count(*) FROM (SELECT * FROM days WHERE id % 100 = 7 LIMIT 5)",
-        List.of(5L));
+        "SELECT id % 100 FROM days WHERE id % 100 = 7 LIMIT 5",
+        Collections.nCopies(5, List.of(7L)));
 
     String whole = "SELECT count(DISTINCT ds), sum(id) FROM days";
-    List<Long> expected = List.of((long) PARTITIONS, rows * (rows - 1) / 2);
+    List<List<Long>> expected = List.of(List.of((long) PARTITIONS, rows * (rows - 1) / 2));
     Cost auto = read(whole, Map.of(), expected);
     bench
         .report()
@@ -102,7 +103,7 @@ final class LimitCases {
             "A full read of 2,000 small partitions",
             auto.seconds(),
             Report.format(
-                "%d SQL job, %d session",
+                "%d SQL jobs, %d sessions",
                 auto.count(Operation.SUBMIT_SQL), auto.count(Operation.CREATE_DOWNLOAD)),
             "Under 60 s",
             auto.seconds() < 60);
@@ -124,7 +125,7 @@ final class LimitCases {
             tunnel.seconds() <= 1.1 * least);
   }
 
-  private void fewSessions(String title, String sql, List<Long> expected) {
+  private void fewSessions(String title, String sql, List<List<Long>> expected) {
     Cost cost = read(sql, Map.of(), expected);
     long sessions = cost.count(Operation.CREATE_DOWNLOAD);
     bench
@@ -176,8 +177,8 @@ final class LimitCases {
             tasks >= CROWD);
   }
 
-  private Cost read(String sql, Map<String, String> options, List<Long> expected) {
-    return measure(() -> Bench.requireSame(sql, List.of(expected), query(sql, options)));
+  private Cost read(String sql, Map<String, String> options, List<List<Long>> expected) {
+    return measure(() -> Bench.requireSame(sql, expected, query(sql, options)));
   }
 
   private Object query(String sql, Map<String, String> options) {

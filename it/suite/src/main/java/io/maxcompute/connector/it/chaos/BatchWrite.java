@@ -1,5 +1,6 @@
 package io.maxcompute.connector.it.chaos;
 
+import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.emulator.fault.Request;
 import io.maxcompute.connector.it.chaos.Contents.Entry;
@@ -43,7 +44,7 @@ final class BatchWrite {
   private enum Size {
     SMALL(0),
     MIDDLING(1_500_000),
-    LARGE(20_000_000);
+    LARGE(12_000_000);
 
     final int taskBytes;
 
@@ -185,14 +186,17 @@ final class BatchWrite {
     List<List<Object>> rows = new ArrayList<>();
     Size size =
         run.pick(Size.SMALL, Size.SMALL, Size.SMALL, Size.MIDDLING, Size.MIDDLING, Size.LARGE);
+    // Only a task that outruns its first request begins a second block.
+    run.emulator
+        .faults()
+        .on(Operation.WRITE_BLOCK)
+        .when(request -> size == Size.LARGE)
+        .inject(Fault.delay(Duration.ofMillis(500)));
     int count = size == Size.SMALL ? run.pick(0, 1, 20, 20, 200, 200, 200) : 200;
     for (long id = count; id > 0; id--) {
       String ds = target == Target.ANY_PARTITION ? run.pick("a", "b") : "a";
       String region = target.isDynamic() ? run.pick("x", "y") : "x";
-      Entry entry =
-          new Entry(
-              id,
-              run.text() + run.noise(size.taskBytes * (size == Size.LARGE ? 1 : tasks) / count));
+      Entry entry = new Entry(id, run.text() + run.noise(size.taskBytes * tasks / count));
       input.add(partition(ds, region), entry);
       rows.add(List.of(id, entry.value(), ds, region));
     }

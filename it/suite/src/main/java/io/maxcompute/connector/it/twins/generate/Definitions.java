@@ -276,14 +276,28 @@ final class Definitions {
     // Flink 1.20 has no PARTITIONED BY in these statements.
     List<Column> keys =
         world.engine != Engine.FLINK_1_20 && dice.percent(70)
-            ? dice.some(source.partitionKeys(), 2)
+            ? dice.some(keptByCopy(source.partitionKeys()), 2)
             : List.of();
-    List<Column> columns = new ArrayList<>(dice.some(source.columnsExcept(keys), 4));
+    List<Column> columns = new ArrayList<>(dice.some(keptByCopy(source.columnsExcept(keys)), 4));
     if (columns.isEmpty() || dice.percent(30)) {
       columns.add(new Column(dice.name("answer"), Types.STRING, false));
     }
     columns.addAll(keys);
     return inAnyOrder(draft, new Table(name, Kind.ORDINARY, columns, keys, List.of(), name));
+  }
+
+  /**
+   * Flink gives a literal a tight type, so its CREATE TABLE AS widens these types in MaxCompute.
+   * The twins would then differ in their columns on purpose.
+   */
+  private List<Column> keptByCopy(List<Column> columns) {
+    return columns.stream()
+        .filter(
+            column ->
+                world.spark
+                    || !(column.type().sql().contains("CHAR")
+                        || (column.type().sql().startsWith("DECIMAL") && !column.nullable())))
+        .toList();
   }
 
   private String select(Table source, Table table) {
