@@ -6,7 +6,8 @@ import java.util.Set;
 
 /**
  * A condition on a row, with SQL's meaning. An engine translates only those of its conditions that
- * mean the same here. A literal is a Long for a column of any integer type, and a String for text.
+ * mean the same here. A literal is a Long for an integer of any type, a BigDecimal, a LocalDate, or
+ * a String for text.
  */
 public sealed interface Filter extends Serializable {
   Filter ALL = new And(List.of());
@@ -28,6 +29,18 @@ public sealed interface Filter extends Serializable {
         case LESS_OR_EQUAL -> GREATER_OR_EQUAL;
         case GREATER -> LESS;
         case GREATER_OR_EQUAL -> LESS_OR_EQUAL;
+      };
+    }
+
+    /** The operator that holds for the other values, except NULL. */
+    Operator negated() {
+      return switch (this) {
+        case EQUAL -> NOT_EQUAL;
+        case NOT_EQUAL -> EQUAL;
+        case LESS -> GREATER_OR_EQUAL;
+        case LESS_OR_EQUAL -> GREATER;
+        case GREATER -> LESS_OR_EQUAL;
+        case GREATER_OR_EQUAL -> LESS;
       };
     }
 

@@ -1,4 +1,7 @@
-/** Conditions that engines translate their filters into, and what they mean for a partition. */
+/**
+ * Conditions that engines translate their filters into, what they mean for a partition, and which
+ * of them the service may apply.
+ */
 @Internal
 @NullMarked
 package io.maxcompute.connector.common.filter;

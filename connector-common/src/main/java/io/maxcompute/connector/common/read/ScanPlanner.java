@@ -4,6 +4,7 @@ import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.filter.Filter;
 import io.maxcompute.connector.common.http.Failure;
 import io.maxcompute.connector.common.http.ServiceException;
 import io.maxcompute.connector.common.read.split.PartitionSizes;
@@ -65,6 +66,7 @@ public final class ScanPlanner {
   private final Relation relation;
   private final Projection projection;
   private final ScanKind kind;
+  private final Filter filter;
   private final @Nullable Planners planners;
   private volatile @Nullable String tunnelRefusal;
   private volatile boolean shortCutFailed;
@@ -74,8 +76,20 @@ public final class ScanPlanner {
     this(service, relation, projection, ScanKind.BY_PARTITION);
   }
 
-  /** Sends nothing yet. Read the splits with {@link Projection#over} their transport. */
+  /** For a scan without a filter. */
   public ScanPlanner(MaxCompute service, Relation relation, Projection projection, ScanKind kind) {
+    this(service, relation, projection, kind, Filter.ALL);
+  }
+
+  /**
+   * Sends nothing yet. Read the splits with {@link Projection#over} their transport.
+   *
+   * @param filter what the engine demands of each row. The splits may hold other rows too, so plan
+   *     without a limit
+   */
+  public ScanPlanner(
+      MaxCompute service, Relation relation, Projection projection, ScanKind kind, Filter filter) {
+    this.filter = filter;
     this.service = service;
     this.relation = relation;
     this.projection = projection;
@@ -100,6 +114,13 @@ public final class ScanPlanner {
   /** As {@link #transport}, with the reason, for the engine's plan. */
   public String explain(List<PartitionSpec> partitions, long limit) {
     return choose(partitions, limit).toString();
+  }
+
+  /** As {@link #explain}, followed by the SELECT or the filter that would be sent. */
+  public String explainInFull(List<PartitionSpec> partitions, long limit) {
+    Choice choice = choose(partitions, limit);
+    String sent = choice.planner().explain(partitions, limit);
+    return choice + (sent.isEmpty() ? "" : ". Sends: " + sent);
   }
 
   /** As {@link SplitPlanner#plan}, with one line in the log. */
@@ -164,8 +185,8 @@ public final class ScanPlanner {
         sizes,
         tunnel,
         new LazyTunnelPlanner(settings, table, projection.download(), tunnel, sizes),
-        new SqlPlanner(service, table, selected, false),
-        new SqlPlanner(service, table, selected, true));
+        new SqlPlanner(service, table, selected, filter, false),
+        new SqlPlanner(service, table, selected, filter, true));
   }
 
   private Choice choose(List<PartitionSpec> partitions, long limit) {

@@ -5,6 +5,7 @@ import io.maxcompute.connector.common.config.Operation;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.filter.Filter;
 import io.maxcompute.connector.common.read.KeyBound;
 import io.maxcompute.connector.common.read.PartitionWatcher;
 import io.maxcompute.connector.common.read.Projection;
@@ -36,6 +37,7 @@ import org.jspecify.annotations.Nullable;
  * @param fields what each row holds
  * @param counts whether to emit rows of one BIGINT that add up to the number of rows
  * @param bounds if there are any, each is a field, and only rows that can decide them are needed
+ * @param rowFilter what Flink demands of each row, and checks itself
  */
 public record ScanSpec(
     Settings settings,
@@ -45,7 +47,8 @@ public record ScanSpec(
     PartitionPruning pruning,
     long limit,
     boolean counts,
-    List<KeyBound> bounds)
+    List<KeyBound> bounds,
+    Filter rowFilter)
     implements Serializable {
 
   /** The settings of a scan, which is a stream if it looks for new partitions. */
@@ -67,7 +70,8 @@ public record ScanSpec(
             PartitionPruning.NONE,
             ScanPlanner.NO_LIMIT,
             false,
-            List.of());
+            List.of(),
+            Filter.ALL);
     if (relation != null) {
       DeclaredSchema.checkReadable(fields, relation);
     }
@@ -83,26 +87,43 @@ public record ScanSpec(
   }
 
   public ScanSpec withFields(RowType projected) {
-    return new ScanSpec(settings, relation, projected, zone, pruning, limit, counts, bounds);
+    return new ScanSpec(
+        settings, relation, projected, zone, pruning, limit, counts, bounds, rowFilter);
   }
 
   public ScanSpec withPruning(PartitionPruning narrower) {
-    return new ScanSpec(settings, relation, fields, zone, narrower, limit, counts, bounds);
+    return new ScanSpec(
+        settings, relation, fields, zone, narrower, limit, counts, bounds, rowFilter);
   }
 
   public ScanSpec withLimit(long rows) {
-    return new ScanSpec(settings, relation, fields, zone, pruning, rows, counts, bounds);
+    return new ScanSpec(settings, relation, fields, zone, pruning, rows, counts, bounds, rowFilter);
+  }
+
+  public ScanSpec withRowFilter(Filter filter) {
+    return new ScanSpec(settings, relation, fields, zone, pruning, limit, counts, bounds, filter);
+  }
+
+  /** Whether the scan may go by a transport that takes filters. This only reads metadata. */
+  public boolean takesRowFilters() {
+    if (!(relation instanceof Relation.Table) || isContinuous()) {
+      return false;
+    }
+    MaxCompute service = MaxCompute.connect(settings);
+    return new ScanPlanner(service, relation, Projection.of(relation, List.of()), ScanKind.BATCH)
+            .transport(pruning.select(service, relation, partition -> true), ScanPlanner.NO_LIMIT)
+        != Transport.TUNNEL;
   }
 
   public ScanSpec counting() {
     return new ScanSpec(
-        settings, relation, new RowType(List.of()), zone, pruning, limit, true, bounds);
+        settings, relation, new RowType(List.of()), zone, pruning, limit, true, bounds, rowFilter);
   }
 
   /** {@code produced} has a field for each bound. */
   public ScanSpec bounding(List<KeyBound> wanted, RowType produced) {
     return new ScanSpec(
-        settings, relation, produced, zone, pruning, limit, false, List.copyOf(wanted));
+        settings, relation, produced, zone, pruning, limit, false, List.copyOf(wanted), rowFilter);
   }
 
   /** Keeps the partitions that can join. */
@@ -132,17 +153,21 @@ public record ScanSpec(
                     : new ScanEstimate(limit, all.bytes() / all.rows() * limit));
   }
 
-  /** Why the scan will be billed as SQL, if it will. This only reads metadata. */
-  public Optional<String> reasonForSql() {
+  /**
+   * Why the scan will be billed and what it sends, unless it goes over Tunnel. This only reads
+   * metadata.
+   */
+  public Optional<String> explainBilling() {
     if (!(relation instanceof Relation.Table)) {
       return Optional.empty();
     }
     MaxCompute service = MaxCompute.connect(settings);
-    ScanPlanner planner = new ScanPlanner(service, relation, projection(relation), ScanKind.BATCH);
+    ScanPlanner planner =
+        new ScanPlanner(service, relation, projection(relation), ScanKind.BATCH, rowFilter);
     List<PartitionSpec> partitions = pruning.select(service, relation, partition -> true);
     long rows = areBoundsDecidedBy(partitions) ? 1 : limit;
-    return planner.transport(partitions, rows) == Transport.SQL
-        ? Optional.of(planner.explain(partitions, rows))
+    return planner.transport(partitions, rows) != Transport.TUNNEL
+        ? Optional.of(planner.explainInFull(partitions, rows))
         : Optional.empty();
   }
 
@@ -154,7 +179,7 @@ public record ScanSpec(
       DeclaredSchema.checkReadable(fields, known);
     }
     List<Column> resultColumns = relation == null ? known.columns() : List.of();
-    ScanPlanner planner = new ScanPlanner(service, known, projection(known), kind);
+    ScanPlanner planner = new ScanPlanner(service, known, projection(known), kind, rowFilter);
     List<PartitionSpec> partitions = pruning.select(service, known, filter);
     List<ReadSplit> splits =
         areBoundsDecidedBy(partitions)

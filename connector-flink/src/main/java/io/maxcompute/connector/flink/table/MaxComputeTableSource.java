@@ -3,6 +3,7 @@ package io.maxcompute.connector.flink.table;
 import io.maxcompute.connector.common.config.FrontEnd;
 import io.maxcompute.connector.common.config.Operation;
 import io.maxcompute.connector.common.config.OptionException;
+import io.maxcompute.connector.common.filter.SafeFilter;
 import io.maxcompute.connector.common.read.KeyBound;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.table.Columns;
@@ -17,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.InputFormatProvider;
@@ -83,7 +85,7 @@ class MaxComputeTableSource
     if (options.isBatch()
         && scan.pruning().dynamicKeys().isEmpty()
         && PlannerStack.isTranslatingScan()) {
-      Optional<String> reason = scan.reasonForSql();
+      Optional<String> reason = scan.explainBilling();
       if (reason.isPresent()) {
         return new NamedSourceProvider(
             source, scan.relation() + " over " + reason.get(), parallelism);
@@ -130,11 +132,46 @@ class MaxComputeTableSource
     List<Column> keys = partitionColumns();
     scan = scan.withPruning(scan.pruning().withPruner(FlinkFilters.pruner(filters, keys)));
     keyLiterals = literalsBeside(keys, filters);
+    List<ResolvedExpression> onRows = sentWithTheScan(filters);
+    scan = scan.withRowFilter(FlinkFilters.allOf(onRows, allColumns()));
     return SupportsFilterPushDown.Result.of(
         filters.stream()
-            .filter(filter -> FlinkFilters.translate(filter, keys).isPresent())
+            .filter(
+                filter ->
+                    onRows.contains(filter) || FlinkFilters.translate(filter, keys).isPresent())
             .toList(),
         filters);
+  }
+
+  /**
+   * Flink shares one source among the scans of a table that accept the same filters. So a filter is
+   * accepted only where it will be sent, and never in a job with checkpoints, whose state is
+   * restored by its shape.
+   */
+  private List<ResolvedExpression> sentWithTheScan(List<ResolvedExpression> filters) {
+    Relation relation = scan.relation();
+    if (relation == null
+        || (!options.isBatch()
+            && options
+                .session
+                .getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL)
+                .isPresent())) {
+      return List.of();
+    }
+    List<ResolvedExpression> safe =
+        filters.stream()
+            .filter(
+                filter ->
+                    !new SafeFilter(
+                            FlinkFilters.allOf(List.of(filter), allColumns()), relation.columns())
+                        .isEmpty())
+            .toList();
+    return safe.isEmpty() || scan.takesRowFilters() ? safe : List.of();
+  }
+
+  private List<Column> allColumns() {
+    Relation relation = scan.relation();
+    return relation == null ? List.of() : relation.allColumns();
   }
 
   /** There is no metadata. Flink calls this just before it builds the source again. */

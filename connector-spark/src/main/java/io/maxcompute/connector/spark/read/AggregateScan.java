@@ -17,8 +17,9 @@ import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Answers a {@link PushedAggregate} from the sessions' record counts, in a time that does not grow
- * with the rows. It is no {@code LocalScan}, because that would open the sessions under EXPLAIN.
+ * Answers a {@link PushedAggregate} from the sessions' record counts or SQL's count, in a time that
+ * does not grow with the rows. It is no {@code LocalScan}, because that would open the sessions
+ * under EXPLAIN.
  *
  * @param source a scan of no columns
  * @param fromTheEnds whether the first partition with rows from each end gives the answer

@@ -51,6 +51,7 @@ final class CatalystScanBuilder extends FileScanBuilder
 
   /** Returns the conditions that Spark must still check. */
   private List<Expression> push(List<Expression> conditions) {
+    builder.filterRows(CatalystFilters.translate(conditions));
     if (builder.keys().isEmpty()) {
       return conditions;
     }

@@ -4,6 +4,7 @@ import io.maxcompute.connector.common.config.FrontEnd;
 import io.maxcompute.connector.common.config.Operation;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.filter.PartitionPruner;
+import io.maxcompute.connector.common.filter.SafeFilter;
 import io.maxcompute.connector.common.read.KeyBound;
 import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.Relation;
@@ -63,7 +64,8 @@ final class MaxComputeScan
     selected = spec.partitions();
     limit = spec.limit();
     projection = Projection.of(relation, List.of(schema.fieldNames()));
-    planner = new ScanPlanner(client.service(), relation, projection, spec.kind());
+    planner =
+        new ScanPlanner(client.service(), relation, projection, spec.kind(), spec.rowFilter());
   }
 
   ScanSpec spec() {
@@ -88,7 +90,7 @@ final class MaxComputeScan
     return "MaxCompute"
         + (relation.partitionColumns().isEmpty() ? "" : " PartitionFilters: " + spec.filters())
         + (limit == ScanPlanner.NO_LIMIT ? "" : " Limit: " + limit)
-        + (streaming ? "" : " Transport: " + planner.explain(partitions(), limit));
+        + (streaming ? "" : " Transport: " + planner.explainInFull(partitions(), limit));
   }
 
   @Override
@@ -200,11 +202,16 @@ final class MaxComputeScan
         && schema.equals(that.schema)
         && limit == that.limit
         && spec.kind() == that.spec.kind()
+        && sentFilter().equals(that.sentFilter())
         && Objects.equals(spec.partitions(), that.spec.partitions());
   }
 
   @Override
   public int hashCode() {
     return Objects.hash(relation, schema, limit);
+  }
+
+  private String sentFilter() {
+    return new SafeFilter(spec.rowFilter(), relation.columns()).toSql();
   }
 }

@@ -1,6 +1,7 @@
 package io.maxcompute.connector.spark.read;
 
 import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.filter.Filter;
 import io.maxcompute.connector.common.filter.PartitionPruner;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.type.Column;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes columns, partition filters, aggregates and a limit, through Spark's public interfaces. */
+/** Takes columns, filters, aggregates and a limit, through Spark's public interfaces. */
 public final class MaxComputeScanBuilder
     implements SupportsPushDownRequiredColumns,
         SupportsPushDownV2Filters,
@@ -73,8 +74,10 @@ public final class MaxComputeScanBuilder
   /** Spark checks all of them again. */
   @Override
   public Predicate[] pushPredicates(Predicate[] predicates) {
+    Filter filter = SparkFilters.translate(predicates);
+    filterRows(filter);
     if (!keys().isEmpty()) {
-      PartitionPruner pruner = new PartitionPruner(SparkFilters.translate(predicates), keys());
+      PartitionPruner pruner = new PartitionPruner(filter, keys());
       spec =
           spec.pruned(client.service(), pruner.equalities(), pruner::mayMatch, List.of(predicates));
     }
@@ -89,6 +92,11 @@ public final class MaxComputeScanBuilder
 
   List<Column> keys() {
     return relation.partitionColumns();
+  }
+
+  /** Spark must check it again. */
+  void filterRows(Filter filter) {
+    spec = spec.withRowFilter(filter);
   }
 
   void prune(Collection<PartitionFilter> filters) {

@@ -1,5 +1,6 @@
 package io.maxcompute.connector.spark.read;
 
+import io.maxcompute.connector.common.filter.Filter;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.read.ScanKind;
 import io.maxcompute.connector.common.read.ScanPlanner;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param partitions null when they have not been listed, as for a stream
  * @param filters those that chose the partitions, for the plan
+ * @param rowFilter what Spark demands of each row, and checks itself
  */
 record ScanSpec(
     Relation relation,
@@ -24,21 +26,27 @@ record ScanSpec(
     @Nullable List<PartitionSpec> partitions,
     List<String> filters,
     long limit,
-    ScanKind kind) {
+    ScanKind kind,
+    Filter rowFilter) {
   static ScanSpec of(Relation relation, StructType schema) {
-    return new ScanSpec(relation, schema, null, List.of(), ScanPlanner.NO_LIMIT, ScanKind.BATCH);
+    return new ScanSpec(
+        relation, schema, null, List.of(), ScanPlanner.NO_LIMIT, ScanKind.BATCH, Filter.ALL);
   }
 
   ScanSpec withSchema(StructType columns) {
-    return new ScanSpec(relation, columns, partitions, filters, limit, kind);
+    return new ScanSpec(relation, columns, partitions, filters, limit, kind, rowFilter);
   }
 
   ScanSpec withLimit(long rows) {
-    return new ScanSpec(relation, schema, partitions, filters, rows, kind);
+    return new ScanSpec(relation, schema, partitions, filters, rows, kind, rowFilter);
   }
 
   ScanSpec withKind(ScanKind other) {
-    return new ScanSpec(relation, schema, partitions, filters, limit, other);
+    return new ScanSpec(relation, schema, partitions, filters, limit, other, rowFilter);
+  }
+
+  ScanSpec withRowFilter(Filter filter) {
+    return new ScanSpec(relation, schema, partitions, filters, limit, kind, filter);
   }
 
   /** Keeps the partitions that pass the test. {@code equalities} narrow a first listing. */
@@ -52,7 +60,8 @@ record ScanSpec(
         listed.stream().filter(test).toList(),
         Stream.concat(filters.stream(), shown.stream().map(Object::toString)).toList(),
         limit,
-        kind);
+        kind,
+        rowFilter);
   }
 
   ScanSpec pruned(MaxCompute service, Collection<PartitionFilter> conditions) {

@@ -2,6 +2,7 @@ package io.maxcompute.connector.spark.read;
 
 import io.maxcompute.connector.common.filter.Filter;
 import io.maxcompute.connector.spark.convert.SparkTypes;
+import java.time.LocalDate;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -11,13 +12,15 @@ import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Literal;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /** Translates the predicates of Spark's public interface. */
 final class SparkFilters {
-  private static final Map<String, Filter.Operator> OPERATORS =
+  static final Map<String, Filter.Operator> OPERATORS =
       Map.of(
           "=",
           Filter.Operator.EQUAL,
@@ -101,16 +104,23 @@ final class SparkFilters {
         : null;
   }
 
-  /** Null for NULL, and for what a {@link Filter} cannot hold, such as text with a collation. */
   private static @Nullable Object literal(Expression operand) {
-    if (!(operand instanceof Literal<?> literal)) {
-      return null;
-    }
-    if (literal.value() instanceof Number number && SparkTypes.isInteger(literal.dataType())) {
+    return operand instanceof Literal<?> literal
+        ? literal(literal.value(), literal.dataType())
+        : null;
+  }
+
+  /** Null for NULL, and for what a {@link Filter} cannot hold, such as text with a collation. */
+  static @Nullable Object literal(@Nullable Object value, DataType type) {
+    if (value instanceof Number number && SparkTypes.isInteger(type)) {
       return number.longValue();
+    } else if (value instanceof Decimal decimal) {
+      return decimal.toJavaBigDecimal();
+    } else if (value instanceof Integer days && type.equals(DataTypes.DateType)) {
+      return LocalDate.ofEpochDay(days);
     }
-    return literal.value() instanceof UTF8String text
-            && literal.dataType().equals(DataTypes.StringType)
+    return value instanceof UTF8String text
+            && type.equals(DataTypes.StringType)
             && UTF8String.fromString(text.toString()).equals(text)
         ? text.toString()
         : null;

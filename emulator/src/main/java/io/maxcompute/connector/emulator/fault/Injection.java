@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The faults of one request, set off as it passes each point. Used by the emulator only. */
@@ -114,7 +115,7 @@ public final class Injection {
   }
 
   /** Wraps the stream that a response's body goes to. */
-  public OutputStream sending(OutputStream target) {
+  public OutputStream sending(OutputStream target, LongConsumer sentBytes) {
     return new FilterOutputStream(target) {
       private long position;
 
@@ -141,6 +142,7 @@ public final class Injection {
           }
           offset += count;
           position += count;
+          sentBytes.accept(count);
         }
       }
     };

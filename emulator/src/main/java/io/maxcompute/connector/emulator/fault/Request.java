@@ -4,6 +4,7 @@ import io.maxcompute.connector.emulator.annotation.Internal;
 import io.maxcompute.connector.emulator.annotation.PublicApi;
 import io.maxcompute.connector.emulator.http.Exchange;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** A request as it arrived, and the status that it got. */
 @PublicApi
@@ -16,6 +17,7 @@ public final class Request {
   private final String table;
   private final String sql;
   private volatile int status;
+  private final AtomicLong responseBytes = new AtomicLong();
 
   /** Called by the emulator. */
   @Internal
@@ -87,6 +89,17 @@ public final class Request {
   @Internal
   public void answered(int status) {
     this.status = status;
+  }
+
+  /** The bytes of the response's body that have been sent so far. */
+  public long responseBytes() {
+    return responseBytes.get();
+  }
+
+  /** Called by the emulator. */
+  @Internal
+  public void sent(long bytes) {
+    responseBytes.addAndGet(bytes);
   }
 
   @Override

@@ -182,7 +182,7 @@ public final class Service {
         Limits limits = catalog.limits;
         OutputStream out =
             exchange.respond(reply, limits.downloadIdleLimit(), new Pacer(limits.streamRate()));
-        reply.body().writeTo(injection.sending(out));
+        reply.body().writeTo(injection.sending(out, request::sent));
         releaseSlot();
         exchange.finish();
       } catch (Injection.EndOfResponse e) {

@@ -15,4 +15,12 @@ public interface SplitPlanner {
    * @param parallelism how many tasks can run at once; a small scan is spread over them
    */
   List<ReadSplit> plan(List<PartitionSpec> partitions, long limit, int parallelism);
+
+  /**
+   * What a plan would ask the service to do beyond sending columns; empty if nothing. It sends no
+   * request.
+   */
+  default String explain(List<PartitionSpec> partitions, long limit) {
+    return "";
+  }
 }

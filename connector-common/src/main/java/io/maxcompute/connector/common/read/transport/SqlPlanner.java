@@ -1,12 +1,18 @@
 package io.maxcompute.connector.common.read.transport;
 
+import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.batch.Batch;
+import io.maxcompute.connector.common.filter.Filter;
+import io.maxcompute.connector.common.filter.SafeFilter;
 import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.read.split.RowRange;
 import io.maxcompute.connector.common.read.split.SplitPlanner;
 import io.maxcompute.connector.common.read.split.Transport;
+import io.maxcompute.connector.common.service.DownloadSession;
 import io.maxcompute.connector.common.service.Instance;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.table.SchemaCheck;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.type.Column;
 import java.util.ArrayList;
@@ -20,20 +26,20 @@ public final class SqlPlanner implements SplitPlanner {
 
   private final MaxCompute service;
   private final TableInfo table;
-  private final List<Column> columns;
+  private final TableSelect query;
   private final RangeCutter cutter;
   private final Map<Select, RowRange> results = new ConcurrentHashMap<>();
-
-  private final boolean shortCut;
 
   /**
    * @param shortCut whether Tunnel could read the table too
    */
-  public SqlPlanner(MaxCompute service, TableInfo table, List<Column> columns, boolean shortCut) {
-    this.shortCut = shortCut;
+  public SqlPlanner(
+      MaxCompute service, TableInfo table, List<Column> columns, Filter filter, boolean shortCut) {
     this.service = service;
     this.table = table;
-    this.columns = columns;
+    // The partitions are named by themselves.
+    List<Column> filtered = columns.stream().filter(table.columns()::contains).toList();
+    query = new TableSelect(table, columns, new SafeFilter(filter, filtered), shortCut);
     cutter = new RangeCutter(service.settings(), table.id(), columns);
   }
 
@@ -44,8 +50,7 @@ public final class SqlPlanner implements SplitPlanner {
 
   @Override
   public List<ReadSplit> plan(List<PartitionSpec> partitions, long limit, int parallelism) {
-    // SQL compares by type, so one spelling of a value selects them all.
-    List<PartitionSpec> values = partitions.stream().map(table::canonical).distinct().toList();
+    List<PartitionSpec> values = values(partitions);
     List<RowRange> opened = new ArrayList<>();
     long rows = 0;
     for (int from = 0; from < values.size() && rows < limit; from += TableSelect.MOST_PARTITIONS) {
@@ -59,11 +64,39 @@ public final class SqlPlanner implements SplitPlanner {
     return cutter.cut(opened, limit, parallelism);
   }
 
+  @Override
+  public String explain(List<PartitionSpec> partitions, long limit) {
+    return query.explain(values(partitions), limit);
+  }
+
+  /** SQL compares by type, so one spelling of a value selects them all. */
+  private List<PartitionSpec> values(List<PartitionSpec> partitions) {
+    return partitions.stream().map(table::canonical).distinct().toList();
+  }
+
   private RowRange run(Select select) {
-    Instance instance =
-        service
-            .sql()
-            .run(TableSelect.of(table, columns, select.partitions(), select.limit(), shortCut));
-    return cutter.whole(service.downloads().open(instance), table.size());
+    Instance instance = service.sql().run(query.statement(select.partitions(), select.limit()));
+    DownloadSession result = service.downloads().open(instance);
+    RowRange rows = cutter.whole(result, table.size());
+    // Nothing is downloaded for a range of no columns, so it may reach past the result's one row.
+    return query.counts(select.limit())
+        ? new RowRange(
+            rows.source(), rows.sessionId(), 0, count(result, rows), rows.rowBytes(), false)
+        : rows;
+  }
+
+  private long count(DownloadSession result, RowRange row) {
+    List<Column> columns = List.of(TableSelect.COUNT);
+    SchemaCheck.forRead(result.source(), columns, result.columns());
+    Batch batch = new Batch(columns);
+    try (SqlResultReader reader = new SqlResultReader(service, columns)) {
+      reader.open(row);
+      if (result.rows() != 1 || !reader.next(batch) || batch.column(0).isNull(0)) {
+        throw new MaxComputeException(
+            "Cannot count the rows of %s: %s is not one number. Run the job again."
+                .formatted(table.id(), result.source()));
+      }
+    }
+    return batch.column(0).getLong(0);
   }
 }

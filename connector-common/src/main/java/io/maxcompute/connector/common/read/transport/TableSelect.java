@@ -1,5 +1,7 @@
 package io.maxcompute.connector.common.read.transport;
 
+import io.maxcompute.connector.common.filter.SafeFilter;
+import io.maxcompute.connector.common.read.split.SplitPlanner;
 import io.maxcompute.connector.common.service.Statement;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.Sql;
@@ -8,27 +10,33 @@ import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** The SELECT that reads a view or table. */
-final class TableSelect {
+/**
+ * The SELECT that reads a view or table.
+ *
+ * @param shortCut whether Tunnel could read the table too
+ */
+record TableSelect(TableInfo table, List<Column> columns, SafeFilter filter, boolean shortCut) {
   /** The service reads at most 10,000 partitions in a query; this also keeps the text short. */
   static final int MOST_PARTITIONS = 1000;
 
-  private TableSelect() {}
+  static final Column COUNT = new Column("row_count", McType.BIGINT);
 
-  static Statement of(
-      TableInfo table,
-      List<Column> columns,
-      List<PartitionSpec> partitions,
-      long limit,
-      boolean shortCut) {
+  /** A plan shows only the number of so many columns or partitions. */
+  private static final int MOST_SHOWN = 8;
+
+  /**
+   * Whether the result is one row with the {@link #COUNT} of rows. Under a limit, a few constants
+   * cost less.
+   */
+  boolean counts(long limit) {
+    return columns.isEmpty() && limit == SplitPlanner.NO_LIMIT;
+  }
+
+  Statement statement(List<PartitionSpec> partitions, long limit) {
     String sql =
-        "SELECT "
-            + (columns.isEmpty() ? "1 AS `one`" : Sql.names(columns))
-            + " FROM "
-            + table.id().toSql()
-            + (table.isPartitioned() ? " WHERE " + anyOf(table, partitions) : "")
-            + (limit <= Integer.MAX_VALUE ? " LIMIT " + limit : "");
+        text(Sql.names(columns), table.isPartitioned() ? anyOf(table, partitions) : "", limit);
     Statement select =
         new Statement("read " + table.id() + " through SQL", sql)
             .on(table.id())
@@ -36,6 +44,38 @@ final class TableSelect {
             .repeatable();
     // The short cut names its partitions, so it leaves the project's guard as it is.
     return shortCut ? select : select.set("odps.sql.allow.fullscan", "true");
+  }
+
+  /** The statement's text, with long lists shortened. */
+  String explain(List<PartitionSpec> partitions, long limit) {
+    if (partitions.isEmpty()) {
+      return "";
+    }
+    String where =
+        partitions.size() > MOST_SHOWN
+            ? "<" + partitions.size() + " partitions>"
+            : table.isPartitioned() ? anyOf(table, partitions) : "";
+    return text(
+        columns.size() > MOST_SHOWN ? "<" + columns.size() + " columns>" : Sql.names(columns),
+        where,
+        limit);
+  }
+
+  private String text(String names, String partitions, long limit) {
+    String items =
+        counts(limit)
+            ? "count(*) AS " + Sql.name(COUNT.name())
+            : columns.isEmpty() ? "1 AS `one`" : names;
+    String where =
+        Stream.of(partitions, filter.toSql())
+            .filter(part -> !part.isEmpty())
+            .collect(Collectors.joining(" AND "));
+    return "SELECT "
+        + items
+        + " FROM "
+        + table.id().toSql()
+        + (where.isEmpty() ? "" : " WHERE " + where)
+        + (limit <= Integer.MAX_VALUE ? " LIMIT " + limit : "");
   }
 
   /** A balanced tree, since a chain of a thousand ORs would overflow a recursive parser. */

@@ -115,6 +115,10 @@ final class SparkCases implements AutoCloseable {
     checkAndDropCopies(data, sdk);
   }
 
+  void pointQuery() {
+    new SelectiveCases(bench, spark.get()).pointQuery();
+  }
+
   void planning() throws IOException {
     emulator.sql("CREATE TABLE daily (id BIGINT) PARTITIONED BY (ds STRING)");
     IntStream.range(0, PARTITIONS)
