@@ -17,8 +17,7 @@ final class Failures {
   private Failures() {}
 
   private static final Pattern NOT_TEXT =
-      Pattern.compile(
-          "(?i).*\\.(xlsx?|ods|zip|jar|7z|bz2|xz|zst|tar|tgz|tar\\.gz|parquet|orc|avro)");
+      Pattern.compile("(?i).*\\.(xlsx?|ods|zip|jar|7z|bz2|xz|zst|tar|tgz|tar\\.gz|avro)");
 
   /** A further line for bad input whose name says that it is not text; otherwise empty. */
   static String otherFormat(String path) {

@@ -25,14 +25,11 @@ class FolderTest extends CommandTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"upload out t -ow true", "upload out t", "upsert out k"})
-  void subfolderWithDataIsRefusedByName(String line) throws IOException {
-    write("out/_SUCCESS", "");
-    write("out/ds=a/part-0", "2,b\n");
-    write("out/ds=b/hh=1/part-0", "3,c\n");
-    write("out/_c=1/part-0", "4,d\n");
-    assertThat(fails(line)).contains("[_c=1, ds=a, ds=b]", "Upload each");
+  void otherSubfolderWithDataIsRefusedByName(String line) throws IOException {
     write("out/top", "5,e\n");
-    assertThat(fails(line)).contains("[_c=1, ds=a, ds=b]");
+    write("out/backup/part-0", "2,b\n");
+    write("out/ds=b/old/part-0", "3,c\n");
+    assertThat(fails(line)).contains("[backup, ds=b/old]", "Upload each");
     assertUntouched();
   }
 
@@ -154,8 +151,8 @@ class FolderTest extends CommandTest {
     failsAt(Operation.WRITE_BLOCK, "upload out t -ow true");
     write("out/part-0", "");
     assertThat(fails("resume --force")).contains("no record");
-    write("out/ds=a/part-0", "2,b\n");
-    assertThat(fails("resume --force")).contains("[ds=a]");
+    write("out/old/part-0", "2,b\n");
+    assertThat(fails("resume --force")).contains("[old]");
     assertUntouched();
   }
 

@@ -143,6 +143,16 @@ class PackagedJarIT extends CommandTest {
   }
 
   @Test
+  void hugeArrayIsLoadedOrRefusedByLineOnTheDocumentedHeap() throws Exception {
+    environment.put("TUNNEL_JAVA_OPTS", "-Xmx256m -XX:TieredStopAtLevel=1");
+    emulator.sql("CREATE TABLE n (a ARRAY<BIGINT>)");
+    write("dense", "[]\n\"[" + "1,".repeat(10_000_000) + "1]\"\n");
+    assertThat(finish(start("upload dense n"), 1)).contains("line 2", "entries take more than");
+    write("sparse", "\"[" + "123456789012345678,".repeat(1_100_000) + "1]\"\n");
+    assertThat(finish(start("upload sparse n"), 0)).contains("uploaded 1 records");
+  }
+
+  @Test
   void jarHoldsOnlyItsOwnPackagesTheCodecsAndTheLogging() throws IOException {
     try (ZipFile jar = new ZipFile(DIST.resolve("maxcompute-tunnel.jar").toFile())) {
       assertThat(

@@ -4,6 +4,7 @@ import static io.maxcompute.connector.emulator.Emulator.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -48,7 +49,7 @@ class RoundTripTest extends CommandTest {
     Locale.setDefault(Locale.GERMANY);
     twins(EveryType.COLUMNS, EveryType.rows(new Random(flags.hashCode())));
     succeeds("download source out " + flags);
-    succeeds("upload out twin -bs 16KB " + flags);
+    succeeds("upload out twin -bs 16KB --skip-empty false " + flags);
     assertSameRows();
   }
 
@@ -56,7 +57,7 @@ class RoundTripTest extends CommandTest {
   void everyTypeSurvivesAnUnload() {
     twins(EveryType.COLUMNS, EveryType.rows(new Random(1)));
     succeeds("unload source out --header --compress gzip");
-    succeeds("upload out twin --header --compress gzip");
+    succeeds("upload out twin --header --compress gzip --skip-empty false");
     assertSameRows();
   }
 
@@ -96,6 +97,33 @@ class RoundTripTest extends CommandTest {
     assertSameRows();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"download source out", "unload source out -t 1"})
+  void exportNamesTheFlagsThatLoadItsDoubtfulRowsBack(String export) {
+    twins("a STRING, b INT", List.of(row("Total", 1), row("", 2)));
+    assertThat(succeeds(export).err()).doesNotContain("--skip");
+    emulator.insert("source", List.of(row(null, null), row(null, null), row("Total", 3)));
+    assertThat(succeeds(export.replace("out", "more")).err())
+        .containsOnlyOnce("--skip-empty false")
+        .containsOnlyOnce("--skip-totals false");
+    succeeds("upload more twin --skip-empty false --skip-totals false");
+    assertSameRows();
+  }
+
+  @Test
+  void downloadPrintsADecimalAsOdpscmdDoesAndAnUnloadWithItsScale() throws IOException {
+    twins(
+        "a DECIMAL(9,2), b DECIMAL(9,0), c ARRAY<DECIMAL(3,1)>",
+        List.of(
+            row(new BigDecimal("1.50"), new BigDecimal("100"), row(BigDecimal.TEN)),
+            row(new BigDecimal("-200.00"), BigDecimal.ZERO, null),
+            row(BigDecimal.ZERO, null, null)));
+    assertThat(succeeds("download source - -cf false").out())
+        .isEqualTo("1.5,100,[\"10\"]\n-200,0,\n0,,\n");
+    succeeds("unload source out -t 1");
+    assertThat(read("out/unload_0_1.csv")).isEqualTo("1.50,100,[10.0]\n-200.00,0,\n0.00,,\n");
+  }
+
   @Test
   void containersPrintAsJson() {
     twins(
@@ -111,9 +139,9 @@ class RoundTripTest extends CommandTest {
   @Test
   void singleColumnKeepsNullAndTheEmptyString() {
     twins("v STRING", List.of(row((Object) null), row(""), row(" "), row((Object) null)));
-    succeeds("download source out -h true");
-    assertThat(succeeds("upload out twin -h true").err())
-        .contains("3 of the records hold no value");
+    assertThat(succeeds("download source out -h true").err()).contains("--skip-empty false");
+    assertThat(fails("upload out twin -h true")).contains("--skip-empty false");
+    succeeds("upload out twin -h true --skip-empty false");
     assertSameRows();
   }
 

@@ -1,9 +1,12 @@
 package io.maxcompute.connector.cli;
 
 import static io.maxcompute.connector.emulator.Emulator.row;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -19,6 +22,19 @@ class SavedFileTest extends CommandTest {
         "\"id\",\"v\"\n\"1\",\"a b\"\n\"2\",\"c, d\"\n",
         "id,v,\n 1.0 ,a b,\n2E0, \"c, d\" ,\n",
         "编号,名称\n1,a b\n+2,\"c, d\"\n",
+        "id;v\n1;a b\n2;c, d\n",
+        "v\tid\na b\t1\nc, d\t2\n",
+        "\"id\"|\"v\"\n1|a b\n2|c, d\n",
+        "\uFEFFsep=:\r\n编号:名称\r\n1:a b\r\n2:c, d\r\n",
+        "\"sep=;\"\nReport\nid;v\n1;a b\n2;c, d\n",
+        "The \"best report\n\nid,v\n1,a b\n2,\"c, d\"\n",
+        "Report;\r;\rsaved;on;Monday\rid;v\r1;a b\r2;c, d\r",
+        "id, v\n1, a b\n2, \"c, d\"\n",
+        "\"id\", \"v\"\n1, a b\n2, \"c, d\"\n",
+        "id | v   \n1  | a b \n2  | c, d\n",
+        "id,v\n1,a b\nid,v\nID, V\n2,\"c, d\"\nid,v",
+        "\uFEFF\"id\",\"v\"\n1,a b\n\uFEFF\"id\",\"v\"\n2,\"c, d\"\n",
+        "编号,名称\n1,a b\n编号,名称\n2,\"c, d\"\n",
         "I.D.,remark\r1,a b\r2,\"c, d\"\r"
       })
   void loadsLikeTheCleanFile(String text) throws IOException {
@@ -33,14 +49,18 @@ class SavedFileTest extends CommandTest {
       quoteCharacter = '`',
       textBlock =
           """
-      id;v~1;a                  => -h true  => -fd ';'
+      no;name~1;a               => -h true  => -fd ';'
+      id;v~1;a                  => -h true -fd , => -fd ';'
+      sep=;~id;v~1;a            => -h true -fd | => -fd ';'
       1|a                       => -h false => -fd '|'
-      Report~~id,v~1,a          => -h true  => --skip-lines 2
-      Report,~id,v~1,a          => -h true  => --skip-lines 1
+      Report~~id,v~1,a          => -h true --skip-lines 0 => --skip-lines 2
+      1,a~id,v~2,b              => -h true  => --skip-lines 1
+      id,v~1,a~v,id~2,3         => -h true -dbr true => other columns
       Report~1,a                => -h false => --skip-lines
       ID,V~1,a                  => -s true  => -h true
       no,name~1,a               => -s true  => -h true
-      id,v,more~1,a,b           => -h true  => The table has no [more]
+      id,v,more~1,a,b           => -h true  => no [more]. Give --skip-extra-columns true
+      id,x~1,a                  => -h true --skip-extra-columns true => The file lacks [v]
       v,number~a,1              => -h true  => The file lacks [id]
       id,v,ID~1,a,2             => -h true  => twice
       id,v,~1,a,b               => -h true  => has no name
@@ -52,7 +72,9 @@ class SavedFileTest extends CommandTest {
       1,a~1.5,b                 => -s true  => not a whole number
       1,a~9223372036854775808,b => -s true  => range
       1,a~2,b, c                => -s true  => Quote a value
-      id, v~1, a~2, "b,c"       => -h true  => --skip-spaces true
+      id, v~1, a~2,b            => -h true  => --skip-spaces true
+      3.91E+16,a                => -s true  => --exact-exponents
+      1E3,a                     => -s true  => rounded
       "1","a"~"2",""            => -s true  => --quoted-null true
       "1","NA"                  => -ni NA   => 'NA' in column v may be NULL
       "-9","東"                 => -ni -9   => '-9' in column id may be NULL
@@ -83,7 +105,8 @@ class SavedFileTest extends CommandTest {
   void spaceAfterEverySeparatorIsDroppedOrKeptAsTheFlagSays() throws IOException {
     write("a", "id; v\n1; a\n2;\" b\"\n3; NA\n");
     String upload = "upload a t -fd ; -ni NA -ow true ";
-    assertThat(fails(upload + "-h true")).contains("line 1: a space follows");
+    assertThat(succeeds(upload + "-h true").err()).contains("--skip-spaces false keeps them");
+    assertThat(rows("t")).containsExactly("[1, a]", "[2,  b]", "[3, null]");
     succeeds(upload + "-h true --skip-spaces true");
     assertThat(rows("t")).containsExactly("[1, a]", "[2,  b]", "[3, null]");
     succeeds(upload + "-h true --skip-spaces false");
@@ -101,10 +124,11 @@ class SavedFileTest extends CommandTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"", " -ni NA"})
-  void linesOfBareSeparatorsAreAnnouncedOrPassedOver(String flag) throws IOException {
+  void linesOfBareSeparatorsNeedAFlagForEitherMeaning(String flag) throws IOException {
     write("a", "1,a\n,\n,\n");
-    assertThat(succeeds("upload a t" + flag).err())
-        .contains("2 of the records hold no value", "--skip-empty");
+    assertThat(fails("upload a t" + flag))
+        .contains("line 2", "--skip-empty true", "--skip-empty false");
+    succeeds("upload a t --skip-empty false" + flag);
     assertThat(emulator.count("t")).isEqualTo(3);
     succeeds("upload a t -ow true --skip-empty" + flag);
     assertThat(rows("t")).containsExactly("[1, a]");
@@ -117,12 +141,132 @@ class SavedFileTest extends CommandTest {
   }
 
   @Test
-  void totalsThatFitTheTableAreAnnounced() throws IOException {
+  void onlyAFilesLastRowIsTakenForTotalsWhereverBlocksEnd() throws IOException {
     emulator.sql("CREATE TABLE s (shop STRING, sold INT)");
-    write("a", "x,1\ny,2\nTotal,3\r\n\r\n");
-    assertThat(succeeds("upload a s").err())
-        .containsOnlyOnce("line 3: 'Total,3' looks like a row of totals");
+    String text = "Total,1\n\ny,2\nTotal,3\r\n,\r\n\r\n";
+    write("a", text);
+    write("a.gz", gzip((text + ",\n".repeat(20_000)).getBytes(UTF_8)));
+    for (String file : List.of("a -bs 1B", "a -bs 9B", "a -bs 16B", "a", "a.gz")) {
+      String upload = "upload " + file + " s -ow true --skip-empty true";
+      assertThat(fails(upload))
+          .contains("line 4: 'Total,3'", "--skip-totals true", "--skip-totals false");
+      assertThat(succeeds(upload + " --skip-totals true").err())
+          .containsOnlyOnce("line 4: passed over a row of totals");
+      assertThat(rows("s")).containsExactly("[Total, 1]", "[y, 2]");
+    }
+    succeeds("upload a s -ow true --skip-empty true --skip-totals false");
     assertThat(emulator.count("s")).isEqualTo(3);
+  }
+
+  @Test
+  void runSaysWhatItPassedOverButNotForEveryFile() throws IOException {
+    for (int file = 0; file < 9; file++) {
+      write("in/" + file, "Report\n\nid;v\n1;a\n");
+    }
+    assertThat(succeeds("upload in t -h true").err())
+        .contains(
+            "in/0: the separator is ';'",
+            "in/0: passed over lines 1 to 2 above the header",
+            "show log")
+        .doesNotContain("in/8");
+    assertThat(succeeds("show log").out()).containsOnlyOnce("in/8: passed over lines 1 to 2");
+  }
+
+  @Test
+  void headerThatCouldBeARowNeedsAFlagOrAByteOrderMark() throws IOException {
+    emulator.sql("CREATE TABLE s (a STRING, b STRING)");
+    write("a", "a,b\nx,y\na,b\na,z\n");
+    String upload = "upload a s -h true -ow true ";
+    assertThat(fails(upload)).contains("line 3", "--skip-headers true", "--skip-headers false");
+    succeeds(upload + "--skip-headers false");
+    assertThat(rows("s")).containsExactly("[a, b]", "[a, z]", "[x, y]");
+    succeeds(upload + "--skip-headers true");
+    assertThat(rows("s")).containsExactly("[a, z]", "[x, y]");
+    write("a", "a,b\nx,y\n\uFEFFa,b\n\uFEFFp, q\n");
+    assertThat(succeeds(upload).err()).contains("line 3: passed over a repeat of the header");
+    assertThat(rows("s")).containsExactly("[p,  q]", "[x, y]");
+  }
+
+  @Test
+  void onlyOneSpaceAfterASeparatorIsPadding() throws IOException {
+    write("a", "v, id\n a , 1\n");
+    write("b", "id, v\n2,  b \n");
+    succeeds("upload a t -h true");
+    succeeds("upload b t -h true");
+    assertThat(rows("t")).containsExactly("[1,  a ]", "[2,  b ]");
+  }
+
+  @Test
+  void flagLeavesOutExtraColumnsAndKeepsRecordsStrict() throws IOException {
+    write("a", ",id,more,v\n0,1,x,a\n");
+    assertThat(succeeds("upload a t -h true --skip-extra-columns true").err())
+        .contains("left out [more]");
+    assertThat(rows("t")).containsExactly("[1, a]");
+    write("b", "id,more,v\n1,x\n");
+    assertThat(fails("upload b t -h true --skip-extra-columns true")).contains("column mismatch");
+  }
+
+  @Test
+  void exponentIsTakenOnlyForDigitsThatAreThereOrOnRequest() throws IOException {
+    emulator.sql("CREATE TABLE n (a BIGINT, b DECIMAL(20,0), c DOUBLE)");
+    write("a", "1.234E3,1.2E+1,3.91E+16\n0E5,3.91E+16,\n1e+05,,\n");
+    succeeds("upload a n -dbr true");
+    assertThat(rows("n")).containsExactly("[1234, 12, 3.91E16]");
+    succeeds("upload a n -ow true --exact-exponents true");
+    assertThat(rows("n")).contains("[0, 39100000000000000, null]", "[100000, null, null]");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " => ",
+      quoteCharacter = '`',
+      textBlock =
+"""
+3750;39,5~1;1234,5        => -s true               => loads
+3.750;39,5~1;1.234,5      => -s true               => loads
+3,750;39.5~1;1,234.5      => -s true               => loads
+3 750;39,5~1;1'234,50     => -s true               => loads
+3.750;39,500~1,000;1234,5 => --decimal-separator , => loads
+3,750;39.500~1.000;1234.5 => --decimal-separator . => loads
+3750;39,500               => -s true               => --decimal-separator
+1;39,5~2;1.234            => -s true               => For thousands, give --decimal-separator ','
+1;39,5~2;1.5              => -s true               => --decimal-separator
+1;1.5                     => --decimal-separator , => no number with ','
+1;12,34.5                 => --decimal-separator . => no number with '.'
+""")
+  void formattedNumbersLoadWhereTheFileOrAFlagSettlesThem(String text, String flags, String advice)
+      throws IOException {
+    emulator.sql("CREATE TABLE n (mass INT, length DOUBLE)");
+    write("a", "mass;length\n" + text.replace('~', '\n'));
+    if (advice.equals("loads")) {
+      succeeds("upload a n -h true " + flags);
+      assertThat(rows("n")).containsExactly("[1, 1234.5]", "[3750, 39.5]");
+    } else {
+      assertThat(fails("upload a n -h true " + flags)).contains(advice);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "YYYY-MM-dd, yyyy-MM-dd",
+    "yyyy-MM-DD, yyyy-MM-dd",
+    "yyyy-MM-dd hh:mm:ss, yyyy-MM-dd HH:mm:ss",
+    "YYYYMMDDhhmmss, yyyyMMddHHmmss",
+    "yyyy-mm-dd HH:MM:ss, yyyy-MM-dd HH:mm:ss",
+    "dd/mm/YYYY, dd/MM/yyyy",
+    "YYYY-ww-e,",
+    "yyyy-DDD,",
+    "yyyy-MM-dd hh:mm a,",
+    "HH:mm dd.MM.yyyy,",
+    "yyyy-MM-dd'Dh Y'HH,"
+  })
+  void patternWithALetterInTheWrongCaseIsRefusedWithTheOneMeant(
+      String pattern, @Nullable String meant) {
+    if (meant == null) {
+      succeeds("download t - -dfp", pattern);
+    } else {
+      assertThat(fails("download t - -dfp", pattern)).contains("Give '" + meant + "'");
+    }
   }
 
   @Test
@@ -185,7 +329,7 @@ class SavedFileTest extends CommandTest {
     write("c", "45322,\n");
     assertThat(fails("upload c d")).contains("serial date");
     write("e", ",2024-02-01 09:30:00\n");
-    assertThat(fails("upload e d -dfp", "yyyy-MM-dd hh:mm:ss")).contains("no whole time");
+    assertThat(fails("upload e d -dfp", "yyyy-MM-dd hh:mm:ss")).contains("AM or PM");
   }
 
   @Test

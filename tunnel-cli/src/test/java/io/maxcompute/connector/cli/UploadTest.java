@@ -192,6 +192,23 @@ class UploadTest extends CommandTest {
   }
 
   @Test
+  void pipeThatEndsInsideAQuoteOrAGzipStreamCommitsNothing() throws IOException {
+    String upload = "upload - t -bs 4B -dbr true";
+    standardInput = "1,a\n2,b\n3,\"c".getBytes(UTF_8);
+    assertThat(fails(upload)).contains("line 3", "cut short");
+    byte[] packed = gzip("1,a\n2,b\n".getBytes(UTF_8));
+    for (int length = 2; length < packed.length; length++) {
+      standardInput = Arrays.copyOf(packed, length);
+      assertThat(fails(upload)).as("cut at %d", length).contains("gzip data ends too early");
+    }
+    // The manual's way to report a writer's failure.
+    standardInput =
+        ByteBuffer.allocate(packed.length + 7).put(packed).put("failed\n".getBytes(UTF_8)).array();
+    assertThat(fails(upload)).contains("Cannot read standard input");
+    assertThat(emulator.count("t")).isZero();
+  }
+
+  @Test
   void partitionIsCreatedOnlyWhenAllowed() throws IOException {
     write("a", "1,a\n");
     write("keyed", "2,b,y\n3,c,z\n");

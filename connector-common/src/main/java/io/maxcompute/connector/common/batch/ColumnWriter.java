@@ -62,6 +62,11 @@ public final class ColumnWriter {
     return type;
   }
 
+  /** The least memory that one more entry of an ARRAY or MAP takes. */
+  public int entryBytes() {
+    return entryBytes;
+  }
+
   public void writeNull() {
     if (nullRule != null) {
       throw badValue("NULL", nullRule);

@@ -5,6 +5,7 @@ import io.maxcompute.connector.cli.format.TextBuffer;
 import io.maxcompute.connector.common.batch.Batch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 
 /**
  * Prints rows, and passes them on in chunks that end on a row. Only one huge row can exceed the
@@ -15,9 +16,13 @@ final class Chunker {
   private final Encoding encoding;
   private final Output output;
   private final TextBuffer text = new TextBuffer();
+  private final Consumer<String> notices;
   private long rows;
+  private int lastRowStart;
 
-  Chunker(RowPrinter printer, Encoding encoding, Output output) {
+  /** {@code notices} hears, perhaps often, of rows that an upload takes only with a flag. */
+  Chunker(RowPrinter printer, Encoding encoding, Output output, Consumer<String> notices) {
+    this.notices = notices;
     this.printer = printer;
     this.encoding = encoding;
     this.output = output;
@@ -27,9 +32,11 @@ final class Chunker {
     for (int row = 0; row < batch.rowCount(); row++) {
       int before = text.size();
       printer.print(batch, row, text);
-      if (text.size() > Export.CHUNK_BYTES) {
+      boolean full = text.size() > Export.CHUNK_BYTES;
+      if (full) {
         pass(before);
       }
+      lastRowStart = full ? 0 : before;
       rows++;
     }
   }
@@ -40,6 +47,15 @@ final class Chunker {
 
   private void pass(int length) throws IOException {
     if (rows > 0) {
+      if (printer.printedEmptyRow()) {
+        notices.accept(
+            "Some rows hold no value, and look like blank lines. To load them back, give 'upload' the flag --skip-empty false.");
+      }
+      // A file can end with any chunk.
+      if (printer.startsAsTotals(text, lastRowStart, length)) {
+        notices.accept(
+            "A file may end in a row that looks like totals. To load it back, give 'upload' the flag --skip-totals false.");
+      }
       ByteBuffer converted = encoding.convert(text.bytes(), length);
       output.write(converted.array(), converted.limit(), rows);
       text.drop(length);

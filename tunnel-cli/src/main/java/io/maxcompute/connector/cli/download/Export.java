@@ -33,6 +33,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +59,7 @@ public final class Export implements Transfer {
   private final boolean header;
   private final boolean showsTime;
   private final int threads;
+  private final Set<String> said = ConcurrentHashMap.newKeySet();
 
   /** {@code source} is null for a query, and {@code path} for standard output. */
   public Export(
@@ -174,7 +177,16 @@ public final class Export implements Transfer {
                   task.name()));
       progress.addResumed(output.rowsKept());
       Batch batch = new Batch(columns);
-      Chunker chunker = new Chunker(printer, encoding, output);
+      Chunker chunker =
+          new Chunker(
+              printer,
+              encoding,
+              output,
+              notice -> {
+                if (said.add(notice)) {
+                  run.reporter().say(notice);
+                }
+              });
       for (ReadSplit split : Plan.range(task.splits(), output.rowsKept(), Long.MAX_VALUE)) {
         printer.partition(split.partition());
         for (reader.open(split); reader.next(batch); ) {

@@ -91,6 +91,8 @@ public final class FlagRules {
           when(!flags.has(Flag.DISCARD_BAD), "no record is discarded without -dbr true");
       case ALLOW_EMPTY ->
           when(flags.isOn(flag) && !flags.isOn(Flag.OVERWRITE), "it goes only with -ow true");
+      case SKIP_HEADERS ->
+          when(flags.isOn(flag) && !flags.isOn(Flag.HEADER), "it goes only with -h true");
       case COLUMN_INDEXES -> when(flags.has(Flag.COLUMN_NAMES), "-cn and -ci exclude each other");
       case QUERY -> when(arguments.size() == 2, "give either a table or a query, not both");
       case FILE_PREFIX, FILE_EXTENSION ->

@@ -99,7 +99,9 @@ public final class Formats {
         ValueFormat.Binary.valueOf(
             flags.choice(Flag.BINARY_FORMAT, "raw", "hex", "base64").toUpperCase(Locale.ROOT)),
         flags.isOn(Flag.EXPONENTIAL),
-        verb == Verb.UNLOAD);
+        verb == Verb.UNLOAD,
+        verb == Verb.DOWNLOAD,
+        flags.isOn(Flag.EXACT_EXPONENTS));
   }
 
   private static Dialect.Style style(Flags flags) {
@@ -131,11 +133,17 @@ public final class Formats {
   }
 
   private static DateTimeFormatter pattern(Flags flags) {
+    String given = flags.find(Flag.DATE_PATTERN).orElseThrow();
+    PatternSlips.find(given)
+        .ifPresent(
+            reason -> {
+              throw flags.refuse(Flag.DATE_PATTERN, reason);
+            });
     try {
       // Strict resolving refuses February 30, and wants an era to go with yyyy.
       return new DateTimeFormatterBuilder()
           .parseCaseInsensitive()
-          .appendPattern(flags.find(Flag.DATE_PATTERN).orElseThrow())
+          .appendPattern(given)
           .parseDefaulting(ChronoField.ERA, 1)
           .toFormatter(Locale.ENGLISH)
           .withResolverStyle(ResolverStyle.STRICT);

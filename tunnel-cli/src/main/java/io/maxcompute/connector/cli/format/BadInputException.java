@@ -6,7 +6,23 @@ import io.maxcompute.connector.common.MaxComputeException;
 public final class BadInputException extends MaxComputeException {
   private static final long serialVersionUID = 1L;
 
+  private final boolean discardable;
+
   public BadInputException(String message) {
+    this(message, true);
+  }
+
+  private BadInputException(String message, boolean discardable) {
     super(message);
+    this.discardable = discardable;
+  }
+
+  /** A fault that leaving out its record would not mend. */
+  public static BadInputException beyondOneRecord(String message) {
+    return new BadInputException(message, false);
+  }
+
+  public boolean isDiscardable() {
+    return discardable;
   }
 }

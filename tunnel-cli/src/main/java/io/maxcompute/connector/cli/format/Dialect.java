@@ -2,6 +2,8 @@ package io.maxcompute.connector.cli.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Optional;
+
 /**
  * How fields and records are marked, as UTF-8.
  *
@@ -42,6 +44,21 @@ public record Dialect(
     return anyLineEnd
         ? new Dialect(style, delimiter, end, balance <= 0, quote, escape, nullMarker)
         : this;
+  }
+
+  /** Empty if that delimiter clashes with another mark. */
+  Optional<Dialect> withDelimiter(String other) {
+    String marks =
+        new String(terminator, UTF_8)
+            + new String(nullMarker, UTF_8)
+            + (char) quote
+            + (char) escape
+            + '\\';
+    return marks.contains(other)
+        ? Optional.empty()
+        : Optional.of(
+            new Dialect(
+                style, other.getBytes(UTF_8), terminator, anyLineEnd, quote, escape, nullMarker));
   }
 
   /** Whether a number or the like could be spelled as the null marker is. */

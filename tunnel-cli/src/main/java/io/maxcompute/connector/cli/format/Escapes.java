@@ -7,6 +7,7 @@ final class Escapes {
   private Escapes() {}
 
   static void undo(Dialect dialect, byte[] bytes, int from, int to, TextBuffer out) {
+    out.reserve(to - from);
     boolean quoted = dialect.style() == Dialect.Style.QUOTES;
     for (int at = from; at < to; at++) {
       byte value = bytes[at];

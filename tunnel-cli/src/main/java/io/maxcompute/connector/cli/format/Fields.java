@@ -73,30 +73,57 @@ final class Fields {
     return true;
   }
 
-  /** Whether every unquoted value after a separator starts with a space, and there is one. */
-  boolean areSpaced() {
-    boolean found = false;
-    for (int field = 1; field < Math.min(count, MAX_FIELDS); field++) {
-      int start = bounds[2 * field];
-      if (!isQuoted(field) && start < bounds[2 * field + 1]) {
-        if (buffer[start] != ' ') {
-          return false;
-        }
-        found = true;
+  /** The first field that is not blank, or -1. */
+  int firstWithText() {
+    for (int field = 0; field < Math.min(count, MAX_FIELDS); field++) {
+      int end = bounds[2 * field + 1];
+      if (ByteSearch.skipSpaces(buffer, bounds[2 * field], end) < end) {
+        return field;
       }
     }
-    return found;
+    return -1;
   }
 
-  /** Removes the spaces at the start of each unquoted field. */
-  void dropLeadingSpaces() {
-    for (int field = 0; field < Math.min(count, MAX_FIELDS); field++) {
-      while (!isQuoted(field)
-          && bounds[2 * field] < bounds[2 * field + 1]
-          && buffer[bounds[2 * field]] == ' ') {
-        bounds[2 * field]++;
+  /** Whether a space follows some separator, and no unquoted value lacks one. */
+  boolean areSpaced() {
+    return !lackASpace()
+        && IntStream.range(1, Math.min(count, MAX_FIELDS))
+            .anyMatch(
+                field ->
+                    isQuoted(field)
+                        ? buffer[bounds[2 * field] - 2] == ' '
+                            && dialect.delimiter()[dialect.delimiter().length - 1] != ' '
+                        : bounds[2 * field] < bounds[2 * field + 1]);
+  }
+
+  /** Whether some unquoted value follows its separator without a space. */
+  boolean lackASpace() {
+    return IntStream.range(1, Math.min(count, MAX_FIELDS))
+        .anyMatch(field -> !isQuoted(field) && startsWithText(field));
+  }
+
+  void drop(Padding padding) {
+    boolean single = padding == Padding.SINGLE;
+    for (int field = single ? 1 : 0; field < Math.min(count, MAX_FIELDS); field++) {
+      if (isQuoted(field)) {
+        continue;
       }
+      int start = bounds[2 * field];
+      int end = bounds[2 * field + 1];
+      int last = single ? Math.min(end, start + 1) : end;
+      while (start < last && buffer[start] == ' ') {
+        start++;
+      }
+      while (padding == Padding.AROUND && start < end && buffer[end - 1] == ' ') {
+        end--;
+      }
+      bounds[2 * field] = start;
+      bounds[2 * field + 1] = end;
     }
+  }
+
+  private boolean startsWithText(int field) {
+    return bounds[2 * field] < bounds[2 * field + 1] && buffer[bounds[2 * field]] != ' ';
   }
 
   /** Whether all fields are quoted, even one that needs no quotes. A download never does that. */

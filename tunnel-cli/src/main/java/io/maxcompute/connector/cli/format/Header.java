@@ -2,125 +2,110 @@ package io.maxcompute.connector.cli.format;
 
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.type.Column;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Decides which column each field of a file belongs to. */
-public final class Header {
+final class Header {
   /** A field that no column takes. */
   static final int DROPPED = -1;
 
   /** A field without a name, as a separator at the end of each line makes. It must be empty. */
   static final int UNNAMED = -2;
 
-  private static final int LINES_SEARCHED = 20;
   private static final int LISTED = 20;
   private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{N}]+");
 
   private final List<String> names;
   private final Map<String, Integer> exact = new HashMap<>();
   private final Map<String, Integer> loose = new HashMap<>();
-  private final boolean strict;
+  private final Set<Integer> fromFolders;
+  private final FileRules rules;
 
-  /** For files that leave out a generated partition key; null unless the last column is one. */
-  private final @Nullable Header withoutKey;
+  /** All columns but a generated partition key and those that folders give. */
+  private final BitSet required = new BitSet();
 
-  /** Unless {@code strict}, a file may have fewer or more fields than there are columns. */
-  public Header(List<Column> columns, boolean strict) {
-    this.strict = strict;
+  Header(List<Column> columns, Set<Integer> fromFolders, FileRules rules) {
+    this.fromFolders = fromFolders;
+    this.rules = rules;
     names = Columns.names(columns);
-    int last = columns.size() - 1;
-    withoutKey =
-        columns.get(last).generateExpression() == null
-            ? null
-            : new Header(columns.subList(0, last), strict);
     for (int i = 0; i < names.size(); i++) {
       exact.put(names.get(i).toLowerCase(Locale.ROOT), i);
       loose.merge(fold(names.get(i)), i, (first, second) -> DROPPED);
+      required.set(i, columns.get(i).generateExpression() == null && !fromFolders.contains(i));
     }
   }
 
-  public int[] byPosition() {
-    return IntStream.range(0, names.size()).toArray();
+  List<String> names() {
+    return names;
   }
 
-  /**
-   * Reads the header and returns each field's column.
-   *
-   * @param ahead the start of the same file, at the same line
-   */
-  public int[] read(RecordReader file, RecordReader ahead, Consumer<String> notices)
-      throws IOException {
-    if (!nextWithText(file)) {
-      return byPosition();
-    }
+  int requiredCount() {
+    return required.cardinality();
+  }
+
+  /** How many of the columns that a file must have are among these names. */
+  int countNamed(List<String> given) {
+    return (int)
+        Arrays.stream(match(given))
+            .filter(column -> column >= 0 && required.get(column))
+            .distinct()
+            .count();
+  }
+
+  int[] byPosition() {
+    return IntStream.range(0, names.size()).filter(i -> !fromFolders.contains(i)).toArray();
+  }
+
+  /** Returns each field's column, given a reader whose record is the header. */
+  int[] read(RecordReader file, Notices notices) {
     file.checkQuotes();
-    boolean namesKey =
-        Arrays.stream(match(file.fields().texts())).anyMatch(column -> column == names.size() - 1);
-    return (withoutKey == null || namesKey ? this : withoutKey).layout(file, ahead, notices);
-  }
-
-  private int[] layout(RecordReader file, RecordReader ahead, Consumer<String> notices)
-      throws IOException {
     List<String> given = file.fields().texts();
     int[] columns = match(given);
-    long matched = count(columns);
-    if (matched < names.size()) {
-      refuseLaterHeader(file, ahead, matched);
+    BitSet named = new BitSet();
+    Arrays.stream(columns).filter(column -> column >= 0).forEach(named::set);
+    int[] wanted =
+        IntStream.range(0, names.size()).filter(i -> required.get(i) || named.get(i)).toArray();
+    if (rules.skipsExtraColumns() || !goesByPosition(file, columns, wanted)) {
+      return byName(file, columns, wanted, notices);
     }
-    int width = columns.length;
-    while (width > names.size() && columns[width - 1] == UNNAMED) {
-      width--;
+    List<String> unnamed =
+        Arrays.stream(wanted)
+            .filter(i -> !named.get(i))
+            .limit(LISTED)
+            .mapToObj(names::get)
+            .toList();
+    if (!unnamed.isEmpty()) {
+      notices.add(
+          file.name(),
+          "The header %s does not name the columns %s, so the fields are taken by position.%s"
+              .formatted(
+                  file.show(),
+                  unnamed,
+                  named.isEmpty() ? " If that line is a row, give -h false." : ""));
     }
-    boolean inPlace = IntStream.range(0, width).allMatch(i -> columns[i] < 0 || columns[i] == i);
-    if (inPlace
-        && (width == names.size() || (matched == 0 && !strict && separatorHint(file).isEmpty()))) {
-      if (matched < names.size()) {
-        notices.accept(
-            "The header "
-                + file.show()
-                + " does not name the columns "
-                + IntStream.range(0, names.size())
-                    .filter(i -> i >= columns.length || columns[i] != i)
-                    .limit(LISTED)
-                    .mapToObj(names::get)
-                    .toList()
-                + ", so the fields are taken by position."
-                + (matched == 0 ? " If that line is a row, give -h false." : ""));
-      }
-      return matched == 0 && width != names.size()
-          ? byPosition()
-          : IntStream.range(0, columns.length).map(i -> i < names.size() ? i : UNNAMED).toArray();
-    }
-    checkComplete(file, given, columns);
-    return columns;
+    return width(columns, wanted) != wanted.length
+        ? wanted
+        : IntStream.range(0, columns.length)
+            .map(i -> i < wanted.length ? wanted[i] : UNNAMED)
+            .toArray();
   }
 
-  /** Refuses a file that starts with the columns' names although the user gave no header flag. */
-  public void refuseUnexpectedHeader(RecordReader ahead) throws IOException {
-    if (withoutKey != null) {
-      withoutKey.refuseUnexpectedHeader(ahead);
-      return;
+  /** Refuses a first record that names the columns although the user gave no header flag. */
+  void refuseUnexpected(RecordReader first) {
+    if (requiredCount() > 0 && countNamed(first.fields().texts()) == requiredCount()) {
+      throw first.bad(
+          first.show()
+              + " looks like a header. Give -h true to match the columns by it, or -h false to load it as a row.");
     }
-    try {
-      if (!nextWithText(ahead) || count(match(ahead.fields().texts())) < names.size()) {
-        return;
-      }
-    } catch (BadInputException cutShort) {
-      return;
-    }
-    throw ahead.bad(
-        ahead.show()
-            + " looks like a header. Give -h true to match the columns by it, or -h false to load it as a row.");
   }
 
   /** Names a separator that would give this record more fields than it has. */
@@ -141,64 +126,72 @@ public final class Header {
     return best.isEmpty() ? "" : " The separator seems to be another: give -fd '" + best + "'.";
   }
 
-  private void checkComplete(RecordReader file, List<String> given, int[] columns) {
-    List<String> missing = new ArrayList<>(names);
+  /** Whether no name is out of place, and the fields are as many as the columns. */
+  private boolean goesByPosition(RecordReader file, int[] columns, int[] wanted) {
+    int width = width(columns, wanted);
+    if (Arrays.stream(columns).anyMatch(column -> column >= 0)) {
+      return width == wanted.length
+          && IntStream.range(0, width).allMatch(i -> columns[i] < 0 || columns[i] == wanted[i]);
+    }
+    // A spreadsheet pads a title with as many separators as a header has.
+    boolean title =
+        width > 2
+            && columns[0] == DROPPED
+            && Arrays.stream(columns).skip(1).allMatch(column -> column == UNNAMED);
+    return !title && (width == wanted.length || (!rules.strict() && separatorHint(file).isEmpty()));
+  }
+
+  /** The fields, without unnamed ones beyond the last column. */
+  private static int width(int[] columns, int[] wanted) {
+    int width = columns.length;
+    while (width > wanted.length && columns[width - 1] == UNNAMED) {
+      width--;
+    }
+    return width;
+  }
+
+  private int[] byName(RecordReader file, int[] columns, int[] wanted, Notices notices) {
+    List<String> missing = new ArrayList<>(Arrays.stream(wanted).mapToObj(names::get).toList());
     List<String> unknown = new ArrayList<>();
     for (int i = 0; i < columns.length; i++) {
-      if (columns[i] == DROPPED) {
-        unknown.add(given.get(i).replaceAll("\\p{Cc}", "?"));
+      if (columns[i] == DROPPED && unknown.size() < LISTED) {
+        unknown.add(file.fields().text(i).strip().replaceAll("\\p{Cc}", "?"));
       } else if (columns[i] >= 0 && !missing.remove(names.get(columns[i]))) {
         throw file.bad(
             "the header names column " + names.get(columns[i]) + " twice. Rename or remove one.");
       }
     }
-    if (missing.size() == names.size()) {
+    if (missing.size() == wanted.length) {
       String hint = separatorHint(file);
       throw file.bad(
-          "the header "
-              + file.show()
-              + " names none of the columns "
-              + names
-              + "."
-              + (hint.isEmpty()
-                  ? " If a title stands above the header, pass over it with --skip-lines."
-                  : hint));
+          "the header %s names none of the columns %s.%s"
+              .formatted(
+                  file.show(),
+                  missing,
+                  hint.isEmpty()
+                      ? " If a title stands above the header, pass over it with --skip-lines."
+                      : hint));
     }
-    if (strict && !(missing.isEmpty() && unknown.isEmpty())) {
+    boolean surplus = !unknown.isEmpty() && !rules.skipsExtraColumns();
+    if (rules.strict() && (surplus || !missing.isEmpty())) {
       throw file.bad(
           "the header does not match the table."
               + (missing.isEmpty() ? "" : " The file lacks " + missing + ".")
-              + (unknown.isEmpty()
-                  ? ""
-                  : " The table has no "
-                      + unknown.subList(0, Math.min(LISTED, unknown.size()))
-                      + ".")
-              + " Rename them, or give -ss false to load NULL for what is missing and drop the rest.");
+              + (surplus ? " The table has no " + unknown + "." : "")
+              + (missing.isEmpty()
+                  ? " Give --skip-extra-columns true to leave out what it lacks."
+                  : " Rename them, or give -ss false to load NULL for what is missing and drop the rest."));
     }
+    if (!unknown.isEmpty()) {
+      notices.add(file.name(), "left out " + unknown + ", which the table lacks.");
+    }
+    return Arrays.stream(columns)
+        .map(column -> column == UNNAMED && rules.skipsExtraColumns() ? DROPPED : column)
+        .toArray();
   }
 
-  private void refuseLaterHeader(RecordReader file, RecordReader ahead, long matched)
-      throws IOException {
-    long line = 0;
-    try {
-      for (int i = 0; line == 0 && i < LINES_SEARCHED && ahead.next(); i++) {
-        long found = count(match(ahead.fields().texts()));
-        line =
-            ahead.line() > file.line() && found > matched && 2 * found > names.size()
-                ? ahead.line()
-                : 0;
-      }
-    } catch (BadInputException cutShort) {
-      return;
-    }
-    if (line > 0) {
-      throw file.bad(
-          "%s is not the header, which seems to be on line %s. Pass over the title above it with --skip-lines %s."
-              .formatted(file.show(), line, line - 1));
-    }
-  }
-
-  private int[] match(List<String> given) {
+  /** Each name's column, or one of the two marks. */
+  int[] match(List<String> given) {
     return given.stream()
         .mapToInt(
             name ->
@@ -208,19 +201,6 @@ public final class Header {
                         name.strip().toLowerCase(Locale.ROOT),
                         loose.getOrDefault(fold(name), DROPPED)))
         .toArray();
-  }
-
-  private static long count(int[] columns) {
-    return Arrays.stream(columns).filter(column -> column >= 0).distinct().count();
-  }
-
-  private static boolean nextWithText(RecordReader file) throws IOException {
-    while (file.next()) {
-      if (!file.fields().isBlank()) {
-        return true;
-      }
-    }
-    return false;
   }
 
   /** "Body Mass (g)" is body_mass_g. */

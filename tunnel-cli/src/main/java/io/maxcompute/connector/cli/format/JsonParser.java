@@ -79,6 +79,9 @@ final class JsonParser {
     column.begin();
     BitSet written = new BitSet(0);
     for (boolean more = peek() != close; more; more = peek() == ',' && take(column, ',')) {
+      if (kind != McType.Kind.STRUCT) {
+        leaves.addEntry(column, text, start, end);
+      }
       value(array ? column.element() : member(column, written));
     }
     take(column, close);

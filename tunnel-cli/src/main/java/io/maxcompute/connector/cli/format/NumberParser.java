@@ -20,9 +20,12 @@ final class NumberParser {
   private static final Pattern SEPARATED = Pattern.compile("[-+]?\\d[\\d.]*[,'\\h][\\d.,'\\h]+");
   private static final Pattern ZERO = Pattern.compile("[-+]?[0.]+([eE].*)?");
 
+  private static final String ROUNDED =
+      "its exponent stands for digits that the text lacks, so a spreadsheet has probably rounded it. Save the file with all digits, or give --exact-exponents true if they are zeros";
+
   private NumberParser() {}
 
-  static void integer(ColumnWriter column, byte[] text, int from, int to) {
+  static void integer(ColumnWriter column, byte[] text, int from, int to, boolean exactExponents) {
     boolean negative = text[from] == '-';
     int start = negative ? from + 1 : from;
     long value = 0;
@@ -31,7 +34,10 @@ final class NumberParser {
       value = value * 10 + (text[at] - '0');
     }
     boolean plain = at == to && at > start && at - start <= SAFE_DIGITS + 1 && value >= 0;
-    column.writeLong(plain ? (negative ? -value : value) : unusualInteger(column, text, from, to));
+    column.writeLong(
+        plain
+            ? (negative ? -value : value)
+            : unusualInteger(column, text, from, to, exactExponents));
   }
 
   static void floating(ColumnWriter column, byte[] text, int from, int to) {
@@ -56,7 +62,13 @@ final class NumberParser {
     column.writeDouble(value);
   }
 
-  static void decimal(ColumnWriter column, byte[] text, int from, int to) {
+  static void decimal(ColumnWriter column, byte[] text, int from, int to, boolean exactExponents) {
+    if (!exactExponents && hasExponent(text, from, to)) {
+      String spelled = string(text, from, to);
+      if (WHOLE.matcher(spelled).matches() && lacksDigits(new BigDecimal(spelled))) {
+        throw column.badValue(ByteSearch.show(text, from, to), ROUNDED);
+      }
+    }
     try {
       column.writeBytes(text, from, to - from);
     } catch (BadValueException e) {
@@ -78,8 +90,9 @@ final class NumberParser {
     return value >= '0' && value <= '9';
   }
 
-  /** Spreadsheets and data frames write whole numbers as 12.0 and 1.2E4. */
-  private static long unusualInteger(ColumnWriter column, byte[] text, int from, int to) {
+  /** Spreadsheets and data frames write whole numbers as 12.0 and 1.234E3. */
+  private static long unusualInteger(
+      ColumnWriter column, byte[] text, int from, int to, boolean exactExponents) {
     String spelled = string(text, from, to);
     if (!WHOLE.matcher(spelled).matches()) {
       throw notA("whole number", column, text, from, to);
@@ -87,19 +100,29 @@ final class NumberParser {
     BigDecimal number = new BigDecimal(spelled);
     String problem;
     if (GROUPED.matcher(spelled).matches()) {
-      problem = "its point may separate thousands. Write a whole number without one";
+      problem = "its point may separate thousands. Say what it means with --decimal-separator";
     } else if (number.stripTrailingZeros().scale() > 0) {
       problem = "it is not a whole number";
     } else if (number.toBigInteger().bitLength() >= Long.SIZE) {
       problem = "it is out of the type's range";
-    } else if (number.scale() < 0
-        && number.stripTrailingZeros().precision() > 3
-        && number.precision() - number.scale() > 11) {
-      problem = "a spreadsheet has probably rounded it. Save the file with all digits";
+    } else if (!exactExponents && lacksDigits(number)) {
+      problem = ROUNDED;
     } else {
       return number.longValue();
     }
     throw column.badValue(ByteSearch.show(text, from, to), problem);
+  }
+
+  private static boolean lacksDigits(BigDecimal number) {
+    return number.scale() < 0 && number.signum() != 0;
+  }
+
+  private static boolean hasExponent(byte[] text, int from, int to) {
+    int at = to - 1;
+    while (at > from && (isDigit(text[at]) || text[at] == '+')) {
+      at--;
+    }
+    return (text[at] | 0x20) == 'e';
   }
 
   private static double nonFinite(ColumnWriter column, byte[] text, int from, int to) {
@@ -130,7 +153,8 @@ final class NumberParser {
     String spelled = string(text, from, to);
     String advice = "";
     if (SEPARATED.matcher(spelled).matches()) {
-      advice = ". Write it without thousands separators, and with a point before any decimals";
+      advice =
+          ". For thousands separators or a decimal comma, name what precedes the decimals: --decimal-separator '.' or ','";
     } else if (spelled.codePoints().anyMatch(Character::isDigit)) {
       advice = ". Write ASCII digits with any minus sign in front, and no unit or brackets";
     }

@@ -15,11 +15,13 @@ final class NumberPrinter {
   private static final int MOST_PLAIN_DECIMALS = 20;
 
   private final boolean exponential;
+  private final boolean trimsDecimals;
   private final byte[] digits = new byte[Decimal128.MAX_PRINTED_LENGTH];
   private final StringBuilder spelled = new StringBuilder();
 
-  NumberPrinter(boolean exponential) {
-    this.exponential = exponential;
+  NumberPrinter(ValueFormat format) {
+    exponential = format.exponential();
+    trimsDecimals = format.trimsDecimals();
   }
 
   static void integer(long value, TextBuffer out) {
@@ -64,7 +66,14 @@ final class NumberPrinter {
             vector.type().scale(),
             digits,
             digits.length);
-    out.add(digits, start, digits.length);
+    int end = digits.length;
+    if (trimsDecimals && vector.type().scale() > 0) {
+      while (digits[end - 1] == '0') {
+        end--;
+      }
+      end -= digits[end - 1] == '.' ? 1 : 0;
+    }
+    out.add(digits, start, end);
   }
 
   void single(float value, TextBuffer out) {

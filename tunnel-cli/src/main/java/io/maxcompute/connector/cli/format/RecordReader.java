@@ -1,8 +1,11 @@
 package io.maxcompute.connector.cli.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.Arrays;
 
 /**
  * Reads UTF-8 text record by record and counts its lines. A record lasts until the next is read.
@@ -11,11 +14,13 @@ public final class RecordReader {
   private static final int LONGEST_EVER = 200 << 20;
 
   /** Limits a record, so that a quote that is never closed cannot fill the heap. */
-  private static final int LONGEST_RECORD =
+  static final int LONGEST_RECORD =
       (int) Math.min(LONGEST_EVER, Runtime.getRuntime().maxMemory() / 8 >> 20 << 20);
 
   private static final String RAW_HINT =
       " If quotes are ordinary characters in this file, give -cf false.";
+
+  private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
 
   private final InputStream in;
   private final String name;
@@ -32,6 +37,9 @@ public final class RecordReader {
   private int position;
   private long line;
   private long nextLine;
+
+  /** No text lies between this record and this offset. */
+  private long noTextBefore;
 
   /** {@code name} and {@code firstLine} are for messages. */
   public RecordReader(InputStream in, Dialect dialect, String name, long firstLine) {
@@ -65,8 +73,47 @@ public final class RecordReader {
     return true;
   }
 
+  /** Moves to the next record that is not a blank line. */
+  boolean nextWithText() throws IOException {
+    while (next()) {
+      if (!fields.isBlank()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * Whether only white space, separators and quotes follow this record, which stays the current
+   * one.
+   */
+  public boolean isLastWithText() throws IOException {
+    int at = (int) Math.max(position, noTextBefore - dropped);
+    while (true) {
+      while (at < limit && isFiller(buffer[at])) {
+        at++;
+      }
+      noTextBefore = dropped + at;
+      if (at < limit || ended || buffer.length >= LONGEST_RECORD) {
+        return at == limit && ended;
+      }
+      buffer =
+          Arrays.copyOf(
+              buffer, Math.min(LONGEST_RECORD, buffer.length + Math.max(4096, at - position)));
+      limit += in.readNBytes(buffer, limit, buffer.length - limit);
+      ended = limit < buffer.length;
+    }
+  }
+
+  /** Skips the first lines of the input. */
+  void skipLines(long count) throws IOException {
+    for (long skipped = 0; skipped < count && (position < limit || !ended); skipped++) {
+      skipLine();
+    }
+  }
+
   /** Skips one line, and ignores any quotes in it. */
-  public void skipLine() throws IOException {
+  void skipLine() throws IOException {
     while (position < limit || !ended) {
       if (limit - position < terminator.length && !ended) {
         fill();
@@ -100,6 +147,15 @@ public final class RecordReader {
     }
   }
 
+  String name() {
+    return name;
+  }
+
+  /** Joined files leave one before each header but the first. */
+  boolean followsByteOrderMark() {
+    return ByteSearch.startsWith(buffer, recordStart, position, BYTE_ORDER_MARK);
+  }
+
   Dialect dialect() {
     return dialect;
   }
@@ -124,12 +180,12 @@ public final class RecordReader {
   void checkQuotes() {
     if (scanner.strayField() >= 0) {
       throw bad(
-          "field %s goes on after its closing quote, in %s. Double a quote inside quotes, or name its escape with --escape.%s"
+          "field %s goes on after its closing quote, in %s. Double a quote inside quotes, or give --escape '\\' for a file that Spark wrote.%s"
               .formatted(scanner.strayField() + 1, show(), RAW_HINT));
     }
   }
 
-  String place() {
+  public String place() {
     return name + ", line " + line;
   }
 
@@ -139,11 +195,19 @@ public final class RecordReader {
 
   /** Makes the record at {@link #position} the current one. False if that takes more input. */
   private boolean split() {
-    int end = scanner.scan(buffer, position, limit, ended);
+    // A download protects a value that starts with a byte-order mark, so a bare one began a file.
+    boolean marked =
+        buffer[position] == BYTE_ORDER_MARK[0]
+            && dialect.style() != Dialect.Style.NOTHING
+            && ByteSearch.startsWith(buffer, position, limit, BYTE_ORDER_MARK);
+    int end = scanner.scan(buffer, position + (marked ? BYTE_ORDER_MARK.length : 0), limit, ended);
     if (end == FieldScanner.INCOMPLETE && ended) {
       line = nextLine;
       throw bad(
-          "the quote that opens field " + (fields.count + 1) + " is never closed." + RAW_HINT);
+          "the quote that opens field "
+              + (fields.count + 1)
+              + " is never closed: the input may be cut short, or need --escape."
+              + RAW_HINT);
     }
     if (end == FieldScanner.INCOMPLETE) {
       return false;
@@ -154,6 +218,22 @@ public final class RecordReader {
       checkQuotes();
     }
     return true;
+  }
+
+  private boolean isFiller(byte value) {
+    return ByteSearch.isSpace(value)
+        || (value == dialect.quote() && dialect.style() == Dialect.Style.QUOTES)
+        || holds(dialect.delimiter(), value)
+        || holds(terminator, value);
+  }
+
+  private static boolean holds(byte[] separator, byte value) {
+    for (byte part : separator) {
+      if (part == value) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private void endRecord(int end, int innerLines) {

@@ -1,89 +1,119 @@
 package io.maxcompute.connector.cli.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.batch.BadValueException;
 import io.maxcompute.connector.common.batch.BatchBuilder;
-import io.maxcompute.connector.common.table.Columns;
+import io.maxcompute.connector.common.batch.ColumnWriter;
 import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.route.RowSink;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns records into rows. One thread uses it. */
+/** Turns the records of one file into rows. One thread uses it. */
 public final class RowParser {
-  /** What became of a record. */
-  public enum Outcome {
-    ROW,
-    /** A row from a record of nothing but separators. */
-    EMPTY_ROW,
-    BLANK
-  }
-
   private static final Pattern NULL_WORD =
       Pattern.compile("(?i)\\s*(null|none|nil|n/?a|#n/a|nan|nat|\\\\N|-+|\\?)\\s*");
-  private static final Pattern TOTALS =
-      Pattern.compile("(?i)\\s*((grand |sub)?totals?|sum|合计|总计):?\\s*");
 
   private final List<Column> columns;
   private final List<Column> keys;
+  private final FileLayout file;
+  private final int[] layout;
   private final RowRules rules;
   private final FieldEscaper escaper;
   private final ValueParser values;
+  private final DoubtfulRows doubts;
   private final List<@Nullable String> keyValues;
   private final boolean blankIsRow;
 
-  /** {@code keys} are the partition keys whose values follow the data columns in each record. */
+  /**
+   * The data columns that only the file's folders give, and the fields that repeat a folder's
+   * value.
+   */
+  private final int[] folderColumns;
+
+  private final int[] folderFields;
+
+  /** The keys whose values come from each record. */
+  private final int[] recordKeys;
+
+  /** {@code keys} are the partition keys that the argument leaves open. */
   public RowParser(
       List<Column> columns,
       List<Column> keys,
-      Dialect dialect,
+      FileLayout file,
       ValueFormat format,
-      RowRules rules) {
+      RowRules rules,
+      Notices notices) {
     this.columns = columns;
     this.keys = keys;
+    this.file = file;
     this.rules = rules;
-    escaper = new FieldEscaper(dialect);
-    values = new ValueParser(dialect, format);
-    keyValues = new ArrayList<>(Collections.nCopies(keys.size(), ""));
-    blankIsRow = dialect.nullMarker().length == 0 || ValueParser.isText(columns.get(0).type());
+    layout = file.columns;
+    escaper = new FieldEscaper(file.dialect);
+    values = new ValueParser(file.dialect, format);
+    boolean onlyText =
+        Arrays.stream(layout)
+            .allMatch(column -> column < 0 || ValueParser.isText(column(column).type()));
+    doubts = new DoubtfulRows(rules, file.header, onlyText, notices);
+    blankIsRow = layout.length == 1 && (file.dialect.nullMarker().length == 0 || onlyText);
+    Map<Integer, @Nullable String> given = file.folderValues;
+    keyValues = new ArrayList<>();
+    IntStream.range(0, keys.size()).forEach(key -> keyValues.add(given.get(columns.size() + key)));
+    recordKeys =
+        IntStream.range(0, keys.size())
+            .filter(key -> !given.containsKey(columns.size() + key))
+            .toArray();
+    folderFields =
+        IntStream.range(0, layout.length)
+            .filter(field -> given.containsKey(layout[field]))
+            .toArray();
+    folderColumns =
+        IntStream.range(0, columns.size())
+            .filter(
+                column ->
+                    given.containsKey(column)
+                        && Arrays.stream(layout).noneMatch(other -> other == column))
+            .toArray();
   }
 
   /**
    * Writes the reader's current record to the sink, or nothing of it.
    *
-   * @param layout each field's column, from {@link Header}
+   * @param endsFile whether no text follows what the reader covers
+   * @return false for a line that is no data
    * @throws BadInputException for a bad record
    */
-  public Outcome parse(RecordReader record, int[] layout, RowSink sink) {
+  public boolean parse(RecordReader record, boolean endsFile, RowSink sink) throws IOException {
     Fields found = record.fields();
     // With one column, a blank line is how a NULL is written.
-    if (found.isBlank() && (layout.length > 1 || !blankIsRow)) {
-      return Outcome.BLANK;
+    if (found.isBlank() && !blankIsRow) {
+      return false;
     }
     record.checkQuotes();
-    if (rules.skipsSpaces()) {
-      found.dropLeadingSpaces();
+    if (file.padding != Padding.NONE) {
+      found.drop(file.padding);
     }
-    boolean empty = found.areEmpty();
-    if (empty && rules.skipsEmpty()) {
-      return Outcome.BLANK;
+    if (doubts.skips(record, endsFile)) {
+      return false;
     }
     if (found.count != layout.length && rules.strict()) {
       checkWidth(record, layout);
     }
     int fields = Math.min(found.count, layout.length);
-    if (!keys.isEmpty()) {
-      readKeys(record, layout, fields);
-    }
+    checkFolderFields(record, fields);
+    readKeys(record, layout, fields);
     BatchBuilder row = sink.beginRow(keyValues);
+    values.beginRow();
     int width = columns.size();
-
     int field = 0;
     try {
       for (; field < fields; field++) {
@@ -92,12 +122,14 @@ public final class RowParser {
           checkUnnamed(record, field, column, row);
         } else if (found.spellsNullMarker(field) && meansNull(record, field, column, row)) {
           row.column(column).writeNull();
+        } else if (file.numbers != null && LocalNumbers.appliesTo(columns.get(column).type())) {
+          parseText(row.column(column), file.numbers.plain(row.column(column), found.text(field)));
         } else {
-
           byte[] text = found.select(field);
           values.parse(row.column(column), text, found.valueStart, found.valueEnd);
         }
       }
+      writeFolderColumns(record, row);
       sink.endRow();
     } catch (BadValueException e) {
       row.discardRow();
@@ -107,16 +139,49 @@ public final class RowParser {
                   ? " It is field " + (field + 1) + "." + hint(record, field, layout[field])
                   : ""));
     }
-    return empty ? Outcome.EMPTY_ROW : Outcome.ROW;
+    return true;
   }
 
-  /** A notice for a record that fits the table but starts as a spreadsheet's totals do. */
-  public static Optional<String> totalsNotice(RecordReader record) {
-    return TOTALS.matcher(record.fields().text(0)).matches()
-        ? Optional.of(
-            "%s: %s looks like a row of totals, and counts as a row. Remove it from the file if it is not data."
-                .formatted(record.place(), record.show()))
-        : Optional.empty();
+  private Column column(int index) {
+    return index < columns.size() ? columns.get(index) : keys.get(index - columns.size());
+  }
+
+  private void parseText(ColumnWriter column, String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    values.parse(column, bytes, 0, bytes.length);
+  }
+
+  private void writeFolderColumns(RecordReader record, BatchBuilder row) {
+    try {
+      for (int column : folderColumns) {
+        String value = file.folderValues.get(column);
+        if (value != null) {
+          parseText(row.column(column), value);
+        }
+      }
+    } catch (BadValueException e) {
+      row.discardRow();
+      throw BadInputException.beyondOneRecord(
+          record.name() + ": " + e.getMessage() + " It comes from the name of a folder.");
+    }
+  }
+
+  private void checkFolderFields(RecordReader record, int fields) {
+    for (int field : folderFields) {
+      Column column = column(layout[field]);
+      String given = file.folderValues.get(layout[field]);
+      boolean agrees =
+          field < fields
+              && (given == null
+                  ? record.fields().spellsNullMarker(field)
+                  : PartitionValues.same(column, given, record.fields().text(field)));
+      if (!agrees) {
+        throw record.bad(
+            "column %s of %s is not %s, as its folder says. Mend the record, or upload the file by itself."
+                .formatted(
+                    column.name(), record.show(), given == null ? "NULL" : "'" + given + "'"));
+      }
+    }
   }
 
   private boolean meansNull(RecordReader record, int field, int column, BatchBuilder row) {
@@ -142,7 +207,7 @@ public final class RowParser {
     if (column == Header.UNNAMED && rules.strict() && !record.fields().text(field).isBlank()) {
       row.discardRow();
       throw record.bad(
-          "field %s of %s has no name in the header. Name it, or drop it with -ss false."
+          "field %s of %s has no name in the header. Name it, or leave it out with --skip-extra-columns true."
               .formatted(field + 1, record.show()));
     }
   }
@@ -156,10 +221,15 @@ public final class RowParser {
       return;
     }
     String hint = Header.separatorHint(record);
-    if (hint.isEmpty() && !keys.isEmpty() && !isGeneratedKey(0) && found == columns.size()) {
+    if (hint.isEmpty()
+        && recordKeys.length > 0
+        && !isGeneratedKey(0)
+        && found == layout.length - recordKeys.length) {
       hint =
           " The table is partitioned: name the partition, as in table/%s=value, or end each record with its values of %s."
-              .formatted(keys.get(0).name(), Columns.names(keys));
+              .formatted(
+                  keys.get(recordKeys[0]).name(),
+                  Arrays.stream(recordKeys).mapToObj(key -> keys.get(key).name()).toList());
     } else if (hint.isEmpty()) {
       hint =
           (record.line() == 1 && found < layout.length
@@ -175,7 +245,7 @@ public final class RowParser {
   }
 
   private void readKeys(RecordReader record, int[] layout, int fields) {
-    for (int key = 0; key < keys.size(); key++) {
+    for (int key : recordKeys) {
       String value = null;
       for (int field = 0; field < fields; field++) {
         value =
@@ -209,7 +279,7 @@ public final class RowParser {
     if (NULL_WORD.matcher(text).matches()) {
       return " If it stands for NULL, give -ni '" + text.strip() + "'.";
     }
-    if (record.fields().texts().stream().anyMatch(TOTALS.asMatchPredicate())) {
+    if (record.fields().texts().stream().anyMatch(DoubtfulRows.TOTALS.asMatchPredicate())) {
       return " The line looks like a row of totals: remove it, or discard it with -dbr true.";
     }
     if (record.line() == 1) {

@@ -7,11 +7,15 @@ import io.maxcompute.connector.common.batch.Batch;
 import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.type.Column;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** Turns rows into records of UTF-8 text. One thread uses it. */
 public final class RowPrinter {
+  private static final int LONGEST_TOTALS = 64 * 1024;
+
   private final Dialect dialect;
   private final List<Column> columns;
   private final int[] batchIndexes;
@@ -19,6 +23,7 @@ public final class RowPrinter {
   private final byte[][] partitionValues;
   private final ValuePrinter values;
   private final FieldEscaper escaper;
+  private boolean printedEmptyRow;
 
   public RowPrinter(Projection projection, Dialect dialect, ValueFormat format) {
     this.dialect = dialect;
@@ -59,6 +64,7 @@ public final class RowPrinter {
   }
 
   public void print(Batch batch, int row, TextBuffer out) {
+    boolean empty = true;
     for (int i = 0; i < batchIndexes.length; i++) {
       int start = out.size;
       if (batchIndexes[i] < 0) {
@@ -72,8 +78,34 @@ public final class RowPrinter {
           protect(i, start, out);
         }
       }
+      empty = empty && isEmpty(out, start);
       endField(i, out);
     }
+    printedEmptyRow |= empty;
+  }
+
+  /** Whether some row had no text in any field, so that it looks like a blank row. */
+  public boolean printedEmptyRow() {
+    return printedEmptyRow;
+  }
+
+  /** Whether an upload would take this printed row for totals, if it ended a file. */
+  public boolean startsAsTotals(TextBuffer text, int from, int to) throws IOException {
+    if (dialect.delimiter().length == 0
+        || dialect.terminator().length == 0
+        || to - from > LONGEST_TOTALS) {
+      return false;
+    }
+    RecordReader row =
+        new RecordReader(new ByteArrayInputStream(text.bytes, from, to - from), dialect, "", 1);
+    return row.next() && DoubtfulRows.startsAsTotals(row.fields());
+  }
+
+  private boolean isEmpty(TextBuffer out, int start) {
+    return out.size == start
+        || (out.size == start + 2
+            && dialect.style() == Dialect.Style.QUOTES
+            && out.bytes[start] == dialect.quote());
   }
 
   private void protect(int index, int start, TextBuffer out) {

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param pattern for times, instead of the built-in spellings
  * @param checksText false when text is passed through as bytes
  * @param bareJsonNumbers whether numbers and booleans inside a container are printed without quotes
+ * @param trimsDecimals whether a DECIMAL is printed without the zeros at its end
+ * @param exactExponents whether the digits that an exponent stands for are known to be zeros
  */
 public record ValueFormat(
     ZoneId zone,
@@ -25,7 +27,9 @@ public record ValueFormat(
     boolean checksText,
     Binary binary,
     boolean exponential,
-    boolean bareJsonNumbers) {
+    boolean bareJsonNumbers,
+    boolean trimsDecimals,
+    boolean exactExponents) {
   /** The spellings of BINARY. */
   public enum Binary {
     RAW,

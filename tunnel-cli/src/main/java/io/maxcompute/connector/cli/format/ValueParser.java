@@ -15,6 +15,9 @@ final class ValueParser {
   private final TimeParser times;
   private final Utf8Check utf8 = new Utf8Check();
 
+  /** The memory that this row's containers take. */
+  private long entryBytes;
+
   ValueParser(Dialect dialect, ValueFormat format) {
     this.format = format;
     this.dialect = dialect;
@@ -34,6 +37,21 @@ final class ValueParser {
     return isText(type)
         || markerCanBeValue
         || (type.kind() == McType.Kind.JSON && dialect.nullMarker().length > 0);
+  }
+
+  void beginRow() {
+    entryBytes = 0;
+  }
+
+  /** Counts one more entry of an ARRAY or MAP, which can take far more memory than its text. */
+  void addEntry(ColumnWriter container, byte[] text, int from, int to) {
+    entryBytes += container.entryBytes();
+    if (entryBytes > RecordReader.LONGEST_RECORD) {
+      throw container.badValue(
+          ByteSearch.show(text, from, to),
+          "the row's entries take more than %s MiB in memory. A row may take an eighth of the heap, up to 200 MiB, so split it or give a larger -Xmx in TUNNEL_JAVA_OPTS"
+              .formatted(RecordReader.LONGEST_RECORD >> 20));
+    }
   }
 
   /** Text is taken as it is. Other values are trimmed, and are NULL when nothing is left. */
@@ -60,9 +78,10 @@ final class ValueParser {
       return;
     }
     switch (kind) {
-      case TINYINT, SMALLINT, INT, BIGINT -> NumberParser.integer(column, text, start, end);
+      case TINYINT, SMALLINT, INT, BIGINT ->
+          NumberParser.integer(column, text, start, end, format.exactExponents());
       case FLOAT, DOUBLE -> NumberParser.floating(column, text, start, end);
-      case DECIMAL -> NumberParser.decimal(column, text, start, end);
+      case DECIMAL -> NumberParser.decimal(column, text, start, end, format.exactExponents());
       case BOOLEAN -> NumberParser.bool(column, text, start, end);
       case DATE -> times.date(column, text, start, end);
       case DATETIME, TIMESTAMP, TIMESTAMP_NTZ -> times.time(column, text, start, end);

@@ -28,7 +28,7 @@ final class ValuePrinter {
 
   ValuePrinter(ValueFormat format) {
     this.format = format;
-    numbers = new NumberPrinter(format.exponential());
+    numbers = new NumberPrinter(format);
     times = new TimePrinter(format);
     encoder = format.charset().equals(UTF_8) ? null : format.charset().newEncoder();
   }

@@ -1,7 +1,7 @@
 package io.maxcompute.connector.cli.upload;
 
 import io.maxcompute.connector.cli.format.BadInputException;
-import io.maxcompute.connector.cli.format.Dialect;
+import io.maxcompute.connector.cli.format.FileLayout;
 import io.maxcompute.connector.cli.run.Workers;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -25,7 +25,7 @@ final class Block implements Closeable {
    * The records of one input.
    *
    * @param file where they are, or null if they were copied because the input is not seekable
-   * @param layout each field's column
+   * @param endsFile whether no text follows in the input
    */
   record Piece(
       String name,
@@ -33,8 +33,8 @@ final class Block implements Closeable {
       long start,
       long end,
       long firstLine,
-      Dialect dialect,
-      int[] layout) {}
+      FileLayout layout,
+      boolean endsFile) {}
 
   /** From zero. Users see {@link #number}. */
   final int index;

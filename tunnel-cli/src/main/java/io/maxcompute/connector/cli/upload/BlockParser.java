@@ -19,13 +19,10 @@ import java.util.concurrent.atomic.AtomicLong;
 final class BlockParser {
   private static final int RECORDS_PER_REPORT = 4096;
 
-  /** A row of totals is the last of a file, but a few blank lines may follow it. */
-  private static final int TRAILING_BYTES = 8;
-
   private final LoadContext load;
   private final Progress progress;
   private final AtomicLong rows = new AtomicLong();
-  private final AtomicLong emptyRows = new AtomicLong();
+
   private final AtomicLong bad = new AtomicLong();
   private final boolean logsBad;
 
@@ -43,22 +40,13 @@ final class BlockParser {
     // Each reading of a block replaces its file, so a retry counts nothing twice.
     Path badFile = load.run().session().badFile(block.number());
     Files.deleteIfExists(badFile);
-    LoadOptions options = load.options();
-    RowParser rowParser =
-        new RowParser(
-            load.columns(),
-            load.spec().dynamicColumns(),
-            options.dialect(),
-            options.format(),
-            options.rules());
     long discarded = 0;
     for (Block.Piece piece : block.pieces) {
       try (InputStream text = block.open(piece)) {
         discarded +=
             parse(
-                new RecordReader(text, piece.dialect(), piece.name(), piece.firstLine()),
+                new RecordReader(text, piece.layout().dialect(), piece.name(), piece.firstLine()),
                 piece,
-                rowParser,
                 sink,
                 badFile);
       }
@@ -85,11 +73,7 @@ final class BlockParser {
 
   void summarize(String verb) {
     Reporter reporter = load.run().reporter();
-    if (emptyRows.get() > 0) {
-      reporter.say(
-          emptyRows
-              + " of the records hold no value, and count as rows. --skip-empty passes over such lines.");
-    }
+
     reporter.say(
         String.format(Locale.ROOT, "%s %,d records", verb, rows())
             + (discarded() == 0
@@ -102,26 +86,31 @@ final class BlockParser {
     }
   }
 
-  private long parse(
-      RecordReader records, Block.Piece piece, RowParser rowParser, RowSink sink, Path badFile)
+  private long parse(RecordReader records, Block.Piece piece, RowSink sink, Path badFile)
       throws IOException {
+    LoadOptions options = load.options();
+    RowParser rowParser =
+        new RowParser(
+            load.columns(),
+            load.spec().dynamicColumns(),
+            piece.layout(),
+            options.format(),
+            options.rules(),
+            load::notice);
     long discarded = 0;
     long parsed = 0;
     long reported = 0;
-    int[] layout = piece.layout();
-    long nearEnd = piece.end() - piece.start() - TRAILING_BYTES;
+
     for (int count = 1; records.next(); count++) {
       try {
-        RowParser.Outcome outcome = rowParser.parse(records, layout, sink);
-        parsed += outcome == RowParser.Outcome.BLANK ? 0 : 1;
-        if (outcome == RowParser.Outcome.EMPTY_ROW) {
-          emptyRows.incrementAndGet();
-        } else if (records.offset() >= nearEnd) {
-          RowParser.totalsNotice(records).ifPresent(load::noticeOnce);
-        }
+        parsed += rowParser.parse(records, piece.endsFile(), sink) ? 1 : 0;
       } catch (BadInputException e) {
         discard(records, e, badFile);
         discarded++;
+      } catch (OutOfMemoryError e) {
+        throw new BadInputException(
+            records.place()
+                + ": the heap is too small for this record. Give fewer threads with -t, or a larger -Xmx in TUNNEL_JAVA_OPTS.");
       }
       if (count % RECORDS_PER_REPORT == 0) {
         load.run().checkCancelled();
@@ -136,7 +125,7 @@ final class BlockParser {
 
   private void discard(RecordReader record, BadInputException problem, Path badFile)
       throws IOException {
-    if (load.options().maxBadRecords() < 0) {
+    if (load.options().maxBadRecords() < 0 || !problem.isDiscardable()) {
       throw problem;
     }
     try (OutputStream out = new FileOutputStream(badFile.toFile(), true)) {

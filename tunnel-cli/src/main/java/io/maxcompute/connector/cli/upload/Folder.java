@@ -15,11 +15,17 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Finds a folder's data files. Every other file under it is named in a notice or refused. */
 final class Folder extends SimpleFileVisitor<Path> {
   private static final int NAMES_SHOWN = 20;
+
+  /** Hive's folders for the parts of a UNION, and those of Flink's file sink for each hour. */
+  private static final Pattern ENGINE_FOLDER =
+      Pattern.compile("HIVE_UNION_SUBDIR_\\d+|\\d{4}-\\d\\d-\\d\\d--\\d\\d");
 
   private final Path root;
   private final FileFilter filter;
@@ -39,7 +45,7 @@ final class Folder extends SimpleFileVisitor<Path> {
     Files.walkFileTree(root, Set.of(FileVisitOption.FOLLOW_LINKS), Integer.MAX_VALUE, folder);
     if (!folder.subfoldersWithData.isEmpty()) {
       throw folder.refuse(
-          "its subfolders %s hold data, and only the files directly in a folder are loaded. Upload each subfolder by itself, as in 'tunnel upload folder/ds=a table/ds=a', or move it away."
+          "its subfolders %s hold data, but are not named key=value, so they may belong to another table. Upload each by itself, or move it away."
               .formatted(names(folder.subfoldersWithData)));
     }
     String passedOver =
@@ -74,10 +80,11 @@ final class Folder extends SimpleFileVisitor<Path> {
           "%s belongs to an unfinished download. Finish that with 'tunnel resume', or remove the file."
               .formatted(relative));
     }
+    Path other = firstOtherFolder(relative);
     if (!filter.takesFile(name(file))) {
       passedOver.add(relative);
-    } else if (relative.getNameCount() > 1) {
-      subfoldersWithData.add(relative.getName(0));
+    } else if (other != null) {
+      subfoldersWithData.add(other);
     } else if (attributes.isRegularFile()) {
       data.add(file);
     } else if (attributes.isSymbolicLink()) {
@@ -97,6 +104,17 @@ final class Folder extends SimpleFileVisitor<Path> {
     }
     passedOver.add(root.relativize(entry));
     return FileVisitResult.CONTINUE;
+  }
+
+  /** The first folder above a file that no engine would have made for its table. */
+  private static @Nullable Path firstOtherFolder(Path relative) {
+    for (int i = 0; i < relative.getNameCount() - 1; i++) {
+      String name = relative.getName(i).toString();
+      if (!FolderValues.givesAValue(name) && !ENGINE_FOLDER.matcher(name).matches()) {
+        return relative.subpath(0, i + 1);
+      }
+    }
+    return null;
   }
 
   private MaxComputeException refuse(String reason) {

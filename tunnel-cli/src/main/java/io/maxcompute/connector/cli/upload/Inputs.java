@@ -38,9 +38,11 @@ final class Inputs {
   /** A file's size and checksum, which history stores. */
   record Fingerprint(String path, long size, int checksum) {}
 
+  private final @Nullable Path root;
   private final List<Input> files;
 
-  private Inputs(List<Input> files) {
+  private Inputs(@Nullable Path root, List<Input> files) {
+    this.root = root;
     this.files = files;
   }
 
@@ -52,18 +54,30 @@ final class Inputs {
   static Inputs list(@Nullable Path path, FileFilter filter, Consumer<String> notices)
       throws IOException {
     if (path == null || !canReread(path)) {
-      return new Inputs(List.of(new Input(path, -1, 0)));
+      return new Inputs(path, List.of(new Input(path, -1, 0)));
     }
     List<Input> files = new ArrayList<>();
     for (Path file :
         Files.isDirectory(path) ? Folder.dataFiles(path, filter, notices) : List.of(path)) {
       files.add(describe(file));
     }
-    return new Inputs(files);
+    return new Inputs(path, files);
   }
 
   List<Input> files() {
     return files;
+  }
+
+  /** The names of the folders between the upload's path and one of its files. */
+  List<String> folders(Input file) {
+    List<String> names = new ArrayList<>();
+    if (root != null && file.path() != null) {
+      Path relative = root.relativize(file.path());
+      for (int i = 0; i < relative.getNameCount() - 1; i++) {
+        names.add(relative.getName(i).toString());
+      }
+    }
+    return names;
   }
 
   boolean canReread() {

@@ -1,36 +1,39 @@
 package io.maxcompute.connector.cli.upload;
 
 import io.maxcompute.connector.cli.format.BadInputException;
-import io.maxcompute.connector.cli.format.Header;
 import io.maxcompute.connector.cli.run.Run;
-import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TablePartition;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.route.WriteSpec;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
 /** What the steps of an upload share: its inputs, its options and its target. */
 final class LoadContext {
+  private static final int PLACES_SHOWN = 3;
+
   private final Run run;
   private final LoadOptions options;
   private final Inputs inputs;
   private final WriteSpec spec;
-  private final Header header;
+
   private final long textBytes;
-  private final Set<String> notices = ConcurrentHashMap.newKeySet();
+  private final Map<String, Set<String>> noticePlaces = new HashMap<>();
 
   LoadContext(Run run, LoadOptions options, Inputs inputs, WriteSpec spec) throws IOException {
     this.run = run;
     this.options = options;
     this.inputs = inputs;
     this.spec = spec;
-    header = new Header(Columns.concat(columns(), spec.dynamicColumns()), options.rules().strict());
+
     textBytes = inputs.textBytes();
   }
 
@@ -50,8 +53,10 @@ final class LoadContext {
     return spec;
   }
 
-  Header header() {
-    return header;
+  /** The values that a file's folders give. */
+  FolderValues folderValues(Inputs.Input input) {
+    return FolderValues.of(
+        input, inputs.folders(input), spec, options.fileRules().skipsExtraColumns(), this::notice);
   }
 
   List<Column> columns() {
@@ -63,9 +68,30 @@ final class LoadContext {
     return textBytes;
   }
 
-  void noticeOnce(String notice) {
-    if (notices.add(notice)) {
-      run.reporter().say(notice);
+  /** Says a notice for its first few places, and logs it for the others. Each counts once. */
+  synchronized void notice(String place, String text) {
+    Set<String> places = noticePlaces.computeIfAbsent(text, unused -> new HashSet<>());
+    if (!places.add(place)) {
+      return;
+    }
+    String line = place + ": " + text;
+    if (places.size() < PLACES_SHOWN) {
+      run.reporter().say(line);
+    } else if (places.size() == PLACES_SHOWN) {
+      run.reporter().say(line + " 'tunnel show log' lists any further places.");
+    } else {
+      run.reporter().log(line);
+    }
+  }
+
+  /** Checks the folders' names, and the partitions that they give, before anything is sent. */
+  void checkFolders() {
+    Set<PartitionSpec> partitions = new LinkedHashSet<>();
+    for (Inputs.Input input : inputs.files()) {
+      folderValues(input).partition().filter(unused -> input.size() > 0).ifPresent(partitions::add);
+    }
+    if (!partitions.isEmpty()) {
+      checkPartitions(partitions);
     }
   }
 

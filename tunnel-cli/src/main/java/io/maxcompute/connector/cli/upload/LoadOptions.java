@@ -5,8 +5,10 @@ import io.maxcompute.connector.cli.flags.Flags;
 import io.maxcompute.connector.cli.flags.Formats;
 import io.maxcompute.connector.cli.flags.Verb;
 import io.maxcompute.connector.cli.format.Dialect;
+import io.maxcompute.connector.cli.format.FileRules;
 import io.maxcompute.connector.cli.format.QuotedMarker;
 import io.maxcompute.connector.cli.format.RowRules;
+import io.maxcompute.connector.cli.format.Skip;
 import io.maxcompute.connector.cli.format.ValueFormat;
 import io.maxcompute.connector.cli.run.Workers;
 import java.util.Locale;
@@ -15,8 +17,6 @@ import java.util.function.Consumer;
 /**
  * The checked flags of an upload or upsert.
  *
- * @param deniesHeader whether the user said that there is none
- * @param decidesSpaces whether the user said what to do with spaces after separators
  * @param blockBytes zero to choose by the input's size
  * @param maxBadRecords negative unless bad records are discarded
  * @param allowsEmpty whether an overwrite may have no record
@@ -24,11 +24,8 @@ import java.util.function.Consumer;
 record LoadOptions(
     Dialect dialect,
     ValueFormat format,
-    boolean hasHeader,
-    boolean deniesHeader,
-    long skipLines,
+    FileRules fileRules,
     RowRules rules,
-    boolean decidesSpaces,
     long blockBytes,
     long maxBadRecords,
     boolean createsPartitions,
@@ -52,15 +49,13 @@ record LoadOptions(
     return new LoadOptions(
         Formats.dialect(flags, verb, notices),
         Formats.values(flags, verb),
-        flags.isOn(Flag.HEADER),
-        flags.isOff(Flag.HEADER),
-        flags.number(Flag.SKIP_LINES, 0, Long.MAX_VALUE, 0),
+        fileRules(flags),
         new RowRules(
             !flags.isOff(Flag.STRICT_SCHEMA),
-            flags.isOn(Flag.SKIP_EMPTY),
-            flags.isOn(Flag.SKIP_SPACES),
+            skip(flags, Flag.SKIP_EMPTY),
+            skip(flags, Flag.SKIP_TOTALS),
+            skip(flags, Flag.SKIP_HEADERS),
             quotedMarker(flags)),
-        flags.has(Flag.SKIP_SPACES),
         flags.has(Flag.BLOCK_SIZE) ? Math.min(1L << 50, flags.size(Flag.BLOCK_SIZE, "MiB")) : 0,
         flags.isOn(Flag.DISCARD_BAD) ? maxBadRecords : -1,
         flags.isOn(Flag.CREATE_PARTITION),
@@ -70,6 +65,24 @@ record LoadOptions(
         Workers.threads(flags.number(Flag.THREADS, 1, 1000, Workers.byDefault()), HEAP_PER_THREAD),
         flags.isOn(Flag.TIME),
         FileFilter.of(flags));
+  }
+
+  private static FileRules fileRules(Flags flags) {
+    return new FileRules(
+        flags.isOn(Flag.HEADER),
+        flags.isOff(Flag.HEADER),
+        flags.number(Flag.SKIP_LINES, 0, Long.MAX_VALUE, -1),
+        flags.has(Flag.FIELD_DELIMITER) || flags.isOn(Flag.CSV_FORMAT) || Formats.isText(flags),
+        !flags.isOff(Flag.STRICT_SCHEMA),
+        flags.isOn(Flag.SKIP_EXTRA_COLUMNS),
+        skip(flags, Flag.SKIP_SPACES),
+        flags.has(Flag.DECIMAL_SEPARATOR)
+            ? flags.choice(Flag.DECIMAL_SEPARATOR, ".", ",").charAt(0)
+            : null);
+  }
+
+  private static Skip skip(Flags flags, Flag flag) {
+    return flags.isOn(flag) ? Skip.YES : flags.isOff(flag) ? Skip.NO : Skip.UNSAID;
   }
 
   private static QuotedMarker quotedMarker(Flags flags) {

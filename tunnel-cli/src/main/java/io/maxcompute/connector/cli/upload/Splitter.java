@@ -1,13 +1,12 @@
 package io.maxcompute.connector.cli.upload;
 
 import io.maxcompute.connector.cli.format.BadInputException;
-import io.maxcompute.connector.cli.format.Dialect;
-import io.maxcompute.connector.cli.format.LeadingSpaces;
+import io.maxcompute.connector.cli.format.FileLayout;
+import io.maxcompute.connector.cli.format.FileStart;
 import io.maxcompute.connector.cli.format.RecordReader;
-import java.io.ByteArrayInputStream;
+import io.maxcompute.connector.common.table.Columns;
 import java.io.EOFException;
 import java.io.IOException;
-import java.util.function.Supplier;
 
 /**
  * Cuts the inputs into blocks, the same way every time. It reads them from the start, because only
@@ -56,15 +55,18 @@ final class Splitter {
   private void split(Inputs.Input input) {
     try (TextSource source =
         TextSource.open(input, load.run().host().in(), load.options().format().charset())) {
+      ColumnarFiles.refuse(input, source.head());
       load.options().format().checkCarries(load.columns(), source.charset());
-      Dialect dialect = load.options().dialect().forFile(source.head());
-      RecordReader records = new RecordReader(source.text(), dialect, input.name(), 1);
-      int[] layout =
-          layout(
-              records,
-              () ->
-                  new RecordReader(
-                      new ByteArrayInputStream(source.head()), dialect, input.name(), 1));
+      FileStart opening =
+          new FileStart(
+              source.start(input.name()),
+              load.options().dialect(),
+              Columns.concat(load.columns(), load.spec().dynamicColumns()),
+              load.folderValues(input).byColumn(),
+              load.options().fileRules(),
+              load::notice);
+      RecordReader records = new RecordReader(source.text(), opening.dialect(), input.name(), 1);
+      FileLayout layout = opening.read(records);
       boolean copies = source.fileOffset() < 0;
       for (boolean more = true; more && !stopped; ) {
         long start = records.offset();
@@ -80,8 +82,8 @@ final class Splitter {
                   from,
                   from + length,
                   firstLine,
-                  dialect,
-                  layout));
+                  layout,
+                  !more || records.isLastWithText()));
           total += length;
           copied += copies ? length : 0;
         }
@@ -95,30 +97,6 @@ final class Splitter {
               .formatted(
                   input.name(), e instanceof EOFException ? "its gzip data ends too early" : e));
     }
-  }
-
-  /** {@code head} opens another reader on the start of the same input. */
-  private int[] layout(RecordReader records, Supplier<RecordReader> head) throws IOException {
-    LoadOptions options = load.options();
-    int[] layout = load.header().byPosition();
-    skipLeadingLines(records);
-    if (options.hasHeader()) {
-      layout = load.header().read(records, skipLeadingLines(head.get()), load::noticeOnce);
-    } else if (!options.deniesHeader()) {
-      load.header().refuseUnexpectedHeader(skipLeadingLines(head.get()));
-    }
-    if (!options.decidesSpaces()) {
-      LeadingSpaces.check(
-          skipLeadingLines(head.get()), load.columns(), options.hasHeader(), load::noticeOnce);
-    }
-    return layout;
-  }
-
-  private RecordReader skipLeadingLines(RecordReader records) throws IOException {
-    for (long line = 1; line <= load.options().skipLines() && records.nextLine() == line; line++) {
-      records.skipLine();
-    }
-    return records;
   }
 
   /** Skips the records that start before {@code end}. False if the input ends first. */

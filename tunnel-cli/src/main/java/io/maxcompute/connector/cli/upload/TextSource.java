@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.maxcompute.connector.cli.format.Head;
 import io.maxcompute.connector.cli.format.Utf8Stream;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
@@ -59,8 +60,13 @@ record TextSource(InputStream text, byte[] head, Charset charset, long fileOffse
     }
   }
 
+  Head start(String name) {
+    return new Head(name, head, head.length < HEAD_BYTES);
+  }
+
   static boolean isGzip(byte[] start) {
-    return HexFormat.of().formatHex(start).equals("1f8b08");
+    // Two bytes are a stream that was cut.
+    return HexFormat.of().formatHex(start).matches("1f8b(08)?");
   }
 
   @Override

@@ -123,6 +123,7 @@ public final class Upload implements Transfer {
     if (spec.dynamicColumns().isEmpty()) {
       load.checkPartitions(List.of(spec.fixed()));
     }
+    load.checkFolders();
     checkUnchanged(load, blocks);
     announce(load);
     if (options.scan() == LoadOptions.Scan.ONLY) {

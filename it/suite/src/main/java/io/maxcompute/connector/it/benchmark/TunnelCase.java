@@ -8,12 +8,15 @@ import io.maxcompute.connector.it.driver.Drivers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.LongSummaryStatistics;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -63,9 +66,11 @@ final class TunnelCase {
     tunnel(List.of(), List.of("download", "by_tunnel", byTunnel.toString()));
     tunnel(List.of(), download);
     compare("download", size, rows, download, List.of("download", "by_tunnel", byLoop.toString()));
-    String expected = checksum(input);
-    Bench.requireSame("tunnel download", expected, checksum(byTunnel));
-    Bench.requireSame("The loop", expected, checksum(byLoop));
+    Bench.requireSame(
+        "tunnel download",
+        checksum(input, TunnelCase::trimDecimals),
+        checksum(byTunnel, line -> line));
+    Bench.requireSame("The loop", checksum(input, line -> line), checksum(byLoop, line -> line));
     bench.emulator().sql("DROP TABLE by_tunnel; DROP TABLE by_loop");
   }
 
@@ -133,9 +138,20 @@ final class TunnelCase {
   }
 
   /** The same for any order of lines. */
-  private static String checksum(Path file) throws IOException {
+  private static String checksum(Path file, UnaryOperator<String> respell) throws IOException {
     try (Stream<String> lines = Files.lines(file)) {
-      return Files.size(file) + " bytes, checksum " + lines.mapToLong(String::hashCode).sum();
+      LongSummaryStatistics hashes =
+          lines.map(respell).mapToLong(String::hashCode).summaryStatistics();
+      return hashes.getCount() + " lines, checksum " + hashes.getSum();
     }
+  }
+
+  /** A download prints the four DECIMAL columns without the zeros at their end. */
+  private static String trimDecimals(String line) {
+    String[] fields = line.split("\\|", -1);
+    for (int i = 4; i < 8; i++) {
+      fields[i] = new BigDecimal(fields[i]).stripTrailingZeros().toPlainString();
+    }
+    return String.join("|", fields);
   }
 }

@@ -1,0 +1,28 @@
+package io.maxcompute.connector.cli.format;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+
+/**
+ * The first bytes of a file's text, which can be read any number of times.
+ *
+ * @param whole whether the file ends with them
+ */
+public record Head(String name, byte[] bytes, boolean whole) {
+  /** A reader that starts after so many lines. */
+  RecordReader after(long lines, Dialect dialect) throws IOException {
+    RecordReader reader = new RecordReader(new ByteArrayInputStream(bytes), dialect, name, 1);
+    reader.skipLines(lines);
+    return reader;
+  }
+
+  /** Moves to the next whole record that is not blank. False if these bytes hold no more. */
+  boolean next(RecordReader reader) throws IOException {
+    try {
+      return reader.nextWithText() && (whole || reader.offset() < bytes.length);
+    } catch (BadInputException cutShort) {
+      // If the file itself is at fault, reading it says so.
+      return false;
+    }
+  }
+}
