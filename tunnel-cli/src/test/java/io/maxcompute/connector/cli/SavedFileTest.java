@@ -207,6 +207,14 @@ class SavedFileTest extends CommandTest {
   }
 
   @Test
+  void typographicMinusAndFullWidthDigitsAreReadButNoSuperscript() throws IOException {
+    emulator.sql("CREATE TABLE n (a INT, b DOUBLE)");
+    write("a", "−2,１．５\n１０²,\n");
+    succeeds("upload a n -dbr true");
+    assertThat(rows("n")).containsExactly("[-2, 1.5]");
+  }
+
+  @Test
   void exponentIsTakenOnlyForDigitsThatAreThereOrOnRequest() throws IOException {
     emulator.sql("CREATE TABLE n (a BIGINT, b DECIMAL(20,0), c DOUBLE)");
     write("a", "1.234E3,1.2E+1,3.91E+16\n0E5,3.91E+16,\n1e+05,,\n");

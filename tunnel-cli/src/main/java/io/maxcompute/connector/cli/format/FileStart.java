@@ -156,7 +156,7 @@ public final class FileStart {
       Fields fields = records.fields();
       for (int field : numeric) {
         if (fields.count == layout.length && !fields.spellsNullMarker(field)) {
-          values.add(fields.text(field).strip());
+          values.add(LocalNumbers.inAscii(fields.text(field).strip()));
         }
       }
     }

@@ -34,6 +34,19 @@ final class LocalNumbers {
     };
   }
 
+  /** Replaces the typographic minus, and the full-width forms that Chinese keyboards type. */
+  static String inAscii(String text) {
+    char[] chars = text.toCharArray();
+    for (int i = 0; i < chars.length; i++) {
+      if (chars[i] == '−') {
+        chars[i] = '-';
+      } else if (chars[i] >= '＋' && chars[i] <= '９') {
+        chars[i] = (char) (chars[i] - '０' + '0');
+      }
+    }
+    return new String(chars);
+  }
+
   /** Null if the numbers are plain, or unless they leave just one separator possible. */
   static @Nullable LocalNumbers shownBy(List<String> values) {
     if (values.stream().allMatch(LocalNumbers::isPlain)) {
@@ -60,7 +73,7 @@ final class LocalNumbers {
 
   /** The number as the parsers take it. Text that is no number, such as NaN, stays as it is. */
   String plain(ColumnWriter column, String field) {
-    String text = field.strip();
+    String text = inAscii(field.strip());
     Matcher parts = match(separator == '.' ? POINT : COMMA, text);
     char other = separator == '.' ? ',' : '.';
     if (parts == null) {

@@ -1,6 +1,7 @@
 package io.maxcompute.connector.cli.format;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.maxcompute.connector.common.batch.ColumnWriter;
 import io.maxcompute.connector.common.type.McType;
@@ -76,6 +77,14 @@ final class ValueParser {
             && dialect.isNullMarker(text, start, end))) {
       column.writeNull();
       return;
+    }
+    if (text[start] < 0 && LocalNumbers.appliesTo(column.type())) {
+      byte[] ascii =
+          LocalNumbers.inAscii(new String(text, start, end - start, UTF_8)).getBytes(UTF_8);
+      if (ascii[0] >= 0) {
+        parse(column, ascii, 0, ascii.length);
+        return;
+      }
     }
     switch (kind) {
       case TINYINT, SMALLINT, INT, BIGINT ->

@@ -1,6 +1,6 @@
 package io.maxcompute.connector.cli.format;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.math.BigDecimal;
@@ -25,7 +25,7 @@ public final class NumberFuzzer {
   public static void fuzzerTestOneInput(byte[] input) {
     byte[] bytes = Fuzzing.text(input);
     Object value = Fuzzing.parse(Fuzzing.choose(input, TYPES), Fuzzing.format(null), bytes);
-    String text = new String(bytes, ISO_8859_1).strip();
+    String text = LocalNumbers.inAscii(new String(bytes, UTF_8).strip());
     if (value instanceof Double number) {
       assertThat(!Double.isFinite(number) || number.equals(Double.valueOf(text))).isTrue();
     } else if (value instanceof Float number) {
