@@ -41,7 +41,7 @@ class FolderTest extends CommandTest {
     write("out/_temporary/0/part-1", "unfinished\n");
     write("out/logs/.keep", "");
     assertThat(succeeds("upload out one").err())
-        .contains("._SUCCESS.crc", " _SUCCESS", "_temporary", "logs/.keep");
+        .contains("1 .crc file", "[_SUCCESS", "_temporary", "logs/.keep");
     assertThat(rows("one")).containsExactly("[data]");
   }
 

@@ -148,8 +148,8 @@ class PackagedJarIT extends CommandTest {
     emulator.sql("CREATE TABLE n (a ARRAY<BIGINT>)");
     write("dense", "[]\n\"[" + "1,".repeat(10_000_000) + "1]\"\n");
     assertThat(finish(start("upload dense n"), 1)).contains("line 2", "entries take more than");
-    write("sparse", "\"[" + "123456789012345678,".repeat(1_100_000) + "1]\"\n");
-    assertThat(finish(start("upload sparse n"), 0)).contains("uploaded 1 records");
+    write("sparse", ("\"[" + "123456789012345678,".repeat(1_100_000) + "1]\"\n").repeat(4));
+    assertThat(finish(start("upload sparse n"), 0)).contains("uploaded 4 records");
   }
 
   @Test

@@ -66,6 +66,23 @@ class PartitionFolderTest extends CommandTest {
   }
 
   @Test
+  void sparksBackslashesAreFollowedWhereShownAndNeverGuessed() throws IOException {
+    String part = "out/part-00000-6344de06-c005-4f39-aac9-84aa91f4f6bf-c000.csv";
+    String upload = "upload out t -ow true";
+    write(part, "1,\"say \\\"hi\\\"\"\n2,\"a\\\\,\"\n");
+    succeeds(upload);
+    assertThat(rows("t")).containsExactly("[1, say \"hi\"]", "[2, a\\,]");
+    assertThat(fails(upload + " --escape \"")).contains("after its closing quote");
+    write(part, "1,\"say \"\"hi\"\"\"\n");
+    succeeds(upload);
+    assertThat(rows("t")).containsExactly("[1, say \"hi\"]");
+    write(part, "2,\"a\\\\,\"\n");
+    assertThat(fails(upload)).contains("line 1", "--escape '\\'", "--escape '\"'");
+    succeeds(upload + " --escape \"");
+    assertThat(rows("t")).containsExactly("[2, a\\\\,]");
+  }
+
+  @Test
   void foldersFillDataColumnsToo() throws IOException {
     write("out/v=a%2Fb+%3D 100%/part-0", "1\n");
     write("out/v=__HIVE_DEFAULT_PARTITION__/part-0", "2\n");

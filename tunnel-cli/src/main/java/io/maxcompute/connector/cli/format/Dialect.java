@@ -46,6 +46,10 @@ public record Dialect(
         : this;
   }
 
+  Dialect withBackslashes() {
+    return new Dialect(style, delimiter, terminator, anyLineEnd, quote, (byte) '\\', nullMarker);
+  }
+
   /** Empty if that delimiter clashes with another mark. */
   Optional<Dialect> withDelimiter(String other) {
     String marks =

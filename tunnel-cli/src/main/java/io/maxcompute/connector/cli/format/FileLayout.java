@@ -17,19 +17,24 @@ public final class FileLayout {
   final Padding padding;
   final @Nullable LocalNumbers numbers;
 
+  /** Whether it is still open if {@link SparkEscapes} apply. */
+  final boolean doubtsEscape;
+
   FileLayout(
       Dialect dialect,
       int[] columns,
       Map<Integer, @Nullable String> folderValues,
       @Nullable RecurringHeader header,
       Padding padding,
-      @Nullable LocalNumbers numbers) {
+      @Nullable LocalNumbers numbers,
+      boolean doubtsEscape) {
     this.dialect = dialect;
     this.columns = columns;
     this.folderValues = folderValues;
     this.header = header;
     this.padding = padding;
     this.numbers = numbers;
+    this.doubtsEscape = doubtsEscape;
   }
 
   public Dialect dialect() {

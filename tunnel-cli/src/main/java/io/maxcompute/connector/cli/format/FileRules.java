@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * @param deniesHeader whether the user said that there is none
  * @param skipLines negative unless the user gave a number
  * @param fixesDelimiter whether a flag names the delimiter
+ * @param fixesEscape whether a flag names the escape
  * @param skipsExtraColumns whether columns that the table lacks are left out
  * @param spaces for those that an unquoted field starts with
  * @param decimalSeparator null unless the user gave one
@@ -17,6 +18,7 @@ public record FileRules(
     boolean deniesHeader,
     long skipLines,
     boolean fixesDelimiter,
+    boolean fixesEscape,
     boolean strict,
     boolean skipsExtraColumns,
     Skip spaces,

@@ -30,6 +30,7 @@ public final class FileStart {
   private final Header header;
   private Dialect dialect;
   private long linesAbove;
+  private boolean doubtsEscape;
 
   /**
    * @param columns the table's data columns, then the keys that the argument leaves open
@@ -55,6 +56,12 @@ public final class FileStart {
     if (rules.hasHeader()) {
       findHeader(named || rules.fixesDelimiter());
     }
+    doubtsEscape = !rules.fixesEscape() && SparkEscapes.mayApply(head, dialect);
+    if (doubtsEscape && SparkEscapes.areShown(head, dialect, linesAbove)) {
+      doubtsEscape = false;
+      dialect = dialect.withBackslashes();
+      notices.add(head.name(), "a backslash escapes its quotes, as Spark writes them.");
+    }
     if (!Arrays.equals(dialect.delimiter(), given.delimiter())) {
       byte[] found = dialect.delimiter();
       notices.add(head.name(), "the separator is " + ByteSearch.show(found, 0, found.length) + ".");
@@ -79,7 +86,8 @@ public final class FileStart {
         header.refuseUnexpected(first);
       }
     }
-    return new FileLayout(dialect, layout, folderValues, recurring, padding(), numbers(layout));
+    return new FileLayout(
+        dialect, layout, folderValues, recurring, padding(), numbers(layout), doubtsEscape);
   }
 
   private RecordReader ahead() throws IOException {

@@ -176,9 +176,13 @@ public final class RecordReader {
     return ByteSearch.show(buffer, recordStart, end);
   }
 
+  boolean hasStrayQuote() {
+    return scanner.strayField() >= 0;
+  }
+
   /** Refuses a record with text after a closing quote. */
   void checkQuotes() {
-    if (scanner.strayField() >= 0) {
+    if (hasStrayQuote()) {
       throw bad(
           "field %s goes on after its closing quote, in %s. Double a quote inside quotes, or give --escape '\\' for a file that Spark wrote.%s"
               .formatted(scanner.strayField() + 1, show(), RAW_HINT));

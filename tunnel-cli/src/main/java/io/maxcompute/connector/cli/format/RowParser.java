@@ -99,6 +99,9 @@ public final class RowParser {
       return false;
     }
     record.checkQuotes();
+    if (file.doubtsEscape) {
+      SparkEscapes.check(record);
+    }
     if (file.padding != Padding.NONE) {
       found.drop(file.padding);
     }

@@ -19,6 +19,7 @@ public final class Workers {
     void feed(Workers workers) throws IOException;
   }
 
+  private final int threads;
   private final Semaphore free;
   private final ExecutorService pool =
       Executors.newCachedThreadPool(task -> Threads.daemon("worker", task));
@@ -26,6 +27,7 @@ public final class Workers {
   private int started;
 
   private Workers(int threads) {
+    this.threads = threads;
     free = new Semaphore(threads);
   }
 
@@ -59,9 +61,18 @@ public final class Workers {
 
   /** Waits for a free thread. False, and the task is not run, once another has failed. */
   public boolean start(Task task) {
-    free.acquireUninterruptibly();
+    return start(task, 1);
+  }
+
+  /** As {@link #start}, for a task that needs the memory of all threads. */
+  public boolean startAlone(Task task) {
+    return start(task, threads);
+  }
+
+  private boolean start(Task task, int places) {
+    free.acquireUninterruptibly(places);
     if (!failures.isEmpty()) {
-      free.release();
+      free.release(places);
       return false;
     }
     int number = started++;
@@ -70,7 +81,7 @@ public final class Workers {
           try {
             attempt(number, task);
           } finally {
-            free.release();
+            free.release(places);
           }
         });
     return true;

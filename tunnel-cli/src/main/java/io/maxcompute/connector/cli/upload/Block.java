@@ -36,10 +36,14 @@ final class Block implements Closeable {
       FileLayout layout,
       boolean endsFile) {}
 
+  /** Parsing a record takes several times its size, so a block with a larger one runs alone. */
+  private static final long LARGE_RECORD = Runtime.getRuntime().maxMemory() / 128;
+
   /** From zero. Users see {@link #number}. */
   final int index;
 
   final List<Piece> pieces = new ArrayList<>();
+  long longestRecord;
   private final Path temporaryDirectory;
   private @Nullable FileChannel copy;
   private @Nullable OutputStream copying;
@@ -60,13 +64,14 @@ final class Block implements Closeable {
 
   /** Runs the task on a worker and then closes this block. Returns false if no worker took it. */
   boolean startOn(Workers workers, Workers.Task task) throws IOException {
+    Workers.Task closing =
+        () -> {
+          try (this) {
+            task.run();
+          }
+        };
     boolean started =
-        workers.start(
-            () -> {
-              try (this) {
-                task.run();
-              }
-            });
+        longestRecord > LARGE_RECORD ? workers.startAlone(closing) : workers.start(closing);
     if (!started) {
       close();
     }

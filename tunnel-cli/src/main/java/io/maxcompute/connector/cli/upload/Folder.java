@@ -33,6 +33,9 @@ final class Folder extends SimpleFileVisitor<Path> {
   private final Set<Path> passedOver = new TreeSet<>();
   private final Set<Path> subfoldersWithData = new TreeSet<>();
 
+  /** Hadoop leaves one beside each file, so they are only counted. */
+  private int checksumFiles;
+
   private Folder(Path root, FileFilter filter) {
     this.root = root;
     this.filter = filter;
@@ -50,14 +53,15 @@ final class Folder extends SimpleFileVisitor<Path> {
     }
     String passedOver =
         "Passed over %s: hidden names, which start with _ or a dot, are no data, and neither are files that --file-prefix or --file-extension leave out."
-            .formatted(names(folder.passedOver));
+            .formatted(folder.describePassedOver());
+    boolean passesOver = !folder.passedOver.isEmpty() || folder.checksumFiles > 0;
     if (folder.data.isEmpty()) {
       throw folder.refuse(
           "it holds no data file. "
-              + (folder.passedOver.isEmpty() ? "" : passedOver + " ")
+              + (passesOver ? passedOver + " " : "")
               + "Check the path, or name a file itself.");
     }
-    if (!folder.passedOver.isEmpty()) {
+    if (passesOver) {
       notices.accept(passedOver);
     }
     return folder.data.stream().sorted().toList();
@@ -81,7 +85,9 @@ final class Folder extends SimpleFileVisitor<Path> {
               .formatted(relative));
     }
     Path other = firstOtherFolder(relative);
-    if (!filter.takesFile(name(file))) {
+    if (!filter.takesFile(name(file)) && name(file).matches("\\..+\\.crc")) {
+      checksumFiles++;
+    } else if (!filter.takesFile(name(file))) {
       passedOver.add(relative);
     } else if (other != null) {
       subfoldersWithData.add(other);
@@ -115,6 +121,14 @@ final class Folder extends SimpleFileVisitor<Path> {
       }
     }
     return null;
+  }
+
+  private String describePassedOver() {
+    String checksums = checksumFiles + " .crc " + (checksumFiles == 1 ? "file" : "files");
+    if (passedOver.isEmpty()) {
+      return checksums;
+    }
+    return names(passedOver) + (checksumFiles == 0 ? "" : " and " + checksums);
   }
 
   private MaxComputeException refuse(String reason) {

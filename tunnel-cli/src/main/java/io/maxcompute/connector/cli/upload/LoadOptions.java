@@ -73,6 +73,7 @@ record LoadOptions(
         flags.isOff(Flag.HEADER),
         flags.number(Flag.SKIP_LINES, 0, Long.MAX_VALUE, -1),
         flags.has(Flag.FIELD_DELIMITER) || flags.isOn(Flag.CSV_FORMAT) || Formats.isText(flags),
+        flags.has(Flag.ESCAPE),
         !flags.isOff(Flag.STRICT_SCHEMA),
         flags.isOn(Flag.SKIP_EXTRA_COLUMNS),
         skip(flags, Flag.SKIP_SPACES),

@@ -95,16 +95,21 @@ final class Splitter {
       throw new BadInputException(
           "Cannot read %s: %s."
               .formatted(
-                  input.name(), e instanceof EOFException ? "its gzip data ends too early" : e));
+                  input.name(),
+                  e instanceof EOFException
+                      ? "its gzip data ends too early"
+                      : e.toString().replaceFirst("\\.$", "")));
     }
   }
 
   /** Skips the records that start before {@code end}. False if the input ends first. */
   private boolean advance(RecordReader records, long end, boolean copies) throws IOException {
     for (int count = 0; records.offset() < end; count++) {
+      long start = records.offset();
       if (!records.skip()) {
         return false;
       }
+      block.longestRecord = Math.max(block.longestRecord, records.offset() - start);
       if (copies) {
         records.copyTo(block.copying(), false);
       }

@@ -49,7 +49,7 @@ public final class FileFuzzer {
               Fuzzing.dialect(input),
               Columns.concat(COLUMNS, KEYS),
               new HashMap<>(folders),
-              new FileRules(true, false, -1, false, strict, false, Skip.UNSAID, null),
+              new FileRules(true, false, -1, false, false, strict, false, Skip.UNSAID, null),
               unheard);
       RecordReader records =
           new RecordReader(new ByteArrayInputStream(text), start.dialect(), "text", 1);
