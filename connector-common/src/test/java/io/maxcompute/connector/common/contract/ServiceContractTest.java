@@ -120,18 +120,11 @@ class ServiceContractTest {
         required(
             "A transactional table is overwritten through SQL",
             () -> probes.anOverwriteReplacesTheRows(TableProbes.TRANSACTIONAL)),
-        // The emulator has no UPDATE and no DELETE.
-        sandbox.isEmulator()
-            ? required(
-                "A transactional table is read as it stands after an overwrite",
-                () ->
-                    probes.aTransactionalTableIsReadAsItStandsAfter(
-                        "INSERT OVERWRITE TABLE %s VALUES (1, 'v1'), (2, 'v2')"))
-            : required(
-                "A transactional table is read as it stands after UPDATE and DELETE",
-                () ->
-                    probes.aTransactionalTableIsReadAsItStandsAfter(
-                        "UPDATE %s SET v = 'v2' WHERE id = 2", "DELETE FROM %s WHERE id = 3")),
+        required(
+            "A transactional table is read as it stands after UPDATE and DELETE",
+            () ->
+                probes.aTransactionalTableIsReadAsItStandsAfter(
+                    "UPDATE %s SET v = 'v2' WHERE id = 2", "DELETE FROM %s WHERE id = 3")),
         required(
             "The connector derives generated partitions as SQL does",
             probes::generatedPartitionsAreTheOnesThatSqlDerives),

@@ -59,7 +59,12 @@ final class DuckQuery {
   }
 
   Relation run() {
+    return run(Map.of());
+  }
+
+  Relation run(Map<String, Relation> given) {
     Translator translator = new Translator(session);
+    translator.commonTables.addAll(given.keySet());
     String sql = translator.translate(query);
     Properties settings = new Properties();
     settings.putAll(SETTINGS);
@@ -68,7 +73,10 @@ final class DuckQuery {
         Statement statement = duck.createStatement()) {
       statement.execute(Translator.MACROS);
       for (Table table : translator.tables) {
-        load(duck, statement, table);
+        load(duck, statement, table.name().toString(), sources.apply(table));
+      }
+      for (Map.Entry<String, Relation> rows : given.entrySet()) {
+        load(duck, statement, rows.getKey(), rows.getValue());
       }
       return fetch(statement, sql, describe(duck, sql));
     } catch (SQLException e) {
@@ -89,8 +97,8 @@ final class DuckQuery {
     return SqlErrors.semantic("(as DuckDB ran it) " + message);
   }
 
-  private void load(DuckDBConnection duck, Statement statement, Table table) throws SQLException {
-    Relation source = sources.apply(table);
+  private void load(DuckDBConnection duck, Statement statement, String table, Relation source)
+      throws SQLException {
     List<Integer> positions =
         IntStream.range(0, source.fields().size())
             .filter(i -> isNeeded(source.fields().get(i)))
@@ -98,7 +106,7 @@ final class DuckQuery {
             .toList();
     List<Field> fields = positions.stream().map(source.fields()::get).toList();
     loaded.addAll(fields);
-    String name = DuckTypes.quote(table.name().toString());
+    String name = DuckTypes.quote(table);
     if (fields.isEmpty()) {
       statement.execute("CREATE TABLE " + name + " AS FROM range(" + source.rows().count() + ")");
       return;

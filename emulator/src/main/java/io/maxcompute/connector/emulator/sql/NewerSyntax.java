@@ -32,7 +32,8 @@ final class NewerSyntax {
           new Feature(
               "the types INTEGER, BLOB, VECTOR, GEOGRAPHY and VARIANT",
               "(?:[(,] \\w+|[<:]|as) (?:integer|blob|vector|geography|variant)"),
-          new Feature("UPDATE, DELETE and MERGE", "; (?:update|delete from|merge into)"),
+          new Feature(
+              "UPDATE, DELETE and MERGE in this form", "; (?:update|delete from|merge into)"),
           new Feature("COST SQL", "; cost sql"),
           new Feature("CALL", "; call"),
           new Feature("USE SCHEMA", "; use schema"),

@@ -37,8 +37,13 @@ final class Queries {
   }
 
   static Relation run(Session session, List<Token> query) {
+    return run(session, query, Map.of());
+  }
+
+  /** The query may also read the {@code given} rows, by their names. */
+  static Relation run(Session session, List<Token> query, Map<String, Relation> given) {
     boolean fullScans = session.trusted() || session.isOn("odps.sql.allow.fullscan");
-    return new Queries(session, fullScans, 0).select(query);
+    return new Queries(session, fullScans, 0).select(query, given);
   }
 
   /** Runs the query of a view that is being created, for which a full scan is no fault. */
@@ -55,6 +60,10 @@ final class Queries {
   }
 
   private Relation select(List<Token> query) {
+    return select(query, Map.of());
+  }
+
+  private Relation select(List<Token> query, Map<String, Relation> given) {
     query.stream()
         .dropWhile(token -> !token.is("where") && !token.is("on"))
         .filter(Token::isName)
@@ -67,7 +76,7 @@ final class Queries {
         return requireNonNull(plain.apply(plain.tail().isEmpty() ? source : filter(plain, source)));
       }
     }
-    return new DuckQuery(session, this::source, query).run();
+    return new DuckQuery(session, this::source, query).run(given);
   }
 
   /** Lets DuckDB choose and order the rows, but takes their values from the source. */

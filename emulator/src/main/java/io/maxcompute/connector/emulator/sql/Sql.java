@@ -62,6 +62,12 @@ public final class Sql {
       return Outcome.of(Description.of(session, in));
     } else if (in.accept("insert")) {
       new Insert(session, in).run();
+    } else if (in.accept("update")) {
+      new Update(session, in).update();
+    } else if (in.accept("delete", "from")) {
+      new Update(session, in).delete();
+    } else if (in.accept("merge", "into")) {
+      new Merge(session, in).run();
     } else if (in.accept("create", "schema")) {
       new Ddl(session, in).createSchema();
     } else if (in.accept("create")) {

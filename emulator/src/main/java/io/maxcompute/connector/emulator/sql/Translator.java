@@ -65,7 +65,7 @@ final class Translator {
 
   final Set<Table> tables = new LinkedHashSet<>();
   private final Session session;
-  private final Set<String> commonTables = new HashSet<>();
+  final Set<String> commonTables = new HashSet<>();
 
   Translator(Session session) {
     this.session = session;
