@@ -6,6 +6,7 @@ import java.io.DataInput;
 import java.io.DataInputStream;
 import java.io.DataOutput;
 import java.io.DataOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -13,6 +14,8 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 
 /** Bytes that outlive a release, in checkpoints and history. The first byte is their version. */
 public final class StoredForm {
@@ -52,13 +55,8 @@ public final class StoredForm {
   public static <T> T fromBytes(String what, byte[] bytes, Map<Integer, Reader<T>> readers) {
     try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
       int found = in.readUnsignedByte();
-      Reader<T> reader = readers.get(found);
-      if (reader == null) {
-        throw new MaxComputeException(
-            "Cannot restore %s: it has format version %d and this release reads up to %d. Use the release that stored it, or a later one."
-                .formatted(what, found, Collections.max(readers.keySet())));
-      }
-      T value = reader.read(in);
+      checkVersion(what, found, readers.keySet());
+      T value = Objects.requireNonNull(readers.get(found)).read(in);
       if (in.available() > 0) {
         throw new IOException(in.available() + " bytes are left over");
       }
@@ -66,6 +64,15 @@ public final class StoredForm {
     } catch (IOException | IllegalArgumentException e) {
       throw new MaxComputeException(
           "Cannot restore " + what + ": its bytes are damaged (" + e + ")", e);
+    }
+  }
+
+  /** Refuses a version that this release cannot read. */
+  public static void checkVersion(String what, int found, Set<Integer> known) {
+    if (!known.contains(found)) {
+      throw new MaxComputeException(
+          "Cannot restore %s: it has format version %d and this release reads up to %d. Use the release that stored it, or a later one."
+              .formatted(what, found, Collections.max(known)));
     }
   }
 
@@ -83,5 +90,21 @@ public final class StoredForm {
       values.add(reader.read(in));
     }
     return values;
+  }
+
+  /** Writes bytes after their length, such as the stored form of a part. */
+  public static void writeBytes(byte[] bytes, DataOutput out) throws IOException {
+    out.writeInt(bytes.length);
+    out.write(bytes);
+  }
+
+  public static byte[] readBytes(DataInput in) throws IOException {
+    int length = in.readInt();
+    // A damaged length must not decide an allocation.
+    byte[] bytes = ((DataInputStream) in).readNBytes(length);
+    if (bytes.length < length) {
+      throw new EOFException();
+    }
+    return bytes;
   }
 }

@@ -1,11 +1,6 @@
 package io.maxcompute.connector.flink;
 
 import io.maxcompute.connector.common.StoredForm;
-import java.io.DataInput;
-import java.io.DataInputStream;
-import java.io.DataOutput;
-import java.io.EOFException;
-import java.io.IOException;
 import java.util.Collections;
 import java.util.Map;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
@@ -42,21 +37,5 @@ public final class StateSerializer<T> implements SimpleVersionedSerializer<T> {
   @Override
   public T deserialize(int version, byte[] bytes) {
     return StoredForm.fromBytes(what, bytes, readers);
-  }
-
-  /** Writes the stored form of a part. */
-  public static void writePart(byte[] part, DataOutput out) throws IOException {
-    out.writeInt(part.length);
-    out.write(part);
-  }
-
-  public static byte[] readPart(DataInput in) throws IOException {
-    int length = in.readInt();
-    // A damaged length must not decide an allocation.
-    byte[] part = ((DataInputStream) in).readNBytes(length);
-    if (part.length < length) {
-      throw new EOFException();
-    }
-    return part;
   }
 }

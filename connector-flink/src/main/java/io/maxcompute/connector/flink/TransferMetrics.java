@@ -1,6 +1,7 @@
 package io.maxcompute.connector.flink;
 
 import io.maxcompute.connector.common.http.TransferStats;
+import java.util.function.LongSupplier;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
 
@@ -8,15 +9,21 @@ import org.apache.flink.metrics.MetricGroup;
 public final class TransferMetrics {
   private final TransferStats stats;
   private final Counter wireBytes;
+  private final MetricGroup own;
   private long reported;
 
   public TransferMetrics(TransferStats stats, MetricGroup group, Counter wireBytes) {
     this.stats = stats;
     this.wireBytes = wireBytes;
-    MetricGroup own = group.addGroup("maxcompute");
+    own = group.addGroup("maxcompute");
     own.gauge("reopens", stats::reopens);
     own.gauge("retries", stats::retries);
     own.gauge("throttledMillis", stats::throttledMillis);
+  }
+
+  /** Adds a gauge to the connector's group. */
+  public void gauge(String name, LongSupplier value) {
+    own.gauge(name, value::getAsLong);
   }
 
   /** Adds the bytes since the last call to the standard counter. */

@@ -20,33 +20,35 @@ class ArchitectureTest {
 
   /** For our classes, by a pattern of their names, the internals of Flink's that they need. */
   private static final Map<String, String> INTERNALS =
-      Map.of(
-          // Rows as views on a batch.
-          "convert\\..*",
-          ".*\\.table\\.data\\.columnar\\..*",
+      Map.ofEntries( // Rows as views on a batch.
+          Map.entry("convert\\..*", ".*\\.table\\.data\\.columnar\\..*"),
           // Text without a copy.
-          "convert\\.FieldWriter",
-          ".*\\.(BinaryStringData|MemorySegment)",
-          // Whether an input ends.
-          "sink\\.CommitMode",
-          ".*\\.(WithBoundedness|\\w*Transformation|StreamSource)",
+          Map.entry("convert\\.FieldWriter", ".*\\.(BinaryStringData|MemorySegment)"),
+          // Whether an input ends, and whether barriers are aligned.
+          Map.entry(
+              "sink\\.CommitMode",
+              ".*\\.(WithBoundedness|\\w*Transformation|StreamSource|StreamPartitioner)"),
           // Only an operator can have a coordinator, which outlives the tasks of a batch write.
-          "sink\\.Upload(Coordinator|Operator|OperatorFactory|Events)",
-          ".*",
+          Map.entry("sink\\.Upload(Coordinator|Operator|OperatorFactory|Events)", ".*"),
+          // A stream's committer needs state of its own, in the place of Flink's operator.
+          Map.entry(
+              "sink\\.(StreamCommitOperator\\w*|CommitterSubstitution|ReleasedCommitterState)",
+              ".*"),
+          // Flink's temporary folders.
+          Map.entry(
+              "sink\\.SpoolDirectory", ".*\\.(StreamingRuntimeContext|TaskManagerRuntimeInfo)"),
           // Waking a reader that has no rows, to emit a watermark.
-          "source\\.MaxComputeSourceReader",
-          ".*\\.(SplitFetcherManager|FutureCompletingBlockingQueue)",
+          Map.entry(
+              "source\\.MaxComputeSourceReader",
+              ".*\\.(SplitFetcherManager|FutureCompletingBlockingQueue)"),
           // The only way to end a job that Flink would restart.
-          "Restarts",
-          ".*\\.SuppressRestartsException",
+          Map.entry("Restarts", ".*\\.SuppressRestartsException"),
           // The only implementations of public interfaces.
-          "catalog\\..*",
-          ".*\\.(AbstractCatalog|Catalog\\w+Impl|UserDefinedFunctionHelper)",
-          "source\\.(MaxComputeSource|LookupInput)",
-          ".*\\.InternalTypeInfo",
+          Map.entry(
+              "catalog\\..*", ".*\\.(AbstractCatalog|Catalog\\w+Impl|UserDefinedFunctionHelper)"),
+          Map.entry("source\\.(MaxComputeSource|LookupInput)", ".*\\.InternalTypeInfo"),
           // The only place where a table's options show without its hints.
-          "table\\.DeclaredOptionsProbe",
-          ".*\\.Table(Source|Sink)?(Factory.*)?");
+          Map.entry("table\\.DeclaredOptionsProbe", ".*\\.Table(Source|Sink)?(Factory.*)?"));
 
   @Test
   void usesNoOtherEngineNoScalaAndNoBundledLibrary() {

@@ -27,7 +27,7 @@ class ManualTest extends FlinkTest {
             .replaceAll("'endpoint' = '.*',\\s+'project' = 'demo'", options());
     assertThat(page).as("every endpoint is the emulator's").doesNotContain("aliyun");
     List<String> sql = blocks(page, "sql");
-    assertThat(sql).hasSize(5);
+    assertThat(sql).hasSize(6);
     String catalog = sql.get(0);
 
     TableEnvironment batch = session(catalog + sql.get(1) + sql.get(2));
@@ -46,7 +46,10 @@ class ManualTest extends FlinkTest {
           return emulator.rows("totals").equals(List.of(row(7L, new BigDecimal("34.50"))));
         });
     totals.cancel();
-    assertThat(query(session(catalog), sql.get(4))).containsExactly("2, 25.00");
+
+    session(catalog + sql.get(3).substring(0, insert) + sql.get(4));
+    assertThat(emulator.partitions("sales")).contains("ds=20251231", "ds=20251231.done");
+    assertThat(query(session(catalog), sql.get(5))).containsExactly("2, 25.00");
 
     runJava(String.join("", blocks(page, "java")));
     assertThat(emulator.rows("sales", "ds=20260103"))

@@ -42,11 +42,11 @@ class MetricsTest extends FlinkTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"true, Upload", "false, Writer"})
-  void rowsBytesAndRetriesAreCounted(boolean batch, String writer) {
+  @CsvSource({"true, Upload, Upload", "false, Writer, Committer"})
+  void rowsBytesAndRetriesAreCounted(boolean batch, String writer, String sender) {
     // Enough bytes for a batch task to send a block of its own.
     emulator.generate("t", "", 200_000, id -> List.of(new Random(id).nextLong(), "v"));
-    emulator.faults().on(Operation.READ).once().inject(Fault.error(429, "FlowExceeded"));
+    emulator.faults().on(Operation.READ).times(4).inject(Fault.error(429, "FlowExceeded"));
     emulator.faults().on(Operation.WRITE_BLOCK).once().inject(Fault.drop());
 
     Job job = copy(batch ? batch(1) : checkpointed(1), "1GB");
@@ -57,10 +57,10 @@ class MetricsTest extends FlinkTest {
     assertThat(value(job, "origin", "pendingRecords")).isZero();
     assertThat(value(job, "origin", "throttledMillis")).isPositive();
     assertThat(value(job, writer, "numRecordsSend")).isEqualTo(200_000);
-    assertThat(value(job, writer, "numBytesSend")).isPositive();
-    assertThat(value(job, writer, "numRecordsSendErrors")).isZero();
-    assertThat(value(job, writer, "currentSendTime")).isPositive();
-    assertThat(value(job, writer, "retries")).isOne();
+    assertThat(value(job, sender, "numBytesSend")).isPositive();
+    assertThat(value(job, sender, "numRecordsSendErrors")).isZero();
+    assertThat(value(job, sender, "currentSendTime")).isPositive();
+    assertThat(value(job, sender, "retries")).isOne();
   }
 
   @Test
@@ -77,7 +77,7 @@ class MetricsTest extends FlinkTest {
 
     reading.release();
     assertThat(job.awaitFailure()).contains("NoPermission");
-    assertThat(value(job, "Writer", "numRecordsSendErrors")).isOne();
+    assertThat(value(job, "Committer", "numRecordsSendErrors")).isOne();
   }
 
   private Job copy(StreamExecutionEnvironment env, String splitSize) {

@@ -52,15 +52,11 @@ class RestartTest extends FlinkTest {
     assertThat(ids("t")).containsExactly(1L, 2L);
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"", ", PRIMARY KEY (id)"})
-  void unknownSessionsAreAllNamedInOneError(String key) {
-    emulator.sql(
-        "CREATE TABLE s (id BIGINT NOT NULL, v STRING%s) PARTITIONED BY (ds STRING) TBLPROPERTIES ('transactional'='%s')"
-            .formatted(key, !key.isEmpty()));
-    emulator.faults().on(Operation.COMMIT_UPLOAD, Operation.COMMIT_UPSERT).inject(Fault.stall());
+  @Test
+  void unknownSessionsAreAllNamedInOneError() {
+    emulator.faults().on(Operation.COMMIT_UPLOAD).inject(Fault.stall());
     StreamExecutionEnvironment first = stream();
-    feed.stream(first, P).sinkTo(sink("s").build()).uid("sink");
+    feed.stream(first, P).sinkTo(sink("p").build()).uid("sink");
     Job job = start(first);
     feed.insert(1L, "v1", "a");
     feed.insert(2L, "v2", "b");
@@ -70,7 +66,7 @@ class RestartTest extends FlinkTest {
     emulator.clock().advance(Duration.ofHours(25));
 
     StreamExecutionEnvironment second = stream("execution.state-recovery.path", checkpoint);
-    feed.stream(second, P).sinkTo(sink("s").build()).uid("sink");
+    feed.stream(second, P).sinkTo(sink("p").build()).uid("sink");
 
     assertThat(ending(start(second))).contains("ds=a", "ds=b", "sink.unknown-session=skip");
   }

@@ -1,5 +1,6 @@
 package io.maxcompute.connector.common.commit;
 
+import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.PendingUpsert;
@@ -15,9 +16,19 @@ import java.util.stream.Collectors;
  */
 public final class CheckpointCommitter {
   private final MaxCompute service;
+  private final boolean maySkip;
 
   public CheckpointCommitter(MaxCompute service) {
+    this(service, true);
+  }
+
+  /**
+   * @param maySkip whether {@code sink.unknown-session} applies. It should only to the state that
+   *     the user started a job from, or it would hide losses at later failovers
+   */
+  public CheckpointCommitter(MaxCompute service, boolean maySkip) {
     this.service = service;
+    this.maySkip = maySkip;
   }
 
   /**
@@ -28,7 +39,9 @@ public final class CheckpointCommitter {
    */
   public void commit(List<PendingSession> uploads, List<PendingUpsert> upserts) {
     CommitLog log = new CommitLog();
-    SessionsAtRisk atRisk = new SessionsAtRisk(service.settings());
+    SessionsAtRisk atRisk =
+        new SessionsAtRisk(
+            maySkip ? service.settings() : service.settings().without(Options.UNKNOWN_SESSION));
     log.committed(commitUploads(uploads, atRisk), commitUpserts(upserts, atRisk));
     atRisk.report();
   }

@@ -2,6 +2,7 @@ package io.maxcompute.connector.common.config;
 
 import java.net.URI;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -36,6 +37,12 @@ public final class Options {
   public enum OnLoss {
     FAIL,
     SKIP
+  }
+
+  /** Values of {@code sink.delivery-guarantee}. */
+  public enum Delivery {
+    EXACTLY_ONCE,
+    AT_LEAST_ONCE
   }
 
   /** Values of {@code scan.partition-ready}. */
@@ -261,7 +268,7 @@ public final class Options {
       declare(
               "sink.unknown-session",
               Values.oneOf(OnLoss.class),
-              "For a restored session that expired or was forgotten: `fail`, or `skip` with a warning")
+              "For a session that expired or was forgotten, in the state that a job starts from: `fail`, or `skip` with a warning")
           .byDefault("fail")
           .within(
               Scope.of(
@@ -271,15 +278,68 @@ public final class Options {
       declare(
               "sink.done-marker",
               Values::bool,
-              "After a batch write, add the partition `<value>.done` for each one written")
+              "Add the partition `<value>.done` for each one written: after a batch write, or in a Flink stream when its time is over")
           .byDefault("false")
           .within(
               Scope.of(
-                  Set.of(
-                      Operation.BATCH_WRITE,
-                      Operation.BATCH_UPSERT,
-                      Operation.BATCH_DELTA_OVERWRITE),
-                  "Only a batch write can tell when a partition is done. Leave it out."));
+                      Set.of(
+                          Operation.BATCH_WRITE,
+                          Operation.BATCH_UPSERT,
+                          Operation.BATCH_DELTA_OVERWRITE),
+                      "Only a batch write or a watermark can tell when a partition is done. Leave it out.")
+                  .waivedIn(FrontEnd.FLINK))
+          .within(WRITES);
+
+  private static final Scope MARKING_STREAMS =
+      Scope.of(
+              Set.of(Operation.STREAM_APPEND, Operation.STREAM_UPSERT),
+              "It tells a stream with watermarks when to add a done marker. Leave it out.")
+          .onlyIn(FrontEnd.FLINK);
+
+  public static final Option<Duration> PARTITION_COMMIT_DELAY =
+      declare(
+              "sink.partition-commit.delay",
+              Values::duration,
+              "How far past a partition's time the watermark must be for its done marker, such as `1 d` for daily partitions")
+          .within(MARKING_STREAMS);
+  public static final Option<ZoneId> WATERMARK_ZONE =
+      declare(
+              "sink.partition-commit.watermark-time-zone",
+              Values::zone,
+              "The zone of a partition's time. Set it to the session's if the watermark is on a TIMESTAMP_LTZ")
+          .byDefault("UTC")
+          .within(MARKING_STREAMS);
+  public static final Option<String> TIMESTAMP_PATTERN =
+      declare(
+              "partition.time-extractor.timestamp-pattern",
+              Values::text,
+              "A partition's time from its keys, such as `$ds $hh:00:00`. Without it, the first key")
+          .within(MARKING_STREAMS);
+  public static final Option<String> TIMESTAMP_FORMATTER =
+      declare(
+              "partition.time-extractor.timestamp-formatter",
+              Values::timeFormat,
+              "The format of that time. Without it, `yyyy-MM-dd` or `yyyyMMdd`, with or without `HH:mm:ss`")
+          .within(MARKING_STREAMS);
+  public static final Option<String> NULL_PARTITION =
+      declare(
+              "sink.null-partition",
+              Values::text,
+              "The partition value that stands for NULL and the empty string. Without it they are refused")
+          .within(
+              Scope.of(Operation.WRITES, "Replace such values in the rows.")
+                  .onlyIn(FrontEnd.FLINK));
+  public static final Option<Delivery> DELIVERY_GUARANTEE =
+      declare(
+              "sink.delivery-guarantee",
+              Values.oneOf(Delivery.class),
+              "`exactly-once`, or `at-least-once` by stream upload, whose rows show within seconds")
+          .byDefault("exactly-once")
+          .within(
+              Scope.of(
+                      Set.of(Operation.STREAM_APPEND),
+                      "Only a stream that appends can use stream upload. Leave it out.")
+                  .onlyIn(FrontEnd.FLINK));
   public static final Option<String> DELETE_COLUMN =
       declare(
               "sink.delete-column",

@@ -9,23 +9,33 @@ import org.jspecify.annotations.Nullable;
  *
  * @param value the only value that is restricted; null for all
  * @param advice what to do elsewhere, as a sentence
+ * @param waived the front ends in which it restricts nothing
  */
 record Scope(
-    @Nullable String value, Set<FrontEnd> frontEnds, Set<Operation> operations, String advice) {
+    @Nullable String value,
+    Set<FrontEnd> frontEnds,
+    Set<Operation> operations,
+    String advice,
+    Set<FrontEnd> waived) {
   static Scope of(Set<Operation> operations, String advice) {
-    return new Scope(null, Set.of(FrontEnd.values()), operations, advice);
+    return new Scope(null, Set.of(FrontEnd.values()), operations, advice, Set.of());
+  }
+
+  Scope waivedIn(FrontEnd frontEnd) {
+    return new Scope(value, frontEnds, operations, advice, Set.of(frontEnd));
   }
 
   Scope onlyIn(FrontEnd... allowed) {
-    return new Scope(value, Set.of(allowed), operations, advice);
+    return new Scope(value, Set.of(allowed), operations, advice, waived);
   }
 
   Scope forValue(String restricted) {
-    return new Scope(restricted, frontEnds, operations, advice);
+    return new Scope(restricted, frontEnds, operations, advice, waived);
   }
 
   boolean allows(String text, FrontEnd frontEnd, Operation operation) {
-    return (value != null && !value.equalsIgnoreCase(text.strip()))
+    return waived.contains(frontEnd)
+        || (value != null && !value.equalsIgnoreCase(text.strip()))
         || (frontEnds.contains(frontEnd) && operations.contains(operation));
   }
 

@@ -3,7 +3,10 @@ package io.maxcompute.connector.common.config;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatterBuilder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -91,7 +94,9 @@ public final class Values {
   static <E extends Enum<E>> Function<String, E> oneOf(Class<E> type) {
     E[] constants = type.getEnumConstants();
     List<String> names =
-        Arrays.stream(constants).map(constant -> constant.name().toLowerCase(Locale.ROOT)).toList();
+        Arrays.stream(constants)
+            .map(constant -> constant.name().toLowerCase(Locale.ROOT).replace('_', '-'))
+            .toList();
     return text -> {
       int index = names.indexOf(text.toLowerCase(Locale.ROOT));
       if (index < 0) {
@@ -148,5 +153,19 @@ public final class Values {
     } catch (ArithmeticException e) {
       throw new IllegalArgumentException(expected, e);
     }
+  }
+
+  static ZoneId zone(String text) {
+    try {
+      return ZoneId.of(text);
+    } catch (DateTimeException e) {
+      throw new IllegalArgumentException("expected a time zone, such as UTC or Asia/Shanghai", e);
+    }
+  }
+
+  static String timeFormat(String text) {
+    // It throws for a letter that means nothing.
+    new DateTimeFormatterBuilder().appendPattern(text(text));
+    return text;
   }
 }

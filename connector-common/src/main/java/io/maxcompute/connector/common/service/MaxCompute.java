@@ -89,6 +89,10 @@ public final class MaxCompute {
     return new Uploads(http);
   }
 
+  public StreamUploads streamUploads() {
+    return new StreamUploads(http);
+  }
+
   public Upserts upserts() {
     return new Upserts(http);
   }

@@ -1,6 +1,12 @@
 package io.maxcompute.connector.common.table;
 
+import io.maxcompute.connector.common.StoredForm;
 import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.type.McType;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -31,5 +37,28 @@ public final class Columns {
     return columns.stream()
         .map(column -> column.name() + " " + column.type().toSql())
         .collect(Collectors.joining(", ", "(", ")"));
+  }
+
+  /** Stores what is needed to decode rows of these columns. */
+  public static void write(List<Column> columns, DataOutput out) throws IOException {
+    StoredForm.writeList(
+        columns,
+        out,
+        (column, stream) -> {
+          stream.writeUTF(column.name());
+          StoredForm.writeBytes(column.type().toSql().getBytes(StandardCharsets.UTF_8), stream);
+          stream.writeBoolean(column.nullable());
+        });
+  }
+
+  public static List<Column> read(DataInput in) throws IOException {
+    return StoredForm.readList(
+        in,
+        stream ->
+            new Column(
+                stream.readUTF(),
+                McType.parse(new String(StoredForm.readBytes(stream), StandardCharsets.UTF_8)),
+                stream.readBoolean(),
+                null));
   }
 }

@@ -27,7 +27,10 @@ public final class PartitionValues {
     // Engines pad a CHAR, and the padding is no part of its value.
     String value = given != null && isChar(key) ? canonical(key, given) : given;
     if (value == null || value.isEmpty()) {
-      throw refused(key, value, "a partition value cannot be NULL or empty");
+      throw refused(
+          key,
+          value,
+          "a partition value cannot be NULL or empty. In Flink, 'sink.null-partition' gives one to stand for it");
     }
     if (isInteger(key)) {
       return Long.toString(integer(key, value));

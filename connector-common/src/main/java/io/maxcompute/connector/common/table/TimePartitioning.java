@@ -50,7 +50,7 @@ public record TimePartitioning(String column, Unit unit) implements Serializable
   /** The service puts all times before 1960 into the partition of this one. */
   private static final Instant EARLIEST = Instant.parse("1959-12-31T23:00:00Z");
 
-  private static final String NULL_PARTITION = "__NULL__";
+  public static final String NULL_PARTITION = "__NULL__";
 
   /**
    * Parses {@code trunc_time(ts, 'day')}. Empty for any other expression, and for one whose column

@@ -1,6 +1,7 @@
 package io.maxcompute.connector.common.wire;
 
 import io.maxcompute.connector.common.batch.Bytes;
+import java.io.IOException;
 
 /** Scratch memory, a little over 2 MB once used, for any number of encoders on one thread. */
 public final class EncodeBuffers {
@@ -8,4 +9,9 @@ public final class EncodeBuffers {
   byte[] block = Bytes.EMPTY;
 
   byte[] checksummed = Bytes.EMPTY;
+
+  /** Writes out what is still being compressed. */
+  public void flush() throws IOException {
+    compressing.flush();
+  }
 }

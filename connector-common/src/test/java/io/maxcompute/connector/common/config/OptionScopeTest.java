@@ -22,7 +22,8 @@ class OptionScopeTest {
 
   @ParameterizedTest
   @CsvSource({
-    "sink.done-marker, true, SPARK, STREAM_UPSERT", "sink.done-marker, true, FLINK, STREAM_APPEND",
+    "sink.done-marker, true, SPARK, STREAM_UPSERT",
+        "sink.delivery-guarantee, at-least-once, FLINK, STREAM_UPSERT",
     "sink.mode, staged, SPARK, BATCH_UPSERT", "sink.mode, STAGED, FLINK, STREAM_APPEND",
     "sink.delete-column, gone, SPARK, BATCH_DELTA_OVERWRITE",
         "sink.delete-column, gone, FLINK, BATCH_READ",

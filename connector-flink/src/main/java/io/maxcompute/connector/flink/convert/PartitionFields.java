@@ -89,7 +89,12 @@ public final class PartitionFields {
 
   private void set(KeyField key, @Nullable String value) {
     if (key.slot >= 0) {
-      dynamicValues.set(key.slot, value);
+      // A generated key that is NULL is derived instead.
+      dynamicValues.set(
+          key.slot,
+          key.column.generateExpression() == null
+              ? spec.orNullPartition(key.column, value)
+              : value);
     } else if (value == null
         || !PartitionValues.same(key.column, spec.fixed().value(key.column.name()), value)) {
       throw new BadValueException(

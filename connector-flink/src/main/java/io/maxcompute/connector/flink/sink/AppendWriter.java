@@ -1,56 +1,87 @@
 package io.maxcompute.connector.flink.sink;
 
 import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.write.direct.SessionWriter;
+import io.maxcompute.connector.common.write.stream.StreamWriter;
 import io.maxcompute.connector.flink.convert.RowCopier;
-import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 import java.util.function.Function;
+import org.apache.flink.api.common.operators.ProcessingTimeService;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.SinkWriter;
-import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.table.data.RowData;
 
 /**
- * Uploads a stream's rows before each checkpoint. It has no state: its sessions pass to the
+ * Appends a stream's rows. It has no state: at each checkpoint all that it has goes to the
  * committer.
  */
 final class AppendWriter<T> implements CommittingSinkWriter<T, Committable> {
   private final SinkSpec sink;
   private final Function<T, RowData> converter;
   private final RowCopier copier;
-  private final SessionWriter sessions;
+  private final StreamWriter writer;
   private final SinkMetrics metrics;
+  private final ProcessingTimeService timers;
+  private boolean ended;
 
-  AppendWriter(SinkSpec sink, Function<T, RowData> converter, SinkWriterMetricGroup group) {
+  AppendWriter(
+      SinkSpec sink, Function<T, RowData> converter, WriterInitContext context, Duration interval) {
     this.sink = sink;
     this.converter = converter;
     MaxCompute service = MaxCompute.connect(sink.settings());
     copier = sink.copier();
-    sessions =
-        new SessionWriter(service, sink.spec(), Path.of(System.getProperty("java.io.tmpdir")));
-    metrics = new SinkMetrics(service, group);
+    writer =
+        StreamWriter.open(
+            service,
+            sink.spec(),
+            SpoolDirectory.of(context),
+            interval,
+            context.getTaskInfo().getNumberOfParallelSubtasks());
+    metrics = new SinkMetrics(service, context.metricGroup());
+    metrics.showBacklog(writer::since, writer::spooledBytes);
+    timers = context.getProcessingTimeService();
+    scheduleTick();
   }
 
   @Override
   public void write(T element, SinkWriter.Context context) {
-    sink.append(converter.apply(element), copier, sessions);
+    sink.append(converter.apply(element), copier, writer);
     metrics.countRow();
   }
 
   /** Flink calls {@link #prepareCommit} right after this. */
   @Override
-  public void flush(boolean endOfInput) {}
+  public void flush(boolean endOfInput) {
+    ended = endOfInput;
+  }
 
   @Override
   public Collection<Committable> prepareCommit() {
-    return metrics.sending(sessions::flush).stream()
-        .<Committable>map(Committable.Append::new)
-        .toList();
+    StreamWriter.Output output = metrics.sending(writer::flush);
+    List<Committable> all = new ArrayList<>();
+    output.sessions().forEach(session -> all.add(new Committable.Append(session)));
+    output.held().forEach(rows -> all.add(new Committable.Rows(rows)));
+    all.add(new Committable.Report(output.report()));
+    return all;
   }
 
   @Override
   public void close() {
-    sessions.close();
+    ended = true;
+    writer.close();
+  }
+
+  private void scheduleTick() {
+    timers.registerTimer(
+        timers.getCurrentProcessingTime() + StreamWriter.TICK.toMillis(),
+        time -> {
+          if (!ended) {
+            metrics.counting(writer::tick);
+            scheduleTick();
+          }
+        });
   }
 }

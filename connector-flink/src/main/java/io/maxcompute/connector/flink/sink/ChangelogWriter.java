@@ -3,21 +3,28 @@ package io.maxcompute.connector.flink.sink;
 import io.maxcompute.connector.common.batch.BatchBuilder;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.write.stream.WriterReport;
+import io.maxcompute.connector.common.write.upsert.FlushedChanges;
 import io.maxcompute.connector.common.write.upsert.UpsertWriter;
 import io.maxcompute.connector.flink.Restarts;
 import io.maxcompute.connector.flink.convert.RowCopier;
-import java.nio.file.Path;
+import java.util.AbstractCollection;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.SinkWriter;
-import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 
 /** Uploads the changes to a Delta table before each checkpoint, and at the end of the input. */
 final class ChangelogWriter<T> implements CommittingSinkWriter<T, Committable> {
+  private static final int ROWS_PER_MEASURE = 8192;
+
   private final Function<T, RowData> converter;
   private final boolean partial;
   private final int[] valueColumns;
@@ -25,8 +32,14 @@ final class ChangelogWriter<T> implements CommittingSinkWriter<T, Committable> {
   private final RowCopier keyOnly;
   private final UpsertWriter upserts;
   private final SinkMetrics metrics;
+  private final boolean streaming;
+  private volatile long since = WriterReport.NO_ROWS;
+  private volatile long spooledBytes;
+  private int rowsUnmeasured;
 
-  ChangelogWriter(SinkSpec sink, Function<T, RowData> converter, SinkWriterMetricGroup group) {
+  ChangelogWriter(
+      SinkSpec sink, Function<T, RowData> converter, WriterInitContext context, CommitMode mode) {
+    streaming = mode == CommitMode.AT_CHECKPOINTS;
     this.converter = converter;
     partial = sink.isPartial();
     wholeRow = sink.copier();
@@ -39,19 +52,27 @@ final class ChangelogWriter<T> implements CommittingSinkWriter<T, Committable> {
             sink.columns().stream().filter(column -> !values.contains(column)).toList(),
             sink.zone());
     MaxCompute service = MaxCompute.connect(sink.settings());
-    upserts =
-        new UpsertWriter(service, sink.upsertSpec(), Path.of(System.getProperty("java.io.tmpdir")));
-    metrics = new SinkMetrics(service, group);
+    upserts = new UpsertWriter(service, sink.upsertSpec(), SpoolDirectory.of(context));
+    metrics = new SinkMetrics(service, context.metricGroup());
+    metrics.showBacklog(() -> since, () -> spooledBytes);
   }
 
   @Override
   public void write(T element, SinkWriter.Context context) {
     try {
       write(converter.apply(element));
+      if (streaming) {
+        upserts.sendIfFull();
+      }
     } catch (RuntimeException e) {
       throw Restarts.endIfPermanent(e);
     }
     metrics.countRow();
+    if (rowsUnmeasured-- == 0) {
+      rowsUnmeasured = ROWS_PER_MEASURE;
+      since = Math.min(since, System.currentTimeMillis());
+      spooledBytes = upserts.spooledBytes();
+    }
   }
 
   private void write(RowData row) {
@@ -78,9 +99,38 @@ final class ChangelogWriter<T> implements CommittingSinkWriter<T, Committable> {
 
   @Override
   public Collection<Committable> prepareCommit() {
-    return metrics.sending(upserts::flush).stream()
-        .<Committable>map(Committable.Upsert::new)
-        .toList();
+    Collection<Committable> all =
+        streaming
+            ? withChanges(metrics.sending(upserts::flushWithChanges))
+            : metrics.sending(upserts::flush).stream()
+                .<Committable>map(Committable.Upsert::new)
+                .toList();
+    since = WriterReport.NO_ROWS;
+    spooledBytes = 0;
+    rowsUnmeasured = 0;
+    return all;
+  }
+
+  /** The changes may not fit the heap, so each chunk is read as Flink sends it on. */
+  private Collection<Committable> withChanges(FlushedChanges flushed) {
+    List<Committable> last = new ArrayList<>();
+    flushed.sessions().forEach(session -> last.add(new Committable.Upsert(session)));
+    last.add(new Committable.Report(new WriterReport(since, 0, List.of())));
+    return new AbstractCollection<>() {
+      @Override
+      public int size() {
+        return flushed.chunks() + last.size();
+      }
+
+      @Override
+      public Iterator<Committable> iterator() {
+        Iterator<Committable> rest = last.iterator();
+        return Stream.generate(
+                () -> flushed.hasNext() ? new Committable.Changes(flushed.next()) : rest.next())
+            .limit(size())
+            .iterator();
+      }
+    };
   }
 
   @Override

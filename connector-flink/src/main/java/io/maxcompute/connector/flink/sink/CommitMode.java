@@ -1,17 +1,19 @@
 package io.maxcompute.connector.flink.sink;
 
 import io.maxcompute.connector.common.MaxComputeException;
-import io.maxcompute.connector.common.service.Uploads;
-import java.time.Duration;
+import io.maxcompute.connector.common.write.stream.DoneSchedule;
+import java.util.Arrays;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.CheckpointConfig;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.transformations.LegacySourceTransformation;
 import org.apache.flink.streaming.api.transformations.WithBoundedness;
+import org.apache.flink.streaming.runtime.partitioner.StreamPartitioner;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -61,18 +63,18 @@ enum CommitMode {
     LOG.warn("Only a stop with a savepoint will complete the write to {}{}", sink, reason);
   }
 
-  /** Every writer with rows sends a block at every checkpoint. */
-  static void warnOfPace(SinkSpec sink, int writers, long intervalMillis) {
-    long needed = Duration.ofMinutes(5).toMillis() * writers / Uploads.BLOCKS_PER_FIVE_MINUTES;
-    if (intervalMillis > 0 && intervalMillis < needed) {
-      LOG.warn(
-          "The stream into {} has {} writers and a checkpoint every {} ms, but the service takes 500 blocks per table in"
-              + " 5 minutes. While all writers have rows it will hold the checkpoints back. Raise"
-              + " execution.checkpointing.interval to at least {} ms, or lower sink.parallelism.",
-          sink,
-          writers,
-          intervalMillis,
-          needed);
+  /**
+   * Flink 1.20.0 lets a barrier overtake the rows on their way to the committer. Later ones do not.
+   */
+  static void checkAlignment(SinkSpec sink, CommitMode mode, CheckpointConfig checkpoints) {
+    if (mode == AT_CHECKPOINTS
+        && checkpoints.isUnalignedCheckpointsEnabled()
+        && DoneSchedule.of(sink.settings(), sink.spec()).isPresent()
+        && Arrays.stream(StreamPartitioner.class.getMethods())
+            .noneMatch(method -> method.getName().equals("disableUnalignedCheckpoints"))) {
+      throw new MaxComputeException(
+          "Cannot add done markers to %s under unaligned checkpoints: on this Flink a marker could come before its rows. Align them, or use a later patch release of Flink."
+              .formatted(sink));
     }
   }
 

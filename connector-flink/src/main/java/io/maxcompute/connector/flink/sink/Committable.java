@@ -1,9 +1,13 @@
 package io.maxcompute.connector.flink.sink;
 
+import io.maxcompute.connector.common.StoredForm;
 import io.maxcompute.connector.common.commit.PendingSession;
 import io.maxcompute.connector.common.service.PendingUpsert;
 import io.maxcompute.connector.common.write.route.TaskResult;
 import io.maxcompute.connector.common.write.route.WriteHandle;
+import io.maxcompute.connector.common.write.stream.HeldRows;
+import io.maxcompute.connector.common.write.stream.WriterReport;
+import io.maxcompute.connector.common.write.upsert.ChangeChunk;
 import io.maxcompute.connector.flink.StateSerializer;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -19,17 +23,17 @@ sealed interface Committable {
     @Override
     public void write(DataOutput out) throws IOException {
       out.writeUTF("part");
-      StateSerializer.writePart(handle.toBytes(), out);
-      StateSerializer.writePart(result.toBytes(), out);
+      StoredForm.writeBytes(handle.toBytes(), out);
+      StoredForm.writeBytes(result.toBytes(), out);
     }
   }
 
-  /** A streaming writer's rows for one partition since its last checkpoint. */
+  /** A block of one partition that a streaming writer has sent. */
   record Append(PendingSession session) implements Committable {
     @Override
     public void write(DataOutput out) throws IOException {
       out.writeUTF("append");
-      StateSerializer.writePart(session.toBytes(), out);
+      StoredForm.writeBytes(session.toBytes(), out);
     }
   }
 
@@ -38,7 +42,33 @@ sealed interface Committable {
     @Override
     public void write(DataOutput out) throws IOException {
       out.writeUTF("upsert");
-      StateSerializer.writePart(session.toBytes(), out);
+      StoredForm.writeBytes(session.toBytes(), out);
+    }
+  }
+
+  /** A streaming writer's remainder for one partition, which the committer uploads. */
+  record Rows(HeldRows rows) implements Committable {
+    @Override
+    public void write(DataOutput out) throws IOException {
+      out.writeUTF("rows");
+      StoredForm.writeBytes(rows.toBytes(), out);
+    }
+  }
+
+  /** A copy of some changes in the {@link Upsert} that follows. */
+  record Changes(ChangeChunk chunk) implements Committable {
+    @Override
+    public void write(DataOutput out) throws IOException {
+      out.writeUTF("changes");
+      StoredForm.writeBytes(chunk.toBytes(), out);
+    }
+  }
+
+  record Report(WriterReport report) implements Committable {
+    @Override
+    public void write(DataOutput out) throws IOException {
+      out.writeUTF("report");
+      StoredForm.writeBytes(report.toBytes(), out);
     }
   }
 
@@ -46,13 +76,16 @@ sealed interface Committable {
 
   private static Committable read(DataInput in) throws IOException {
     String kind = in.readUTF();
-    byte[] first = StateSerializer.readPart(in);
+    byte[] first = StoredForm.readBytes(in);
     return switch (kind) {
       case "part" ->
           new BatchResult(
-              WriteHandle.fromBytes(first), TaskResult.fromBytes(StateSerializer.readPart(in)));
+              WriteHandle.fromBytes(first), TaskResult.fromBytes(StoredForm.readBytes(in)));
       case "append" -> new Append(PendingSession.fromBytes(first));
       case "upsert" -> new Upsert(PendingUpsert.fromBytes(first));
+      case "rows" -> new Rows(HeldRows.fromBytes(first));
+      case "changes" -> new Changes(ChangeChunk.fromBytes(first));
+      case "report" -> new Report(WriterReport.fromBytes(first));
       default -> throw new IOException("unknown kind");
     };
   }

@@ -1,5 +1,6 @@
 package io.maxcompute.connector.flink.sink;
 
+import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.PublicApi;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.service.MaxCompute;
@@ -9,7 +10,10 @@ import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.write.route.WriteMode;
 import io.maxcompute.connector.common.write.route.WriteSpec;
+import io.maxcompute.connector.common.write.stream.StreamWriter;
 import io.maxcompute.connector.flink.ConnectorBuilder;
+import io.maxcompute.connector.flink.Restarts;
+import java.time.Duration;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
@@ -47,7 +51,7 @@ public final class MaxComputeSink<T> extends SinkBase<T>
   // Known only when the sink meets its job, which is before Flink ships it.
   private SinkSpec sink;
   private CommitMode commitMode = CommitMode.AT_CHECKPOINTS;
-  private long checkpointMillis;
+  private Duration interval = Duration.ZERO;
 
   private MaxComputeSink(SinkSpec sink, SerializableFunction<T, RowData> converter, boolean inSql) {
     this.sink = sink;
@@ -71,10 +75,14 @@ public final class MaxComputeSink<T> extends SinkBase<T>
     sink = sink.under(commitMode);
     CheckpointConfig checkpoints = input.getExecutionEnvironment().getCheckpointConfig();
     if (checkpoints.isCheckpointingEnabled()) {
-      checkpointMillis =
-          Math.max(
-              checkpoints.getCheckpointInterval(), checkpoints.getMinPauseBetweenCheckpoints());
-    } else if (commitMode == CommitMode.AT_CHECKPOINTS) {
+      interval =
+          Duration.ofMillis(
+              Math.max(
+                  checkpoints.getCheckpointInterval(),
+                  checkpoints.getMinPauseBetweenCheckpoints()));
+      CommitMode.checkAlignment(sink, commitMode, checkpoints);
+    } else if (commitMode == CommitMode.AT_CHECKPOINTS
+        && !StreamWriter.isAtLeastOnce(sink.settings())) {
       CommitMode.requireCheckpoints(sink, inSql);
     }
     if (sink.upserts()) {
@@ -98,27 +106,32 @@ public final class MaxComputeSink<T> extends SinkBase<T>
   @Override
   public SinkWriter<T> createWriter(WriterInitContext context) {
     if (sink.upserts()) {
-      return new ChangelogWriter<>(sink, converter, context.metricGroup());
+      return new ChangelogWriter<>(sink, converter, context, commitMode);
     }
     if (commitMode == CommitMode.AT_END) {
       return new ResultForwarder<>();
     }
-    if (context.getTaskInfo().getIndexOfThisSubtask() == 0) {
-      CommitMode.warnOfPace(
-          sink, context.getTaskInfo().getNumberOfParallelSubtasks(), checkpointMillis);
-    }
-    return new AppendWriter<>(sink, converter, context.metricGroup());
+    return new AppendWriter<>(sink, converter, context, interval);
   }
 
   @Override
   public DataStream<CommittableMessage<Committable>> addPreCommitTopology(
       DataStream<CommittableMessage<Committable>> uploaded) {
-    return uploaded.global();
+    return commitMode == CommitMode.AT_END
+        ? uploaded.global()
+        : new CommitterSubstitution(uploaded, new StreamCommitOperatorFactory(sink, interval));
   }
 
   @Override
   public Committer<Committable> createCommitter(CommitterInitContext context) {
-    return new TableCommitter(sink, commitMode, context.getTaskInfo().getAttemptNumber() > 0);
+    if (commitMode == CommitMode.AT_CHECKPOINTS) {
+      throw Restarts.end(
+          new MaxComputeException(
+              "Cannot stream into "
+                  + sink
+                  + ": this release of Flink has not attached the connector's committer. Use one that docs/flink.md lists."));
+    }
+    return new TableCommitter(sink, context.getTaskInfo().getAttemptNumber() > 0);
   }
 
   @Override

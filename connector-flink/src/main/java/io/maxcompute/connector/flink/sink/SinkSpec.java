@@ -8,6 +8,8 @@ import io.maxcompute.connector.common.table.TimePartitioning;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.route.RowSink;
 import io.maxcompute.connector.common.write.route.WriteSpec;
+import io.maxcompute.connector.common.write.stream.DoneSchedule;
+import io.maxcompute.connector.common.write.stream.StreamWriter;
 import io.maxcompute.connector.common.write.upsert.UpsertSpec;
 import io.maxcompute.connector.flink.Restarts;
 import io.maxcompute.connector.flink.convert.DeclaredSchema;
@@ -42,7 +44,11 @@ public record SinkSpec(
     DeclaredSchema.checkWritable(
         fields, spec.table(), Columns.concat(required, spec.shuffleColumns()));
     return new SinkSpec(
-        settings, spec, fields, upserts ? UpsertSpec.of(spec, assigned).updated() : required, zone);
+        settings,
+        spec.withNullPartition(settings),
+        fields,
+        upserts ? UpsertSpec.of(spec, assigned).updated() : required,
+        zone);
   }
 
   public boolean upserts() {
@@ -67,6 +73,13 @@ public record SinkSpec(
   SinkSpec under(CommitMode mode) {
     Settings applying =
         settings.forOperation(FrontEnd.FLINK, spec.operation(mode == CommitMode.AT_CHECKPOINTS));
+    if (mode == CommitMode.AT_CHECKPOINTS) {
+      // These refuse now what the tasks would.
+      DoneSchedule.of(applying, spec);
+      if (!upserts()) {
+        StreamWriter.check(applying, spec);
+      }
+    }
     return new SinkSpec(applying, spec, fields, columns, zone);
   }
 

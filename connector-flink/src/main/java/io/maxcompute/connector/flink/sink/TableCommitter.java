@@ -22,8 +22,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Publishes what the writers have uploaded. It relies on two things from Flink: every committable
- * reaches the same subtask, and each call brings one whole checkpoint, the oldest first.
+ * Publishes a write at the end of its input. It relies on Flink to bring every committable to the
+ * same subtask, in one call.
  *
  * <p>A failure is always thrown. Flink's other ways to report one drop the rows and go on.
  */
@@ -31,14 +31,14 @@ final class TableCommitter implements Committer<Committable> {
   private static final Logger LOG = LoggerFactory.getLogger(TableCommitter.class);
 
   private final SinkSpec sink;
-  private final CommitMode mode;
+
   private final boolean restarted;
   private final MaxCompute service;
 
-  TableCommitter(SinkSpec sink, CommitMode mode, boolean restarted) {
+  TableCommitter(SinkSpec sink, boolean restarted) {
     this.restarted = restarted;
     this.sink = sink;
-    this.mode = mode;
+
     service = MaxCompute.connect(sink.settings());
   }
 
@@ -49,14 +49,21 @@ final class TableCommitter implements Committer<Committable> {
         ofKind(all, Committable.Append.class).map(Committable.Append::session).toList();
     List<PendingUpsert> upserts =
         ofKind(all, Committable.Upsert.class).map(Committable.Upsert::session).toList();
-    boolean atEnd = mode == CommitMode.AT_END;
+    reportingFailure(
+        sink,
+        () -> {
+          // A savepoint of release 0.1.0 can bring a stream's sessions to a job that writes once.
+          new CheckpointCommitter(service).commit(appends, List.of());
+          if (!upserts.isEmpty()) {
+            commitUpserts(upserts);
+          }
+          commitBatch(ofKind(all, Committable.BatchResult.class).toList());
+        });
+  }
+
+  static void reportingFailure(SinkSpec sink, Runnable commit) {
     try {
-      // A savepoint can bring sessions to a job that itself writes in another way.
-      new CheckpointCommitter(service).commit(appends, atEnd ? List.of() : upserts);
-      if (atEnd && !upserts.isEmpty()) {
-        commitUpserts(upserts);
-      }
-      commitBatch(ofKind(all, Committable.BatchResult.class).toList());
+      commit.run();
     } catch (RuntimeException e) {
       if (Thread.currentThread().isInterrupted()) {
         // Flink drops the failure of a task that it has cancelled.

@@ -22,11 +22,11 @@ record EnumeratorState(
           (state, out) -> {
             out.writeBoolean(state.planned());
             StoredForm.writeList(state.pending(), out, MaxComputeSplit::write);
-            StateSerializer.writePart(PartitionWatcher.toBytes(state.taken()), out);
+            StoredForm.writeBytes(PartitionWatcher.toBytes(state.taken()), out);
           },
           in ->
               new EnumeratorState(
                   in.readBoolean(),
                   StoredForm.readList(in, MaxComputeSplit::read),
-                  PartitionWatcher.fromBytes(StateSerializer.readPart(in))));
+                  PartitionWatcher.fromBytes(StoredForm.readBytes(in))));
 }

@@ -49,26 +49,26 @@ record MaxComputeSplit(ReadSplit split, List<Column> resultColumns, long waterma
   }
 
   void write(DataOutput out) throws IOException {
-    StateSerializer.writePart(split.toBytes(), out);
+    StoredForm.writeBytes(split.toBytes(), out);
     StoredForm.writeList(
         resultColumns,
         out,
         (column, stream) -> {
           stream.writeUTF(column.name());
-          StateSerializer.writePart(column.type().toSql().getBytes(StandardCharsets.UTF_8), stream);
+          StoredForm.writeBytes(column.type().toSql().getBytes(StandardCharsets.UTF_8), stream);
         });
   }
 
   static MaxComputeSplit read(DataInput in) throws IOException {
     return new MaxComputeSplit(
-        ReadSplit.fromBytes(StateSerializer.readPart(in)),
+        ReadSplit.fromBytes(StoredForm.readBytes(in)),
         StoredForm.readList(
             in,
             stream ->
                 new Column(
                     stream.readUTF(),
                     McType.parse(
-                        new String(StateSerializer.readPart(stream), StandardCharsets.UTF_8)))));
+                        new String(StoredForm.readBytes(stream), StandardCharsets.UTF_8)))));
   }
 
   @Override

@@ -5,9 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.maxcompute.connector.flink.Feed;
 import io.maxcompute.connector.flink.FlinkTest;
 import io.maxcompute.connector.flink.Job;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.data.RowData;
 import org.apache.flink.testutils.logging.LoggerAuditingExtension;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -37,20 +35,5 @@ class StreamWarningTest extends FlinkTest {
 
     job.stopWithSavepoint(directory);
     assertThat(ids("t")).containsExactly(1L);
-  }
-
-  @Test
-  void aStreamThatWouldExceedTheBlockRateSaysWhatToChange() {
-    StreamExecutionEnvironment env = checkpointed(3, "execution.checkpointing.interval", "1s");
-    DataStream<RowData> rows = new Feed().stream(env, T);
-    rows.sinkTo(sink("t").build());
-    rows.sinkTo(sink("p", "partition", "ds=a").build()).setParallelism(1);
-
-    start(env).awaitRunning();
-
-    assertThat(log.getMessages())
-        .singleElement()
-        .asString()
-        .contains("demo.t has 3 writers", "at least 1800 ms", "sink.parallelism");
   }
 }

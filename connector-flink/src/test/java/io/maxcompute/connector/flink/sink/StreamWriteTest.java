@@ -17,10 +17,17 @@ import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardWatchEventKinds;
+import java.nio.file.WatchKey;
+import java.nio.file.WatchService;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,11 +71,7 @@ class StreamWriteTest extends FlinkTest {
     Job job = write(checkpointed(3), "t", "retry.timeout", "0s");
     String before = job.checkpoint();
     feed(1, 6);
-    emulator
-        .faults()
-        .on(Operation.WRITE_BLOCK)
-        .skip(2)
-        .inject(Fault.error(500, "InternalServerError"));
+    emulator.faults().on(Operation.WRITE_BLOCK).inject(Fault.error(500, "InternalServerError"));
 
     assertThat(failure(job::checkpoint)).contains("CheckpointException");
     assertThat(job.awaitFailure()).contains("InternalServerError");
@@ -210,7 +213,7 @@ class StreamWriteTest extends FlinkTest {
     assertThat(
             Files.readString(
                 Path.of(URI.create(savepoint)).resolve("_metadata"), StandardCharsets.ISO_8859_1))
-        .contains("append")
+        .contains(emulator.requests(Operation.COMMIT_UPLOAD).get(1).params().get("uploadid"))
         .doesNotContain(Emulator.ACCESS_KEY_SECRET);
   }
 
@@ -221,6 +224,103 @@ class StreamWriteTest extends FlinkTest {
     Numbers.upTo(env, 9).sinkTo(sink("p").build(Numbers::partitioned));
     start(env).awaitEnd();
     assertThat(ids("p")).isEqualTo(range(1, 9));
+  }
+
+  @Test
+  void theWritersOfAPartitionShareOneBlock() {
+    Job job = write(checkpointed(4), "p");
+    feed.send(
+        range(1, 40).stream().map(id -> Feed.of(RowKind.INSERT, id, "v", "d" + id % 3)).toList());
+    job.checkpoint();
+    awaitIds("p", range(1, 40));
+    assertThat(emulator.requests(Operation.WRITE_BLOCK)).hasSize(3);
+  }
+
+  @Test
+  void rowsBeyondTheBudgetWaitInASavepointAndADrainPublishesThem() {
+    emulator.limits().noRateLimits();
+    // Without checkpoints the budget is the smallest.
+    Job job = write(cluster().environment(3), "p");
+    feed.send(range(1, 60).stream().map(id -> Feed.of(RowKind.INSERT, id, "v", "d" + id)).toList());
+    job.savepoint(directory);
+    assertThat(job.gauge("pendingSessions")).isEqualTo(40);
+    assertThat(job.gauge("spooledBytes")).isPositive();
+    assertThat(job.gauge("oldestUnpublishedMillis")).isPositive();
+    String savepoint = job.stopWithSavepoint(directory);
+    assertThat(emulator.count("p")).isBetween(40L, 59L);
+
+    write(restored(2, savepoint), "p").drain(directory);
+    assertThat(ids("p")).isEqualTo(range(1, 60));
+  }
+
+  @Test
+  void skippingUnknownSessionsDoesNotHideALossAtALaterFailover() {
+    emulator
+        .faults()
+        .on(Operation.COMMIT_UPLOAD)
+        .once()
+        .inject(Fault.run(() -> emulator.clock().advance(Duration.ofHours(25))));
+    Job job =
+        write(
+            checkpointed(1, "restart-strategy.type", "fixed-delay"),
+            "t",
+            "sink.unknown-session",
+            "skip");
+    feed(1, 1);
+    job.checkpoint();
+    assertThat(job.awaitFailure()).contains("Cannot restore the write", "1 rows");
+  }
+
+  @Test
+  void atLeastOnceShowsRowsWithoutACheckpointAndACheckpointWaitsForThem() {
+    Job job = write(checkpointed(2), "p", "sink.delivery-guarantee", "at-least-once");
+    feed.send(List.of(Numbers.partitioned(1), Numbers.partitioned(2)));
+    awaitIds("p", range(1, 2));
+    feed.insert(3L, "v3", "c");
+    job.checkpoint();
+    assertThat(ids("p")).isEqualTo(range(1, 3));
+    assertThat(emulator.requests(Operation.CREATE_UPLOAD)).isEmpty();
+  }
+
+  @Test
+  void nullAndEmptyValuesGoToTheNullPartitionThroughOneWriter() {
+    emulator.sql(
+        "CREATE TABLE d (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) PARTITIONED BY (ds STRING) TBLPROPERTIES ('transactional'='true')");
+    StreamExecutionEnvironment env = checkpointed(8);
+    DataStream<RowData> rows = feed.stream(env, P);
+    rows.sinkTo(sink("p", "sink.null-partition", "none").build()).setParallelism(1);
+    rows.sinkTo(sink("d", "sink.null-partition", "none").build());
+    Job job = start(env);
+    feed.insert(1L, "v", null);
+    feed.insert(2L, "v", "");
+    feed.insert(3L, "v", "none");
+    job.stopWithSavepoint(directory);
+
+    for (String table : List.of("p", "d")) {
+      assertThat(emulator.partitions(table)).containsExactly("ds=none");
+      assertThat(ids(table)).isEqualTo(range(1, 3));
+    }
+    assertThat(emulator.requests(Operation.CREATE_UPSERT)).hasSize(1);
+  }
+
+  @Test
+  void spoolsGoToFlinksTemporaryFolder() throws Exception {
+    Path folder = Files.createDirectory(directory.resolve("flink-tmp"));
+    Cluster own = new Cluster(1, Configuration.fromMap(Map.of("io.tmp.dirs", folder.toString())));
+    try (WatchService created = folder.getFileSystem().newWatchService()) {
+      StreamExecutionEnvironment env =
+          own.environment(1, "execution.checkpointing.interval", "1 h");
+      Numbers.upTo(env, 1).sinkTo(sink("t").build(Numbers::large));
+      WatchKey key = folder.register(created, StandardWatchEventKinds.ENTRY_CREATE);
+      env.execute();
+      Cluster.await(
+          "a spool",
+          () ->
+              key.pollEvents().stream()
+                  .anyMatch(event -> event.context().toString().endsWith(".spool")));
+    } finally {
+      own.stop();
+    }
   }
 
   @Test

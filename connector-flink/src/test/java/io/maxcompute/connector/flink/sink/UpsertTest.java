@@ -56,6 +56,7 @@ class UpsertTest extends FlinkTest {
         "CREATE TABLE d (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) PARTITIONED BY (ds STRING)"
             + DELTA);
     emulator.limits().noRateLimits();
+    emulator.behaviour().forgetFinishedUpserts(true);
     Feed feed = new Feed();
     Map<List<Object>, List<Object>> model = new HashMap<>();
     Random random = new Random(3);

@@ -7,12 +7,15 @@ import io.maxcompute.connector.common.service.FormatChoice;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.wire.EncodeBuffers;
 import io.maxcompute.connector.common.wire.WireFormat;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,17 +33,19 @@ public final class BlockBuffer<K> implements AutoCloseable {
   private final long maxFieldSize;
   private final WireFormat format;
   private final long batchBudget;
-  private final Spool spool;
+  private final Supplier<Spool> spools;
   private final EncodeBuffers buffers = new EncodeBuffers();
   private final Map<K, Lane> lanes = new LinkedHashMap<>();
   private final List<Lane> filling = new ArrayList<>();
   private long charged;
+  private long bytesAdded;
   private @Nullable Lane current;
 
   private final class Lane {
     final K key;
     final SpooledBlock block;
     @Nullable BatchBuilder builder;
+    long batchBytes;
     long largestBatch;
 
     Lane(K key, SpooledBlock block) {
@@ -51,11 +56,26 @@ public final class BlockBuffer<K> implements AutoCloseable {
 
   public BlockBuffer(
       Settings settings, List<Column> columns, long maxFieldSize, Path spoolDirectory) {
+    this(
+        settings,
+        columns,
+        maxFieldSize,
+        always(new Spool(spoolDirectory, settings.get(Options.BUFFER_SIZE) / 2)));
+  }
+
+  /** A buffer whose blocks each have their own spool, so that they can be taken out one by one. */
+  public static <K> BlockBuffer<K> ofSeparateBlocks(
+      Settings settings, List<Column> columns, long maxFieldSize, Path spoolDirectory) {
+    return new BlockBuffer<>(settings, columns, maxFieldSize, () -> new Spool(spoolDirectory, 0));
+  }
+
+  private BlockBuffer(
+      Settings settings, List<Column> columns, long maxFieldSize, Supplier<Spool> spools) {
     this.columns = columns;
     this.maxFieldSize = maxFieldSize;
     format = FormatChoice.of(settings, columns);
     batchBudget = settings.get(Options.BUFFER_SIZE) / 2;
-    spool = new Spool(spoolDirectory, batchBudget);
+    this.spools = spools;
   }
 
   public BatchBuilder beginRow(K key) {
@@ -63,7 +83,8 @@ public final class BlockBuffer<K> implements AutoCloseable {
     if (lane == null || !lane.key.equals(key)) {
       lane =
           lanes.computeIfAbsent(
-              key, each -> new Lane(each, new SpooledBlock(format, columns, spool, buffers)));
+              key,
+              each -> new Lane(each, new SpooledBlock(format, columns, spools.get(), buffers)));
       current = lane;
     }
     if (lane.builder == null) {
@@ -79,6 +100,8 @@ public final class BlockBuffer<K> implements AutoCloseable {
     BatchBuilder builder = Objects.requireNonNull(lane.builder);
     builder.endRow();
     long bytes = builder.sizeInBytes();
+    bytesAdded += bytes - lane.batchBytes;
+    lane.batchBytes = bytes;
     if (bytes > lane.largestBatch) {
       // Arrays grow by doubling, and a builder keeps them for its next batch.
       charged += 2 * (bytes - lane.largestBatch);
@@ -89,7 +112,41 @@ public final class BlockBuffer<K> implements AutoCloseable {
     } else if (bytes >= BATCH_BYTES || builder.rowCount() >= BATCH_ROWS) {
       lane.block.add(builder.batch());
       builder.reset();
+      lane.batchBytes = 0;
     }
+  }
+
+  /** The size of all rows so far, before compression. */
+  public long bytesAdded() {
+    return bytesAdded;
+  }
+
+  /**
+   * The size of each block. Rows that are not compressed yet count in full, until {@link
+   * #spoolAll}.
+   */
+  public Map<K, Long> sizes() {
+    try {
+      buffers.flush();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    Map<K, Long> sizes = new LinkedHashMap<>();
+    lanes.forEach((key, lane) -> sizes.put(key, lane.block.bytes() + lane.batchBytes));
+    return sizes;
+  }
+
+  /** Finishes one of {@link #ofSeparateBlocks separate blocks}, which the caller must release. */
+  public SpooledBlock take(K key) {
+    Lane lane = Objects.requireNonNull(lanes.get(key));
+    if (filling.remove(lane)) {
+      charged -= 2 * lane.largestBatch + (long) EMPTY_COLUMN_BYTES * columns.size();
+      spool(lane);
+    }
+    lane.block.finish();
+    lanes.remove(key);
+    current = null;
+    return lane.block;
   }
 
   /** The blocks that have rows. They can be sent until this buffer is closed. */
@@ -106,18 +163,26 @@ public final class BlockBuffer<K> implements AutoCloseable {
 
   @Override
   public void close() {
-    spool.close();
+    lanes.values().forEach(lane -> lane.block.release());
   }
 
-  private void spoolAll() {
-    for (Lane lane : filling) {
-      if (lane.builder != null && lane.builder.rowCount() > 0) {
-        lane.block.add(lane.builder.batch());
-      }
-      lane.builder = null;
-      lane.largestBatch = 0;
-    }
+  /** Compresses the rows that wait in batches. */
+  public void spoolAll() {
+    filling.forEach(this::spool);
     filling.clear();
     charged = 0;
+  }
+
+  private void spool(Lane lane) {
+    if (lane.builder != null && lane.builder.rowCount() > 0) {
+      lane.block.add(lane.builder.batch());
+    }
+    lane.builder = null;
+    lane.batchBytes = 0;
+    lane.largestBatch = 0;
+  }
+
+  private static Supplier<Spool> always(Spool shared) {
+    return () -> shared;
   }
 }

@@ -11,6 +11,7 @@ import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.UploadSession;
 import io.maxcompute.connector.common.service.UploadStatus;
 import io.maxcompute.connector.common.table.SchemaCheck;
+import io.maxcompute.connector.common.table.TablePartition;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.wire.EncodeBuffers;
 import io.maxcompute.connector.common.wire.WireFormat;
@@ -53,6 +54,13 @@ public final class BlockSender {
       UploadSession session, int id, Block block, boolean addedColumns, long attempt) {
     return new PendingSession(
         session, List.of(receipt(session, id, block, addedColumns, attempt)), block.bytes());
+  }
+
+  /** Sends rows of these columns as the only block of a new session. */
+  public PendingSession sendAlone(
+      TablePartition target, boolean overwrite, List<Column> columns, Block block) {
+    UploadStatus opened = service.uploads().open(target, overwrite);
+    return send(opened.session(), 0, block, hasAddedColumns(opened, columns), 0);
   }
 
   /** What {@link #send} returns for a first attempt. */

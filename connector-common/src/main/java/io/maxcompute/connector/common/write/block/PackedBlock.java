@@ -12,7 +12,7 @@ import java.io.OutputStream;
 import java.util.List;
 
 /** The inline rows of several tasks as one block. They are merged while they are sent. */
-record PackedBlock(List<Column> columns, List<InlineRows> parts) implements Block {
+public record PackedBlock(List<Column> columns, List<InlineRows> parts) implements Block {
   @Override
   public WireFormat format() {
     return parts.get(0).format();

@@ -4,7 +4,6 @@ import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.batch.Batch;
 import io.maxcompute.connector.common.config.Compression;
 import io.maxcompute.connector.common.type.Column;
-import io.maxcompute.connector.common.wire.BatchDecoder;
 import io.maxcompute.connector.common.wire.BlockEncoder;
 import io.maxcompute.connector.common.wire.EncodeBuffers;
 import io.maxcompute.connector.common.wire.Transcoder;
@@ -18,17 +17,19 @@ import java.time.Duration;
 import java.util.List;
 
 /** The rows of one block, encoded and compressed into a spool. */
-public final class SpooledBlock implements Block {
+public final class SpooledBlock implements Block, EncodedRows {
   private static final long MAX_BYTES = 100L << 30;
 
   private final WireFormat format;
   private final List<Column> columns;
+  private final Spool spool;
   private final Spool.Body body;
   private final BlockEncoder encoder;
 
   SpooledBlock(WireFormat format, List<Column> columns, Spool spool, EncodeBuffers buffers) {
     this.format = format;
     this.columns = columns;
+    this.spool = spool;
     body = spool.newBody();
     encoder = new BlockEncoder(format, columns, body, buffers);
   }
@@ -70,8 +71,14 @@ public final class SpooledBlock implements Block {
     return body.length();
   }
 
-  public BatchDecoder decode() throws IOException {
-    return BatchDecoder.open(format, format.contentEncoding(Compression.LZ4), body.open(), columns);
+  @Override
+  public InputStream open() {
+    return body.open();
+  }
+
+  /** Frees a block that {@link BlockBuffer#take} gave. */
+  public void release() {
+    spool.close();
   }
 
   @Override
@@ -93,7 +100,7 @@ public final class SpooledBlock implements Block {
   }
 
   /** The finished block as bytes that {@link PackedBlock} takes. */
-  InlineRows inline() {
+  public InlineRows inline() {
     try {
       return new InlineRows(format, rows(), body.open().readAllBytes());
     } catch (IOException e) {

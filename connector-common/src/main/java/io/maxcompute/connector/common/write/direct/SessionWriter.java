@@ -4,7 +4,6 @@ import io.maxcompute.connector.common.batch.BatchBuilder;
 import io.maxcompute.connector.common.commit.PendingSession;
 import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.service.UploadStatus;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TablePartition;
 import io.maxcompute.connector.common.write.block.BlockBuffer;
@@ -91,9 +90,10 @@ public final class SessionWriter implements RowSink, AutoCloseable {
   }
 
   private PendingSession upload(PartitionSpec partition, SpooledBlock block) {
-    UploadStatus opened =
-        service.uploads().open(new TablePartition(spec.table().id(), partition), spec.overwrites());
-    boolean addedColumns = BlockSender.hasAddedColumns(opened, spec.table().columns());
-    return sender.send(opened.session(), 0, block, addedColumns, 0);
+    return sender.sendAlone(
+        new TablePartition(spec.table().id(), partition),
+        spec.overwrites(),
+        spec.table().columns(),
+        block);
   }
 }

@@ -14,6 +14,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 
 /**
@@ -22,6 +23,14 @@ import java.util.stream.Collectors;
  */
 public final class TargetPartitions {
   private TargetPartitions() {}
+
+  /** The stored partition for one, which is created if it is missing. */
+  public static TablePartition prepare(
+      MaxCompute service, WriteSpec spec, PartitionSpec partition) {
+    return new TablePartition(
+        spec.table().id(),
+        Objects.requireNonNull(prepare(service, spec, List.of(partition)).get(partition)));
+  }
 
   /** Returns the stored name for each of the partitions, and creates those that are missing. */
   public static Map<PartitionSpec, PartitionSpec> prepare(

@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent") // A copy would double the driver's memory.
 public record InlineRows(WireFormat format, long rows, byte[] body) implements Serializable {
-  void write(DataOutput out) throws IOException {
+  public void write(DataOutput out) throws IOException {
     out.writeUTF(format.name());
     out.writeLong(rows);
     out.writeInt(body.length);
     out.write(body);
   }
 
-  static InlineRows read(DataInput in) throws IOException {
+  public static InlineRows read(DataInput in) throws IOException {
     InlineRows read =
         new InlineRows(WireFormat.valueOf(in.readUTF()), in.readLong(), new byte[in.readInt()]);
     in.readFully(read.body);

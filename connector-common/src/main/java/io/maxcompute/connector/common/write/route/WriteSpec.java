@@ -22,9 +22,16 @@ import org.jspecify.annotations.Nullable;
  * What a job writes. Making one checks it and sends nothing, so it is safe under EXPLAIN.
  *
  * @param fixed the partition values that all rows share. Each row brings the others.
+ * @param nullPartition the value that stands for NULL and the empty string; null refuses them
  */
-public record WriteSpec(TableInfo table, PartitionSpec fixed, WriteMode mode)
+public record WriteSpec(
+    TableInfo table, PartitionSpec fixed, WriteMode mode, @Nullable String nullPartition)
     implements Serializable {
+  /** An append to any partition of the table. */
+  public static WriteSpec appending(TableInfo table) {
+    return new WriteSpec(table, PartitionSpec.NONE, WriteMode.APPEND, null);
+  }
+
   /**
    * {@code statementPartition} is what the SQL fixes, in addition to the {@code partition} option.
    */
@@ -36,7 +43,24 @@ public record WriteSpec(TableInfo table, PartitionSpec fixed, WriteMode mode)
     return new WriteSpec(
         table,
         fixed,
-        oneTarget && mode == WriteMode.OVERWRITE_DYNAMIC ? WriteMode.OVERWRITE : mode);
+        oneTarget && mode == WriteMode.OVERWRITE_DYNAMIC ? WriteMode.OVERWRITE : mode,
+        null);
+  }
+
+  /**
+   * Applies {@code sink.null-partition}. An engine that gives each partition to one writer must
+   * then shuffle by {@link #orNullPartition}, since several values now mean the same partition.
+   */
+  public WriteSpec withNullPartition(Settings settings) {
+    return new WriteSpec(table, fixed, mode, settings.find(Options.NULL_PARTITION).orElse(null));
+  }
+
+  /** The value itself, or the one that stands for it. */
+  public @Nullable String orNullPartition(Column key, @Nullable String value) {
+    return nullPartition != null
+            && (value == null || PartitionValues.canonical(key, value).isEmpty())
+        ? nullPartition
+        : value;
   }
 
   /** The values that the {@code partition} option and the statement fix together. */
@@ -135,7 +159,8 @@ public record WriteSpec(TableInfo table, PartitionSpec fixed, WriteMode mode)
           partition.with(
               key.name(),
               value == null
-                  ? PartitionValues.checkWritable(key, dynamicValues.get(next++))
+                  ? PartitionValues.checkWritable(
+                      key, orNullPartition(key, dynamicValues.get(next++)))
                   : value);
     }
     return partition;

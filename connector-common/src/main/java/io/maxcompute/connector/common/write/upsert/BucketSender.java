@@ -48,9 +48,9 @@ final class BucketSender {
   }
 
   /** Returns the number of rows sent. */
-  long send(List<SpooledBlock> pieces) {
+  long send(List<SpooledBlock> pieces, boolean moreFollow) {
     for (int i = 0; i < pieces.size(); i++) {
-      send(pieces.get(i), i == pieces.size() - 1);
+      send(pieces.get(i), i == pieces.size() - 1 && !moreFollow);
     }
     return pieces.stream().mapToLong(SpooledBlock::rows).sum();
   }

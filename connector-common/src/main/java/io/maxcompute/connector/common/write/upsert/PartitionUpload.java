@@ -3,6 +3,7 @@ package io.maxcompute.connector.common.write.upsert;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.batch.Batch;
 import io.maxcompute.connector.common.commit.KeepAlive;
+import io.maxcompute.connector.common.config.Compression;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.http.Backoff;
@@ -11,10 +12,11 @@ import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.PendingUpsert;
 import io.maxcompute.connector.common.service.UpsertStatus;
 import io.maxcompute.connector.common.table.Columns;
-import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TablePartition;
+import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.wire.BatchDecoder;
 import io.maxcompute.connector.common.write.block.BlockBuffer;
+import io.maxcompute.connector.common.write.block.EncodedRows;
 import io.maxcompute.connector.common.write.block.SpooledBlock;
 import io.maxcompute.connector.common.write.upsert.BucketSplitter.Piece;
 import java.io.IOException;
@@ -23,38 +25,56 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
-/** Puts a partition's spooled changes into a new session, with its buckets sent side by side. */
+/** Puts a partition's spooled changes into one session, with its buckets sent side by side. */
 final class PartitionUpload {
+  /** Half of what the vendor's client buffers at most, so that most buckets take one request. */
+  static final long PIECE_BYTES = 32 << 20;
+
   private final MaxCompute service;
   private final UpsertSpec spec;
-  private final Settings bufferSettings;
+  private final TablePartition target;
   private final Path spoolDirectory;
   private final long pieceBytes;
   private final KeepAlive keepAlive;
+  private final List<EncodedRows> changes = new ArrayList<>();
+  private @Nullable PendingUpsert session;
 
   PartitionUpload(
       MaxCompute service,
       UpsertSpec spec,
-      Settings bufferSettings,
+      TablePartition target,
       Path spoolDirectory,
       long pieceBytes,
       KeepAlive keepAlive) {
     this.service = service;
     this.spec = spec;
-    this.bufferSettings = bufferSettings.with(Options.FORMAT, "record");
+    this.target = target;
     this.spoolDirectory = spoolDirectory;
     this.pieceBytes = pieceBytes;
     this.keepAlive = keepAlive;
   }
 
-  PendingUpsert upload(PartitionSpec partition, SpooledBlock changes) {
-    TablePartition target = new TablePartition(spec.table().id(), partition);
+  /** An upload sorts the spooled rows into a second buffer, so each gets half of the memory. */
+  static Settings withHalfBuffer(Settings settings) {
+    return settings.with(Options.BUFFER_SIZE, (settings.get(Options.BUFFER_SIZE) + 1) / 2 + "B");
+  }
+
+  /**
+   * Adds changes to the session. They must stay readable until the last call has returned.
+   *
+   * @param moreFollow whether there may be another call
+   */
+  void send(List<? extends EncodedRows> added, boolean moreFollow) {
+    changes.addAll(added);
     Backoff backoff = service.backoff();
     while (true) {
       try {
-        return uploadOnce(target, changes);
+        sendOnce(session == null ? changes : added, moreFollow);
+        return;
       } catch (BucketSender.OrderInDoubt e) {
         // Only a new session is out of the stray request's reach.
         backoff.pause(e.failure);
@@ -62,30 +82,57 @@ final class PartitionUpload {
     }
   }
 
-  private PendingUpsert uploadOnce(TablePartition target, SpooledBlock changes) {
-    UpsertStatus opened = service.upserts().open(target);
-    PendingUpsert session = new PendingUpsert(target, opened.id(), changes.rows(), changes.bytes());
-    keepAlive.add(session);
-    try {
-      BucketSplitter splitter = new BucketSplitter(spec, opened);
-      try (BlockBuffer<Piece> pieces =
-          new BlockBuffer<>(
-              bufferSettings, splitter.requestColumns(), Long.MAX_VALUE, spoolDirectory)) {
-        split(changes, splitter, pieces);
-        send(session, opened, pieces.finish());
-      }
-      return session;
-    } catch (RuntimeException e) {
+  PendingUpsert session() {
+    return Objects.requireNonNull(session);
+  }
+
+  List<EncodedRows> changes() {
+    return changes;
+  }
+
+  /** Gives the session up, if there is one. It never throws. */
+  void abort() {
+    if (session != null) {
       keepAlive.remove(session);
       UpsertCommitter.abort(service, List.of(session));
+      session = null;
+    }
+  }
+
+  private void sendOnce(List<? extends EncodedRows> unsent, boolean moreFollow) {
+    UpsertStatus status =
+        session == null ? service.upserts().open(target) : service.upserts().status(session);
+    if (session != null) {
+      keepAlive.remove(session);
+    }
+    session =
+        new PendingUpsert(
+            target,
+            status.id(),
+            changes.stream().mapToLong(EncodedRows::rows).sum(),
+            changes.stream().mapToLong(EncodedRows::bytes).sum());
+    keepAlive.add(session);
+    try {
+      BucketSplitter splitter = new BucketSplitter(spec, status);
+      Settings records = withHalfBuffer(service.settings()).with(Options.FORMAT, "record");
+      try (BlockBuffer<Piece> pieces =
+          new BlockBuffer<>(records, splitter.requestColumns(), Long.MAX_VALUE, spoolDirectory)) {
+        unsent.forEach(rows -> split(rows, splitter, pieces));
+        sendPieces(status, pieces.finish(), moreFollow);
+      }
+    } catch (RuntimeException e) {
+      abort();
       throw e;
     }
   }
 
-  private void split(SpooledBlock changes, BucketSplitter splitter, BlockBuffer<Piece> pieces) {
-    Batch batch =
-        new Batch(Columns.concat(spec.table().columns(), List.of(BucketSplitter.OPERATION)));
-    try (BatchDecoder decoder = changes.decode()) {
+  private void split(EncodedRows rows, BucketSplitter splitter, BlockBuffer<Piece> pieces) {
+    List<Column> columns =
+        Columns.concat(spec.table().columns(), List.of(BucketSplitter.OPERATION));
+    Batch batch = new Batch(columns);
+    try (BatchDecoder decoder =
+        BatchDecoder.open(
+            rows.format(), rows.format().contentEncoding(Compression.LZ4), rows.open(), columns)) {
       while (decoder.next(batch)) {
         service.checkCancelled("upsert into " + spec.table().id());
         splitter.split(batch, pieces, pieceBytes);
@@ -101,7 +148,8 @@ final class PartitionUpload {
     }
   }
 
-  private void send(PendingUpsert session, UpsertStatus opened, Map<Piece, SpooledBlock> pieces) {
+  private void sendPieces(
+      UpsertStatus opened, Map<Piece, SpooledBlock> pieces, boolean moreFollow) {
     Map<Integer, List<SpooledBlock>> byBucket = new TreeMap<>();
     pieces.entrySet().stream()
         .sorted(Comparator.comparingLong(piece -> piece.getKey().number()))
@@ -113,7 +161,8 @@ final class PartitionUpload {
     Threads.callEach(
         List.copyOf(byBucket.entrySet()),
         bucket ->
-            new BucketSender(service, session, bucket.getKey(), opened.slots().get(bucket.getKey()))
-                .send(bucket.getValue()));
+            new BucketSender(
+                    service, session(), bucket.getKey(), opened.slots().get(bucket.getKey()))
+                .send(bucket.getValue(), moreFollow));
   }
 }

@@ -8,6 +8,7 @@ import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.PendingUpsert;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.table.TablePartition;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.block.BlockBuffer;
 import io.maxcompute.connector.common.write.block.PartitionRouter;
@@ -17,6 +18,7 @@ import io.maxcompute.connector.common.write.route.RowSink;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,12 +26,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the upserts and deletes of one task, from one thread; the last change to a key wins. They
- * go to a local spool, and the service sees nothing before {@link #flush}. The engine must send all
- * rows of a partition to the same writer.
+ * go to a local spool, and the service sees nothing before {@link #flush} or {@link #sendIfFull}.
+ * The engine must send all rows of a partition to the same writer.
  */
 public final class UpsertWriter implements RowSink, AutoCloseable {
-  /** Half of what the vendor's client buffers at most, so that most buckets take one request. */
-  private static final long PIECE_BYTES = 32 << 20;
+  private static final int BUFFERS_UNSENT = 4;
 
   private final MaxCompute service;
   private final UpsertSpec spec;
@@ -38,7 +39,14 @@ public final class UpsertWriter implements RowSink, AutoCloseable {
   private final List<Column> spooledColumns;
   private final int[] notNullColumns;
   private final KeepAlive keepAlive;
-  private final PartitionUpload upload;
+  private final long pieceBytes;
+  private final long mostUnsent;
+  private final Map<PartitionSpec, PartitionUpload> uploads = new LinkedHashMap<>();
+
+  /** The buffers whose changes were sent. They are kept until the end of the flush. */
+  private final List<BlockBuffer<PartitionSpec>> sent = new ArrayList<>();
+
+  private long sentBytes;
   private @Nullable PartitionRouter router;
   private long maxFieldSize;
   private @Nullable BlockBuffer<PartitionSpec> buffer;
@@ -46,7 +54,7 @@ public final class UpsertWriter implements RowSink, AutoCloseable {
 
   /** Sends nothing until it has a row. */
   public UpsertWriter(MaxCompute service, UpsertSpec spec, Path spoolDirectory) {
-    this(service, spec, spoolDirectory, PIECE_BYTES, KeepAlive.INTERVAL);
+    this(service, spec, spoolDirectory, PartitionUpload.PIECE_BYTES, KeepAlive.INTERVAL);
   }
 
   UpsertWriter(
@@ -58,9 +66,9 @@ public final class UpsertWriter implements RowSink, AutoCloseable {
     this.service = service;
     this.spec = spec;
     this.spoolDirectory = spoolDirectory;
-    // A flush sorts the spooled rows into a second buffer, so each gets half of the budget.
-    long half = (service.settings().get(Options.BUFFER_SIZE) + 1) / 2;
-    bufferSettings = service.settings().with(Options.BUFFER_SIZE, half + "B");
+    this.pieceBytes = pieceBytes;
+    mostUnsent = BUFFERS_UNSENT * service.settings().get(Options.BUFFER_SIZE);
+    bufferSettings = PartitionUpload.withHalfBuffer(service.settings());
     List<Column> columns = spec.table().columns();
     // A delete needs only its key, so endRow checks the other NOT NULL columns.
     spooledColumns =
@@ -75,8 +83,6 @@ public final class UpsertWriter implements RowSink, AutoCloseable {
             .mapToInt(columns::indexOf)
             .toArray();
     keepAlive = new KeepAlive(service, keepAliveInterval);
-    upload =
-        new PartitionUpload(service, spec, bufferSettings, spoolDirectory, pieceBytes, keepAlive);
   }
 
   /** Columns keep their index in the table. Leave out those that the spec does not update. */
@@ -118,45 +124,95 @@ public final class UpsertWriter implements RowSink, AutoCloseable {
   }
 
   /**
+   * For a stream, between rows: uploads the changes once they are many. The wait slows the input,
+   * and leaves little for the flush.
+   */
+  public void sendIfFull() {
+    if (buffer != null && buffer.bytesAdded() >= mostUnsent) {
+      send(true);
+    }
+  }
+
+  /** The bytes of the changes since the last flush. */
+  public long spooledBytes() {
+    return sentBytes
+        + (buffer == null ? 0 : buffer.sizes().values().stream().mapToLong(Long::longValue).sum());
+  }
+
+  /**
    * Uploads the changes since the last flush into one new session for each partition, creating the
    * partitions where missing. The sessions are kept alive until they end or this writer is closed.
    * After a failure those changes are gone, and none of them can be published.
    */
   public List<PendingUpsert> flush() {
-    if (buffer == null) {
-      return List.of();
-    }
-    List<PendingUpsert> sessions = new ArrayList<>();
-    try {
-      Map<PartitionSpec, SpooledBlock> changes = buffer.finish();
-      spec.write().checkSchema(service);
-      Map<PartitionSpec, PartitionSpec> stored =
-          TargetPartitions.prepare(service, spec.write(), changes.keySet());
-      changes.forEach(
-          (partition, rows) ->
-              sessions.add(upload.upload(Objects.requireNonNull(stored.get(partition)), rows)));
-      return sessions;
-    } catch (RuntimeException e) {
-      UpsertCommitter.abort(service, sessions);
-      throw e;
-    } finally {
-      dropBuffer();
-    }
+    List<PendingUpsert> sessions = flushWithChanges().sessions();
+    dropChanges();
+    return sessions;
+  }
+
+  /** As {@link #flush}, with the changes for {@link KeptChanges}. Take them before the next row. */
+  public FlushedChanges flushWithChanges() {
+    send(false);
+    FlushedChanges flushed = new FlushedChanges(spec, uploads.values(), this::dropChanges);
+    uploads.clear();
+    return flushed;
   }
 
   /** Drops the changes since the last flush. Flushed sessions can still be committed. */
   @Override
   public void close() {
     keepAlive.close();
-    dropBuffer();
+    dropChanges();
   }
 
-  private void dropBuffer() {
+  private void send(boolean moreFollow) {
+    if (buffer == null) {
+      return;
+    }
+    try {
+      Map<PartitionSpec, SpooledBlock> changes = buffer.finish();
+      spec.write().checkSchema(service);
+      TargetPartitions.prepare(service, spec.write(), changes.keySet())
+          .forEach(
+              (partition, stored) -> {
+                SpooledBlock rows = Objects.requireNonNull(changes.get(partition));
+                uploads
+                    .computeIfAbsent(partition, unused -> uploadTo(stored))
+                    .send(List.of(rows), moreFollow);
+                sentBytes += rows.bytes();
+              });
+    } catch (RuntimeException e) {
+      uploads.values().forEach(PartitionUpload::abort);
+      dropChanges();
+      throw e;
+    }
+    endBuffer();
+  }
+
+  private PartitionUpload uploadTo(PartitionSpec stored) {
+    return new PartitionUpload(
+        service,
+        spec,
+        new TablePartition(spec.table().id(), stored),
+        spoolDirectory,
+        pieceBytes,
+        keepAlive);
+  }
+
+  private void endBuffer() {
     if (buffer != null) {
-      buffer.close();
+      sent.add(buffer);
       buffer = null;
       row = null;
       router = null;
     }
+  }
+
+  private void dropChanges() {
+    endBuffer();
+    sent.forEach(BlockBuffer::close);
+    sent.clear();
+    sentBytes = 0;
+    uploads.clear();
   }
 }

@@ -1,0 +1,89 @@
+package io.maxcompute.connector.common.write.upsert;
+
+import io.maxcompute.connector.common.service.PendingUpsert;
+import io.maxcompute.connector.common.table.Columns;
+import io.maxcompute.connector.common.write.block.EncodedRows;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sessions of one flush, and a copy of their changes. The chunks are read from the spool one by
+ * one, and only once. The spool is freed after the last.
+ */
+public final class FlushedChanges implements Iterator<ChangeChunk> {
+  private record Part(String session, int number, byte[] header, EncodedRows rows) {}
+
+  private final List<PendingUpsert> sessions = new ArrayList<>();
+  private final Deque<Part> parts = new ArrayDeque<>();
+  private final Runnable release;
+  private @Nullable InputStream reading;
+  private long bytesLeft;
+  private int chunks;
+
+  FlushedChanges(UpsertSpec spec, Collection<PartitionUpload> uploads, Runnable release) {
+    this.release = release;
+    for (PartitionUpload upload : uploads) {
+      sessions.add(upload.session());
+      int number = 0;
+      for (EncodedRows rows : upload.changes()) {
+        byte[] header =
+            new ChangesHeader(
+                    spec.table().columns(),
+                    Columns.names(spec.updated()),
+                    rows.format(),
+                    rows.rows())
+                .toBytes();
+        parts.add(new Part(upload.session().id(), number++, header, rows));
+        chunks += (int) ((header.length + rows.bytes() - 1) / ChangeChunk.MOST_BYTES) + 1;
+      }
+    }
+  }
+
+  public List<PendingUpsert> sessions() {
+    return sessions;
+  }
+
+  /** How many chunks there are in all. */
+  public int chunks() {
+    return chunks;
+  }
+
+  @Override
+  public boolean hasNext() {
+    return !parts.isEmpty();
+  }
+
+  @Override
+  public ChangeChunk next() {
+    Part part = parts.element();
+    try {
+      if (reading == null) {
+        reading =
+            new SequenceInputStream(new ByteArrayInputStream(part.header()), part.rows().open());
+        bytesLeft = part.header().length + part.rows().bytes();
+      }
+      byte[] bytes = reading.readNBytes(ChangeChunk.MOST_BYTES);
+      bytesLeft -= bytes.length;
+      if (bytesLeft == 0) {
+        reading = null;
+        parts.remove();
+      }
+      if (parts.isEmpty()) {
+        release.run();
+      }
+      return new ChangeChunk(part.session(), part.number(), bytes);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
