@@ -37,6 +37,10 @@ class ArchitectureTest {
           // Flink's temporary folders.
           Map.entry(
               "sink\\.SpoolDirectory", ".*\\.(StreamingRuntimeContext|TaskManagerRuntimeInfo)"),
+          // Rows as bytes, with no object for each.
+          Map.entry(
+              "source\\.LookupRows",
+              ".*\\.(BinaryRowData|RowDataSerializer|MemorySegment(Factory)?)"),
           // Waking a reader that has no rows, to emit a watermark.
           Map.entry(
               "source\\.MaxComputeSourceReader",
@@ -46,7 +50,7 @@ class ArchitectureTest {
           // The only implementations of public interfaces.
           Map.entry(
               "catalog\\..*", ".*\\.(AbstractCatalog|Catalog\\w+Impl|UserDefinedFunctionHelper)"),
-          Map.entry("source\\.(MaxComputeSource|LookupInput)", ".*\\.InternalTypeInfo"),
+          Map.entry("source\\.MaxComputeSource", ".*\\.InternalTypeInfo"),
           // The only place where a table's options show without its hints.
           Map.entry("table\\.DeclaredOptionsProbe", ".*\\.Table(Source|Sink)?(Factory.*)?"));
 

@@ -75,6 +75,11 @@ public final class Feed implements Source<RowData, Feed.Position, Boolean> {
     send(List.of(of(RowKind.INSERT, values)));
   }
 
+  /** Returns at once, for a row that ends the job. */
+  public void add(RowData row) {
+    LOGS.get(id).rows.add(row);
+  }
+
   public void send(List<RowData> rows) {
     Log log = LOGS.get(id);
     log.rows.addAll(rows);

@@ -4,6 +4,7 @@ import io.maxcompute.connector.common.config.OptionException;
 import java.time.Duration;
 import java.util.List;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.connector.source.lookup.LookupOptions;
 import org.apache.flink.table.connector.source.lookup.cache.trigger.CacheReloadTrigger;
@@ -15,8 +16,15 @@ import org.apache.flink.table.connector.source.lookup.cache.trigger.TimedCacheRe
  * one.
  */
 final class LookupCaching {
+  static final ConfigOption<Duration> FAILURE_TIMEOUT =
+      ConfigOptions.key("lookup.full-cache.failure-timeout")
+          .durationType()
+          .defaultValue(Duration.ofHours(6))
+          .withDescription("How long a lookup keeps its last rows while reloading them fails");
+
   static final List<ConfigOption<?>> OPTIONS =
       List.of(
+          FAILURE_TIMEOUT,
           LookupOptions.CACHE_TYPE,
           LookupOptions.FULL_CACHE_RELOAD_STRATEGY,
           LookupOptions.FULL_CACHE_PERIODIC_RELOAD_INTERVAL,

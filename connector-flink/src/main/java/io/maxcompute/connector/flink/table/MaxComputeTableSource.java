@@ -9,9 +9,10 @@ import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.flink.convert.FlinkFilters;
-import io.maxcompute.connector.flink.source.LookupInput;
+import io.maxcompute.connector.flink.source.MaxComputeLookup;
 import io.maxcompute.connector.flink.source.MaxComputeSource;
 import io.maxcompute.connector.flink.source.ScanSpec;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +22,6 @@ import java.util.stream.Stream;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
-import org.apache.flink.table.connector.source.InputFormatProvider;
 import org.apache.flink.table.connector.source.LookupTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.SourceProvider;
@@ -32,7 +32,7 @@ import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
 import org.apache.flink.table.connector.source.abilities.SupportsStatisticReport;
-import org.apache.flink.table.connector.source.lookup.FullCachingLookupProvider;
+import org.apache.flink.table.connector.source.lookup.LookupFunctionProvider;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.expressions.AggregateExpression;
 import org.apache.flink.table.expressions.Expression;
@@ -112,8 +112,15 @@ class MaxComputeTableSource
               + ": Flink has fixed its partitions, so a reload would miss new ones."
               + " Set 'lookup.cache' = 'FULL' on the table.");
     }
-    return FullCachingLookupProvider.of(
-        InputFormatProvider.of(new LookupInput(scan)), LookupCaching.trigger(options.all()));
+    // Flink 1.20 to 2.3 look up only by whole columns.
+    int[] keyFields = Arrays.stream(context.getKeys()).mapToInt(path -> path[0]).toArray();
+    return LookupFunctionProvider.of(
+        new MaxComputeLookup(
+            scan,
+            keyFields,
+            LookupCaching.trigger(options.all()),
+            options.all().get(LookupCaching.FAILURE_TIMEOUT),
+            !options.isBatch()));
   }
 
   @Override

@@ -3,9 +3,14 @@ package io.maxcompute.connector.flink.table;
 import static io.maxcompute.connector.emulator.Emulator.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.maxcompute.connector.emulator.fault.Fault;
+import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.flink.Cluster;
 import io.maxcompute.connector.flink.Feed;
 import io.maxcompute.connector.flink.FlinkTest;
+import io.maxcompute.connector.flink.Job;
+import java.math.BigDecimal;
+import java.time.LocalDateTime;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -14,6 +19,7 @@ import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
 import org.apache.flink.util.CloseableIterator;
 import org.junit.jupiter.api.Test;
 
@@ -55,6 +61,88 @@ class LookupTest extends FlinkTest {
       assertThat(List.of(joined.next(), joined.next()))
           .containsExactly(Row.of(1L, "new", "2"), Row.of(2L, null, null));
     }
+  }
+
+  @Test
+  void aFailedReloadKeepsTheLastRowsAndIsTriedAgain() {
+    emulator.sql("CREATE TABLE dim (id BIGINT, v STRING)");
+    emulator.insert("dim", List.of(row(1, "old")));
+    emulator
+        .faults()
+        .on(Operation.CREATE_DOWNLOAD)
+        .skip(1)
+        .inject(Fault.error(403, "NoPermission"));
+    Feed feed = new Feed();
+    Job job = enrich(feed, "");
+    Cluster.await("failed reloads", () -> job.gauge("numLoadFailures") >= 4);
+    assertThat(job.gauge("cacheAgeMillis")).isGreaterThan(100);
+    feed.insert(1L, "");
+    job.checkpoint();
+
+    emulator.overwrite("dim", "", List.of(row(1, "new")));
+    emulator.faults().clear();
+    // Both tasks report the one cache.
+    Cluster.await("a reload", () -> job.gauge("loadCount") >= 4);
+    feed.insert(1L, "");
+    job.stopWithSavepoint(directory);
+    assertThat(emulator.rows("t")).containsExactly(row(1L, "old"), row(1L, "new"));
+  }
+
+  @Test
+  void reloadsThatFailForTooLongFailTheLookup() {
+    emulator.sql("CREATE TABLE dim (id BIGINT, v STRING)");
+    emulator
+        .faults()
+        .on(Operation.CREATE_DOWNLOAD)
+        .skip(1)
+        .inject(Fault.error(403, "NoPermission"));
+    Feed feed = new Feed();
+    Job job = enrich(feed, ", 'lookup.full-cache.failure-timeout' = '50ms'");
+    Cluster.await("failed reloads", () -> job.gauge("numLoadFailures") >= 6);
+    feed.add(Feed.of(RowKind.INSERT, 1L, ""));
+    assertThat(job.awaitFailure()).contains("demo.dim", "failure-timeout", "NoPermission");
+  }
+
+  @Test
+  void keysOfOtherTypesAndLiteralsMatch() {
+    emulator.sql(
+        """
+        CREATE TABLE dim (n INT, d DECIMAL(30,2), ts TIMESTAMP_NTZ, c VARCHAR(9), v STRING);
+        CREATE TABLE facts (n SMALLINT, d DECIMAL(10,1), ts TIMESTAMP_NTZ)""");
+    LocalDateTime time = LocalDateTime.of(2026, 1, 2, 3, 4, 5, 6);
+    emulator.insert(
+        "dim",
+        List.of(
+            row(1, new BigDecimal("2.50"), time, "a", "hit"),
+            row(1, new BigDecimal("2.50"), time, "b", "miss"),
+            row(null, null, null, "a", "null")));
+    emulator.insert("facts", List.of(row(1, new BigDecimal("2.5"), time), row(null, null, null)));
+    assertThat(
+            query(
+                sql(),
+                """
+        SELECT d.v FROM (SELECT *, PROCTIME() AS now FROM facts) f JOIN dim FOR SYSTEM_TIME AS OF f.now d
+        ON d.c = 'a' AND f.ts = d.ts AND CAST(f.d AS DECIMAL(30,2)) = d.d AND f.n = d.n"""))
+        .containsExactly("hit");
+  }
+
+  private Job enrich(Feed feed, String moreOptions) {
+    StreamExecutionEnvironment env = checkpointed(2);
+    StreamTableEnvironment tables = sql(env);
+    tables.createTemporaryView(
+        "events",
+        feed.stream(env, T).rebalance().filter(event -> true),
+        Schema.newBuilder().columnByExpression("now", "PROCTIME()").build());
+    Job job =
+        start(
+            tables,
+            """
+        INSERT INTO t SELECT e.id, d.v FROM events e
+        JOIN dim /*+ OPTIONS('lookup.full-cache.periodic-reload.interval' = '100ms'%s) */
+          FOR SYSTEM_TIME AS OF e.now d ON e.id = d.id"""
+                .formatted(moreOptions));
+    job.awaitRunning();
+    return job;
   }
 
   @Test
