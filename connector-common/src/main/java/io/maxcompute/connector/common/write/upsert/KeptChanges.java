@@ -35,6 +35,8 @@ import org.slf4j.LoggerFactory;
 public final class KeptChanges implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KeptChanges.class);
 
+  private static final int MOST_TRIES = 8;
+
   private record Stored(ChangesHeader header, SpooledBytes spooled) implements EncodedRows {
     @Override
     public WireFormat format() {
@@ -143,26 +145,49 @@ public final class KeptChanges implements AutoCloseable {
     boolean sendsAgain = false;
     for (PendingUpsert stored : sessions.subList(first, sessions.size())) {
       PendingUpsert session = stored;
-      UpsertCommit commit = new UpsertCommit(service, session);
-      SessionState state = commit.state();
-      // The service may order changes by their session's age, so later ones get new sessions too.
-      sendsAgain |= state.hasEndedOtherwise();
       if (sendsAgain) {
-        LOG.info("Sending the changes of {} again: {}.", stored, state.describe());
-        if (state == SessionState.OPEN) {
-          UpsertCommitter.abort(service, List.of(stored));
-        }
+        // The service may order changes by their session's age, so later ones get new sessions too.
+        UpsertCommitter.abort(service, List.of(stored));
         session = sendAgain(stored, waiting);
-        commit = new UpsertCommit(service, session);
-        state = commit.state();
       }
-      Commit.run(commit, Sent.MAYBE, state, service.backoff());
+      for (int tries = 1; !tryCommit(session, tries == MOST_TRIES); tries++) {
+        sendsAgain = true;
+        session = sendAgain(stored, waiting);
+      }
       committed.add(session);
     }
     return committed;
   }
 
+  /** Returns false if the session has ended without showing that it was committed. */
+  private boolean tryCommit(PendingUpsert session, boolean isLastTry) {
+    UpsertCommit commit = new UpsertCommit(service, session);
+    SessionState state = commit.state();
+    try {
+      Commit.run(commit, Sent.MAYBE, state, service.backoff());
+      return true;
+    } catch (MaxComputeException e) {
+      if (isLastTry || (!state.hasEndedOtherwise() && !hasEnded(commit, e))) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  /** Leaves the failure as the one to report if the service does not answer. */
+  private static boolean hasEnded(UpsertCommit commit, MaxComputeException failure) {
+    try {
+      return commit.state().hasEndedOtherwise();
+    } catch (MaxComputeException e) {
+      failure.addSuppressed(e);
+      return false;
+    }
+  }
+
   private PendingUpsert sendAgain(PendingUpsert gone, KeepAlive waiting) {
+    LOG.info(
+        "Sending the changes of {} again, since the service does not show them as committed.",
+        gone);
     List<Stored> parts = new ArrayList<>();
     for (SpooledBytes part : Objects.requireNonNull(bySession.get(gone.id()))) {
       try {

@@ -97,6 +97,20 @@ class UpsertStreamTest extends StreamFixture {
   }
 
   @Test
+  void aLostReplyToTheCommitNeedsNoRestart() throws IOException {
+    on(Operation.COMMIT_UPSERT).once().inject(Fault.drop().afterApplying());
+    MaxCompute service = connect();
+    StreamCommitter committer = committer(service, spec(service, "d"), "run");
+    try (UpsertWriter writer = upserts(service)) {
+      change(writer, 1, "first");
+      flush(writer, committer);
+    }
+    checkpoint(committer, 0);
+    assertThat(EMULATOR.rows("d")).containsExactly(row(1L, "first", null));
+    assertThat(EMULATOR.requests(Operation.CREATE_UPSERT)).hasSize(2);
+  }
+
+  @Test
   void aSessionBeforeOneThatIsCommittedIsNotSentAgain() throws IOException {
     MaxCompute service = connect();
     StreamCommitter committer = committer(service, spec(service, "d"), "run");
