@@ -30,7 +30,7 @@ class ArchitectureTest {
     noClasses()
         .that()
         .haveNameNotMatching(
-            ".*\\.(ScalaCollections|CatalystScanBuilder|ScanOptimizer|SparkTypes"
+            ".*\\.(ScalaCollections|CatalystScanBuilder|CatalystFilters|ScanOptimizer|BlockEndpoint.*|SparkTypes"
                 + "|SqlText|InsertClause|RelationCache)")
         .should()
         .dependOnClassesThat()
@@ -47,6 +47,8 @@ class ArchitectureTest {
             "CatalystScanBuilder",
             // A LIMIT above a filter, and subqueries. Without it a scan only opens more sessions.
             "ScanOptimizer",
+            // Spark's RPC, by which the tasks of a micro-batch share a session.
+            "BlockEndpoint",
             // What Spark does not tell a connector about a statement.
             "InsertClause",
             "SqlText",
@@ -61,7 +63,7 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .haveNameMatching(
-            "org\\.apache\\.spark\\.sql\\.(execution|catalyst\\.(plans|rules|trees|parser))\\..*|.*\\.AnalysisContext")
+            "org\\.apache\\.spark\\.sql\\.(execution|catalyst\\.(plans|rules|trees|parser))\\..*|.*\\.(AnalysisContext|Rpc\\w+)")
         .check(CLASSES);
   }
 

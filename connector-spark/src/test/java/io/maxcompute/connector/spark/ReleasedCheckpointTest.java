@@ -3,14 +3,13 @@ package io.maxcompute.connector.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.aliyun.odps.tunnel.TableTunnel;
-import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.apache.commons.io.FileUtils;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -39,8 +38,12 @@ class ReleasedCheckpointTest extends StreamFixture {
     insert("t", "", 1, 2);
     pending = sdk.upload("t", List.of(List.of(3L, "before the upgrade")));
 
-    FileUtils.copyDirectory(
-        new File(getClass().getResource("/released/0.1.0").toURI()), checkpoint.toFile());
+    Path released = Path.of(getClass().getResource("/released/0.1.0").toURI());
+    try (Stream<Path> files = Files.walk(released)) {
+      for (Path file : files.skip(1).toList()) {
+        Files.copy(file, checkpoint.resolve(released.relativize(file)));
+      }
+    }
     replace(RECORDS + "1.sessions", SESSION, pending.getId());
     for (String file : List.of("sources/0/partitions/1", "sources/0/partitions/2")) {
       for (String ds : List.of("a", "b")) {

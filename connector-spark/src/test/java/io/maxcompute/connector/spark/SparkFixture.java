@@ -18,6 +18,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
@@ -111,8 +112,11 @@ abstract class SparkFixture {
 
   /** Makes each row too large to travel with its task's result, so that the task sends a block. */
   static Dataset<Row> bulky(Dataset<Row> rows) {
-    return rows.withColumn(
-        "v", functions.udf((UDF0<String>) () -> BULK, DataTypes.StringType).apply());
+    return rows.withColumn("v", bulk());
+  }
+
+  static Column bulk() {
+    return functions.udf((UDF0<String>) () -> BULK, DataTypes.StringType).apply();
   }
 
   Dataset<Row> values(String columns, String rows) {

@@ -11,7 +11,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /**
  * The commit of one upload session. The service commits every finished block and takes no list, so
@@ -56,6 +58,20 @@ public final class UploadCommit implements Session {
               null)
           .permanent();
     }
+  }
+
+  /** The blocks with rows that an open session holds beyond those reported. */
+  public List<Integer> unreportedBlocks() {
+    Set<Integer> reported =
+        pending.blocks().stream().map(BlockReceipt::id).collect(Collectors.toSet());
+    return blocks.entrySet().stream()
+        .filter(
+            each ->
+                state == SessionState.OPEN
+                    && each.getValue().rows() > 0
+                    && !reported.contains(each.getKey()))
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   /** Refuses an open session unless it holds exactly the reported blocks. */

@@ -278,49 +278,60 @@ public final class Options {
       declare(
               "sink.done-marker",
               Values::bool,
-              "Add the partition `<value>.done` for each one written: after a batch write, or in a Flink stream when its time is over")
+              "Add the partition `<value>.done` for each one written: after a batch write, or in a stream when its time is over")
           .byDefault("false")
           .within(
               Scope.of(
                       Set.of(
                           Operation.BATCH_WRITE,
                           Operation.BATCH_UPSERT,
-                          Operation.BATCH_DELTA_OVERWRITE),
-                      "Only a batch write or a watermark can tell when a partition is done. Leave it out.")
+                          Operation.BATCH_DELTA_OVERWRITE,
+                          Operation.STREAM_APPEND),
+                      "In Spark, only a batch write and a stream that appends add done markers. Leave it out.")
                   .waivedIn(FrontEnd.FLINK))
           .within(WRITES);
+
+  private static final Scope APPENDING_IN_SPARK =
+      Scope.of(
+              Set.of(Operation.STREAM_APPEND),
+              "In Spark, only a stream that appends times done markers. Leave it out.")
+          .waivedIn(FrontEnd.FLINK);
 
   private static final Scope MARKING_STREAMS =
       Scope.of(
               Set.of(Operation.STREAM_APPEND, Operation.STREAM_UPSERT),
               "It tells a stream with watermarks when to add a done marker. Leave it out.")
-          .onlyIn(FrontEnd.FLINK);
+          .onlyIn(FrontEnd.SPARK, FrontEnd.FLINK);
 
   public static final Option<Duration> PARTITION_COMMIT_DELAY =
       declare(
               "sink.partition-commit.delay",
               Values::duration,
               "How far past a partition's time the watermark must be for its done marker, such as `1 d` for daily partitions")
-          .within(MARKING_STREAMS);
+          .within(MARKING_STREAMS)
+          .within(APPENDING_IN_SPARK);
   public static final Option<ZoneId> WATERMARK_ZONE =
       declare(
               "sink.partition-commit.watermark-time-zone",
               Values::zone,
               "The zone of a partition's time. Set it to the session's if the watermark is on a TIMESTAMP_LTZ")
           .byDefault("UTC")
-          .within(MARKING_STREAMS);
+          .within(MARKING_STREAMS)
+          .within(APPENDING_IN_SPARK);
   public static final Option<String> TIMESTAMP_PATTERN =
       declare(
               "partition.time-extractor.timestamp-pattern",
               Values::text,
               "A partition's time from its keys, such as `$ds $hh:00:00`. Without it, the first key")
-          .within(MARKING_STREAMS);
+          .within(MARKING_STREAMS)
+          .within(APPENDING_IN_SPARK);
   public static final Option<String> TIMESTAMP_FORMATTER =
       declare(
               "partition.time-extractor.timestamp-formatter",
               Values::timeFormat,
               "The format of that time. Without it, `yyyy-MM-dd` or `yyyyMMdd`, with or without `HH:mm:ss`")
-          .within(MARKING_STREAMS);
+          .within(MARKING_STREAMS)
+          .within(APPENDING_IN_SPARK);
   public static final Option<String> NULL_PARTITION =
       declare(
               "sink.null-partition",
@@ -328,7 +339,7 @@ public final class Options {
               "The partition value that stands for NULL and the empty string. Without it they are refused")
           .within(
               Scope.of(Operation.WRITES, "Replace such values in the rows.")
-                  .onlyIn(FrontEnd.FLINK));
+                  .onlyIn(FrontEnd.SPARK, FrontEnd.FLINK));
   public static final Option<Delivery> DELIVERY_GUARANTEE =
       declare(
               "sink.delivery-guarantee",
@@ -339,7 +350,7 @@ public final class Options {
               Scope.of(
                       Set.of(Operation.STREAM_APPEND),
                       "Only a stream that appends can use stream upload. Leave it out.")
-                  .onlyIn(FrontEnd.FLINK));
+                  .onlyIn(FrontEnd.SPARK, FrontEnd.FLINK));
   public static final Option<String> DELETE_COLUMN =
       declare(
               "sink.delete-column",

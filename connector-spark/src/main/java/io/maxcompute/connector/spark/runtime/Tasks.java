@@ -4,6 +4,8 @@ import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.service.MaxCompute;
 import java.io.File;
 import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
@@ -28,6 +30,16 @@ public final class Tasks {
   public static long attempt() {
     TaskContext task = TaskContext.get();
     return (long) task.stageAttemptNumber() << Short.SIZE | task.attemptNumber();
+  }
+
+  /**
+   * Spark starts a retry before its commit coordinator has heard that the earlier attempt failed. A
+   * quick retry is then denied its commit, and that denial hides the real error.
+   */
+  public static void awaitNewsOfEarlierFailure() {
+    if (TaskContext.get().attemptNumber() > 0) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(200));
+    }
   }
 
   /** One of the executor's scratch directories, which Spark removes even after a crash. */

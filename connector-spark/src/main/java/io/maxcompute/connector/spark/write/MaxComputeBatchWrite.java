@@ -10,7 +10,6 @@ import io.maxcompute.connector.spark.runtime.Tasks;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DataWriter;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
@@ -20,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A batch append, upsert or overwrite: every task uploads, then the driver publishes. */
 final class MaxComputeBatchWrite implements org.apache.spark.sql.connector.write.BatchWrite {
-  private static final long MOST_RESULT_BYTES = 256 << 20;
 
   private final WriteJob job;
   private final DriverClient client;
@@ -35,7 +33,8 @@ final class MaxComputeBatchWrite implements org.apache.spark.sql.connector.write
 
   @Override
   public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
-    handle = client.cancellably(() -> write.begin(info.numPartitions(), resultBytes()));
+    handle =
+        client.cancellably(() -> write.begin(info.numPartitions(), TaskMessage.mostRowBytes()));
     return new Writers(job, handle, new WriteMetrics());
   }
 
@@ -56,13 +55,6 @@ final class MaxComputeBatchWrite implements org.apache.spark.sql.connector.write
     if (handle != null) {
       write.abort(handle, results(messages));
     }
-  }
-
-  /** Spark keeps every result until the commit, and fails a job whose results are too large. */
-  private static long resultBytes() {
-    long allowed = SparkEnv.get().conf().getSizeAsBytes("spark.driver.maxResultSize", "1g");
-    long fitting = Math.min(MOST_RESULT_BYTES, Runtime.getRuntime().maxMemory() / 8);
-    return allowed > 0 ? Math.min(fitting, allowed / 4) : fitting;
   }
 
   private static List<TaskResult> results(WriterCommitMessage... messages) {

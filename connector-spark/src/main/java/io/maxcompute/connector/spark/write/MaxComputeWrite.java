@@ -107,6 +107,10 @@ final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
   private List<StructField> shuffleKeys() {
     WriteJob job = job();
     List<Column> columns = new ArrayList<>(job.spec().shuffleColumns());
+    if (job.spec().nullPartition() != null) {
+      // Several values then mean one partition, and Spark would send them to different tasks.
+      columns.removeAll(job.spec().dynamicColumns());
+    }
     if (job.isKeyed() && !job.upserts()) {
       job.table()
           .primaryKey()

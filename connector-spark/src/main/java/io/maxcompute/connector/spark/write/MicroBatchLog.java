@@ -7,11 +7,12 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The upload sessions of a query's recent micro-batches, and which of those are published. */
 final class MicroBatchLog {
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
 
   /** As many as Spark keeps of its own by default. Only the last batch is ever replayed. */
   private static final int RETAINED = 100;
@@ -32,9 +33,15 @@ final class MicroBatchLog {
             bytes ->
                 StoredForm.fromBytes(
                     "the sessions of micro-batch " + batchId + " in " + log,
-                    VERSION,
                     bytes,
-                    in -> StoredForm.readList(in, MicroBatchLog::readSession)));
+                    Map.<Integer, StoredForm.Reader<List<PendingSession>>>of(
+                        1,
+                        in -> StoredForm.readList(in, MicroBatchLog::readVersion1),
+                        VERSION,
+                        in ->
+                            StoredForm.readList(
+                                in,
+                                from -> PendingSession.fromBytes(StoredForm.readBytes(from))))));
   }
 
   void record(long batchId, List<PendingSession> sessions) {
@@ -60,12 +67,10 @@ final class MicroBatchLog {
   }
 
   private static void writeSession(PendingSession session, DataOutput out) throws IOException {
-    byte[] bytes = session.toBytes();
-    out.writeShort(bytes.length);
-    out.write(bytes);
+    StoredForm.writeBytes(session.toBytes(), out);
   }
 
-  private static PendingSession readSession(DataInput in) throws IOException {
+  private static PendingSession readVersion1(DataInput in) throws IOException {
     byte[] bytes = new byte[in.readUnsignedShort()];
     in.readFully(bytes);
     return PendingSession.fromBytes(bytes);

@@ -59,6 +59,7 @@ final class RowKeys {
     return row -> {
       String text =
           row.isNullAt(position) ? null : PartitionRows.toText(row.get(position, type), type);
+      text = job.spec().orNullPartition(key, text);
       return text == null ? null : PartitionValues.canonical(key, text);
     };
   }

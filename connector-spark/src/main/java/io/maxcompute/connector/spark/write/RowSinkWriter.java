@@ -5,6 +5,7 @@ import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.write.route.RowSink;
 import io.maxcompute.connector.spark.convert.PartitionColumns;
 import io.maxcompute.connector.spark.convert.RowWriter;
+import io.maxcompute.connector.spark.runtime.Tasks;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DataWriter;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
@@ -24,6 +25,7 @@ abstract class RowSinkWriter implements DataWriter<InternalRow> {
     this.sink = sink;
     this.stats = service.stats();
     this.metrics = metrics;
+    Tasks.awaitNewsOfEarlierFailure();
   }
 
   abstract TaskMessage upload();

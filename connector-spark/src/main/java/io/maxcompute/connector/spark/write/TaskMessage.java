@@ -4,11 +4,14 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 
 /** A task's result in its stored form, which unlike a record passes through Kryo too. */
 final class TaskMessage implements WriterCommitMessage {
   private static final long serialVersionUID = 1L;
+
+  private static final long MOST_RESULT_BYTES = 256 << 20;
 
   private final byte[][] parts;
 
@@ -23,5 +26,15 @@ final class TaskMessage implements WriterCommitMessage {
         .flatMap(message -> Arrays.stream(((TaskMessage) message).parts))
         .map(decode)
         .toList();
+  }
+
+  /**
+   * For all messages together. Spark keeps every result until the commit, and fails a job whose
+   * results are too large.
+   */
+  static long mostRowBytes() {
+    long allowed = SparkEnv.get().conf().getSizeAsBytes("spark.driver.maxResultSize", "1g");
+    long fitting = Math.min(MOST_RESULT_BYTES, Runtime.getRuntime().maxMemory() / 8);
+    return allowed > 0 ? Math.min(fitting, allowed / 4) : fitting;
   }
 }

@@ -42,7 +42,7 @@ record WriteJob(Settings settings, WriteSpec spec, StructType schema) implements
         settings = settings.without(option);
       }
     }
-    WriteJob job = new WriteJob(settings, spec, schema);
+    WriteJob job = new WriteJob(settings, spec.withNullPartition(settings), schema);
     job.checkColumnOptions();
     job.dataColumns();
     job.partitionColumns();

@@ -95,13 +95,21 @@ public final class BlockBudget {
 
   /** Waits until one more block is available than now, and returns the milliseconds that took. */
   long awaitAnother() {
-    long nanos = (long) ((available() + 1 - saved) / perSecond * 1e9) + 1_000;
+    long nanos = nanosUntilAnother();
+    sleep(nanos);
+    return TimeUnit.NANOSECONDS.toMillis(nanos);
+  }
+
+  long nanosUntilAnother() {
+    return (long) ((available() + 1 - saved) / perSecond * 1e9) + 1_000;
+  }
+
+  void sleep(long nanos) {
     try {
       clock.sleep(nanos);
     } catch (InterruptedException e) {
       throw MaxComputeException.interrupted("wait for the next block of the stream");
     }
-    return TimeUnit.NANOSECONDS.toMillis(nanos);
   }
 
   double secondsPerBlock() {

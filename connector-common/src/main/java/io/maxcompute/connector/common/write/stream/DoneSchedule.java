@@ -91,7 +91,7 @@ public final class DoneSchedule {
    * A partition of NULL times is done only at the end of the input, whose watermark is the
    * greatest.
    */
-  boolean isDue(PartitionSpec partition, long watermark) {
+  public boolean isDue(PartitionSpec partition, long watermark) {
     String text = substitute(partition::value);
     if (text.contains(TimePartitioning.NULL_PARTITION) || usesNullPartition(partition)) {
       return watermark == Long.MAX_VALUE;

@@ -9,6 +9,8 @@ import io.maxcompute.connector.it.driver.Script;
 import io.maxcompute.connector.it.driver.SparkDriver;
 import io.maxcompute.connector.it.remote.Remote;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.Collections;
@@ -22,6 +24,7 @@ final class LimitCases {
   private static final int PARTITIONS = 2000;
   private static final int ROWS_IN_PARTITION = 100;
   private static final int TASKS = 5000;
+  private static final int MICRO_BATCHES = 10;
   private static final int CROWD = 32;
   private static final Duration SHORT_WINDOW = Duration.ofSeconds(6);
 
@@ -57,6 +60,7 @@ final class LimitCases {
         LimitCases cases = new LimitCases(bench, spark.get());
         cases.manyPartitions();
         cases.manyTasks();
+        cases.microBatches();
       }
       try (Remote<SparkDriver> spark =
           Drivers.spark(
@@ -157,6 +161,39 @@ final class LimitCases {
             Report.format("%d blocks; %.1f s into `noop`", blocks, alone),
             "At most 20 blocks; under twice `noop` plus 10 s",
             blocks <= 20 && cost.seconds() < 2 * alone + 10);
+  }
+
+  private void microBatches() throws IOException {
+    emulator.sql(
+        "CREATE TABLE arrivals (id BIGINT) PARTITIONED BY (ds STRING); CREATE TABLE spread LIKE arrivals");
+    for (long batch = 0; batch < MICRO_BATCHES; batch++) {
+      emulator.insert(
+          "arrivals",
+          "ds=" + batch,
+          LongStream.range(batch * 10_000, (batch + 1) * 10_000).mapToObj(List::of).toList());
+      emulator.addPartitions("arrivals", List.of("ds=" + batch + ".done"));
+    }
+    Path checkpoint = Files.createTempDirectory(Bench.OUTPUT, "checkpoint");
+    Cost cost =
+        measure(
+            () ->
+                spark.stream(
+                    Script.of(Map.of()).with(SparkDriver.STREAM_TASKS, "200"),
+                    Map.of("table", "arrivals", "scan.max-partitions-per-trigger", "1"),
+                    Map.of("table", "spread", "checkpointLocation", checkpoint.toString())));
+    Launcher.delete(checkpoint);
+    Bench.requireSame("The stream", emulator.count("arrivals"), emulator.count("spread"));
+    long sessions = cost.count(Operation.CREATE_UPLOAD);
+    bench
+        .report()
+        .addLimited(
+            "Ten Spark micro-batches of 200 tasks",
+            cost.seconds(),
+            Report.format(
+                "%d sessions, %d blocks, %d waits",
+                sessions, cost.count(Operation.WRITE_BLOCK), cost.refusals()),
+            "No wait",
+            cost.refusals() == 0 && sessions == MICRO_BATCHES);
   }
 
   private void crowd(Dataset data) {

@@ -39,6 +39,9 @@ public final class Chaos {
   /** Runs mostly wait, for a stall or a back-off, so several share the cores. */
   private static final int RUNS_AT_ONCE = 8;
 
+  /** Starting a JVM takes seconds, so only one cycle in this many kills a process. */
+  private static final int CYCLES_FOR_A_PROCESS = 4;
+
   private Chaos() {}
 
   public static void main(String[] args) throws IOException {
@@ -90,7 +93,7 @@ public final class Chaos {
       Job job = Job.of(seed, run.engine);
       AtomicReference<Outcome> outcome = new AtomicReference<>(Outcome.VIOLATION);
       try {
-        Await.inBackground(() -> outcome.set(play(job, run))).join();
+        Await.inBackground(() -> outcome.set(play(seed, job, run))).join();
       } catch (CompletionException e) {
         tally.addViolation(
             "Seed %d (%s): %s%nRun it again with: it/chaos 8 --seed %1$d --same"
@@ -101,12 +104,13 @@ public final class Chaos {
     }
   }
 
-  private static Outcome play(Job job, Run run) {
+  private static Outcome play(long seed, Job job, Run run) {
     try {
       return switch (job) {
         case SPARK_WRITE, FLINK_WRITE -> new BatchWrite(run).run();
         case SPARK_READ, FLINK_READ -> BatchRead.run(run);
-        case SPARK_STREAM -> new SparkStream(run).run();
+        case SPARK_STREAM ->
+            new SparkStream(run, Math.floorMod(seed / Job.CYCLE, CYCLES_FOR_A_PROCESS) == 2).run();
         case FLINK_APPEND_STREAM -> new FlinkStream(run, false).run();
         case FLINK_CHANGELOG -> new FlinkStream(run, true).run();
       };

@@ -5,9 +5,11 @@ import io.maxcompute.connector.emulator.fault.Gate;
 import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.examples.launcher.Engine;
 import io.maxcompute.connector.examples.launcher.Launcher;
+import io.maxcompute.connector.it.driver.Drivers;
 import io.maxcompute.connector.it.driver.Script;
 import io.maxcompute.connector.it.driver.SparkDriver;
 import io.maxcompute.connector.it.remote.Await;
+import io.maxcompute.connector.it.remote.Remote;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,10 +17,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /**
- * Kills a Spark stream around a commit and starts it again from its checkpoint. The JVM is shared,
- * so a kill cuts the query off from the service and stops it: it learns and changes nothing more.
+ * Kills a Spark stream around a commit and starts it again from its checkpoint. Some runs have a
+ * JVM of their own, and kill that. In the shared JVM, a kill cuts the query off from the service
+ * and stops it.
  */
 final class SparkStream {
   private enum Moment {
@@ -39,7 +43,10 @@ final class SparkStream {
   private final Map<String, String> source;
   private final Map<String, String> sink;
 
-  SparkStream(Run run) {
+  private final boolean killsProcess;
+
+  SparkStream(Run run, boolean killsProcess) {
+    this.killsProcess = killsProcess;
     this.run = run;
     spark = (SparkDriver) run.driver;
     source = new HashMap<>(run.options);
@@ -60,7 +67,18 @@ final class SparkStream {
     Path checkpoint = Files.createTempDirectory(Engine.root().resolve("target/runs"), "checkpoint");
     sink.put("checkpointLocation", checkpoint.toString());
     try {
-      runUntilKilled(run.pick(Moment.values()), run.random.nextInt(1, 3));
+      Moment moment = run.pick(Moment.values());
+      int nth = run.random.nextInt(1, 3);
+      if (killsProcess) {
+        run.covered.add("a Spark stream whose process was killed");
+        Launcher launcher =
+            Drivers.launcher("chaos-" + checkpoint.getFileName()).tuning("-XX:TieredStopAtLevel=1");
+        try (Remote<SparkDriver> doomed = Drivers.spark(launcher, run.engine, "local[2]")) {
+          runUntilKilled(moment, nth, doomed.get(), script -> doomed.close());
+        }
+      } else {
+        runUntilKilled(moment, nth, spark, script -> spark.cancel(script.id()));
+      }
       run.injectPassingFaults();
       spark.stream(Script.of(Map.of()), source, sink);
     } finally {
@@ -79,10 +97,12 @@ final class SparkStream {
             + "CREATE TABLE t (id BIGINT, v STRING) PARTITIONED BY (ds STRING%s)"
                 .formatted(dynamic ? ", region STRING" : ""));
     Contents expected = new Contents();
+    // Large outputs go from the tasks into the session that the driver has opened.
+    int bulk = run.pick(0, 0, 250_000);
     for (long id = 0; id < 20; id++) {
       String day = "ds=" + id / 10;
       String region = id % 2 == 0 ? "x" : "y";
-      List<Object> row = List.of(id, run.text(), region);
+      List<Object> row = List.of(id, run.text() + run.noise(bulk), region);
       run.emulator.insert("src", day, List.of(dynamic ? row : row.subList(0, 2)));
       expected.add(dynamic ? day + ",region=" + region : day, row);
     }
@@ -91,7 +111,7 @@ final class SparkStream {
     return expected;
   }
 
-  private void runUntilKilled(Moment moment, int nth) {
+  private void runUntilKilled(Moment moment, int nth, SparkDriver driver, Consumer<Script> kill) {
     run.note("killed " + moment + " " + nth);
     Gate gate = new Gate();
     Fault hold = Fault.hold(gate);
@@ -108,13 +128,13 @@ final class SparkStream {
     run.emulator.faults().on().when(request -> gate.arrivals() > 0).inject(Fault.drop());
 
     Script first = Script.of(Map.of());
-    CompletableFuture<Void> query = Await.inBackground(() -> spark.stream(first, source, sink));
+    CompletableFuture<Void> query = Await.inBackground(() -> driver.stream(first, source, sink));
     Await.until("the stream to reach its kill", () -> gate.arrivals() > 0 || query.isDone());
     if (gate.arrivals() == 0) {
       query.join();
       throw new AssertionError("The stream ended before it could be killed.");
     }
-    spark.cancel(first.id());
+    kill.accept(first);
     Await.until("the stream to stop", query::isDone);
     // A request that was held lands now, with nobody to hear the answer.
     run.settle();

@@ -6,6 +6,9 @@ import java.util.Map;
  * Its SQL also has {@code hang_once(id)}, which blocks the first attempt at task 0 until killed.
  */
 public interface SparkDriver extends SqlDriver {
+  /** A setting of a stream's script: the number of tasks over which its rows are spread. */
+  String STREAM_TASKS = "harness.stream.tasks";
+
   /** Writes the query's rows through {@code DataFrameWriter.save}. */
   void save(Script query, String format, String mode, Map<String, String> options);
 

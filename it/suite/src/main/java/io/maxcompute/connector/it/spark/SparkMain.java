@@ -66,6 +66,10 @@ public final class SparkMain implements SparkDriver {
   @Override
   public void stream(Script settings, Map<String, String> source, Map<String, String> sink) {
     Dataset<Row> rows = session(settings).readStream().format("maxcompute").options(source).load();
+    String tasks = settings.config().get(STREAM_TASKS);
+    if (tasks != null) {
+      rows = rows.repartition(Integer.parseInt(tasks));
+    }
     try {
       DataStreamWriter<Row> writer =
           rows.writeStream().format("maxcompute").trigger(Trigger.AvailableNow());

@@ -97,9 +97,10 @@ final class Pair implements AutoCloseable {
         spoilt = statement.fact(Fact.WRITES).isPresent();
       }
     }
+    service.awaitCleanUp();
     return service
         .difference(expected)
-        .map(change -> new Outcome(Verdict.FAILED_WITH_A_CHANGE, change + ", after " + error))
+        .map(change -> new Outcome(Verdict.FAILED_WITH_A_CHANGE, error + "\nYet " + change))
         .or(() -> refusal.map(reason -> new Outcome(Verdict.REFUSED, reason.name())))
         .orElse(new Outcome(Verdict.REJECTED, error));
   }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,17 @@ final class Service implements AutoCloseable {
   /** An overwrite would otherwise wait for the second of the last write to pass. */
   void letTimePass() {
     emulator.clock().advance(Duration.ofSeconds(2));
+  }
+
+  /**
+   * Flink reports a job's failure before it closes the job, which is when the staging table goes.
+   */
+  void awaitCleanUp() {
+    long deadline = System.nanoTime() + Duration.ofSeconds(30).toNanos();
+    while (emulator.tables().stream().anyMatch(name -> name.startsWith("tmp_"))
+        && System.nanoTime() - deadline < 0) {
+      LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+    }
   }
 
   void sql(String statement) {

@@ -165,6 +165,8 @@ public final class Generator {
             ".set spark.sql.parquet.datetimeRebaseModeInWrite=CORRECTED; spark.sql.parquet.int96RebaseModeInWrite=CORRECTED")
         // Spark's catalog in memory loses partitions in a rename, and those of a padded CHAR.
         .own(".set spark.sql.hive.manageFilesourcePartitions=false")
+        // With that setting, Spark's pruning by a join crashes on an empty table.
+        .own(".set spark.sql.optimizer.dynamicPartitionPruning.enabled=false")
         .own(".set spark.sql.leafNodeDefaultParallelism=1; spark.sql.shuffle.partitions=1")
         .maxCompute(".set spark.sql.leafNodeDefaultParallelism=2")
         .own("CREATE DATABASE {database} LOCATION '{folder}'")
