@@ -4,6 +4,7 @@ import io.maxcompute.connector.emulator.Emulator;
 import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.emulator.fault.Request;
 import io.maxcompute.connector.emulator.store.Rate;
+import io.maxcompute.connector.examples.launcher.Launcher;
 import io.maxcompute.connector.it.driver.Drivers;
 import io.maxcompute.connector.it.driver.Script;
 import io.maxcompute.connector.it.driver.SparkDriver;
