@@ -22,7 +22,8 @@ public final class Benchmark {
       """
       Usage: it/benchmark [CASE...] [options]
       Cases: spark-read spark-write record-read record-write capped-read capped-write
-             point-query planning limits flink-read flink-write decode scale tunnel (all)
+             point-query planning limits flink-read flink-write flink-streams
+             decode scale tunnel (all)
         --scale F      the size of the data, as a TPC-H scale factor (1)
         --runs N       timed runs of each side (1 to 7, by their length)
         --spark LINE   3.5 or 4 (4)
@@ -43,6 +44,7 @@ public final class Benchmark {
     LIMITS,
     FLINK_READ,
     FLINK_WRITE,
+    FLINK_STREAMS,
     DECODE,
     SCALE,
     TUNNEL;
@@ -112,6 +114,9 @@ public final class Benchmark {
           flink.write();
         }
       }
+    }
+    if (cases.contains(Case.FLINK_STREAMS)) {
+      FlinkStreamCases.run(bench);
     }
     if (cases.contains(Case.DECODE)) {
       DirectCases.decode(bench);

@@ -20,6 +20,12 @@ public interface FlinkDriver extends SqlDriver {
    */
   void replay(Script script, List<Change> changes, Set<Integer> crashes);
 
+  /** Of a job that has ended. */
+  record Checkpoints(long completed, long longestMillis) implements Serializable {}
+
+  /** Runs a bounded script in streaming mode. It needs the embedded cluster. */
+  Checkpoints stream(Script script);
+
   /** What the latest job gave the baseline connector's {@code digest} sink. */
   String digest();
 }

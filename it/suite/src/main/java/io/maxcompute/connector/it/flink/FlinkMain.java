@@ -21,6 +21,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.GlobalConfiguration;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.runtime.checkpoint.CheckpointStatsSnapshot;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -101,6 +102,21 @@ public final class FlinkMain implements FlinkDriver {
     tables.createTemporaryView(
         "changes", new Changelog(script.id(), changes, crashes).table(streams, tables));
     await(script, submit(tables, script));
+  }
+
+  @Override
+  public Checkpoints stream(Script script) {
+    Script streaming = script.with("execution.runtime-mode", "streaming");
+    TableResult result = submit(tables(streaming), streaming);
+    await(streaming, result);
+    CheckpointStatsSnapshot stats =
+        requireNonNull(embedded)
+            .getArchivedExecutionGraph(result.getJobClient().orElseThrow().getJobID())
+            .join()
+            .getCheckpointStatsSnapshot();
+    return new Checkpoints(
+        stats.getCounts().getNumberOfCompletedCheckpoints(),
+        stats.getSummaryStats().getEndToEndDurationStats().getMaximum());
   }
 
   @Override
