@@ -12,6 +12,7 @@ import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.spark.convert.PartitionRows;
 import io.maxcompute.connector.spark.convert.SparkTypes;
+import io.maxcompute.connector.spark.write.RowOperation;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -23,15 +24,21 @@ import org.apache.spark.sql.catalyst.analysis.NoSuchPartitionException;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsAtomicPartitionManagement;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
+import org.apache.spark.sql.connector.catalog.SupportsRowLevelOperations;
 import org.apache.spark.sql.connector.catalog.TruncatableTable;
 import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.connector.write.RowLevelOperationBuilder;
+import org.apache.spark.sql.connector.write.RowLevelOperationInfo;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** A table of the catalog, whose partitions Spark's DDL can manage too. */
 final class CatalogTable extends MaxComputeTable
-    implements SupportsAtomicPartitionManagement, SupportsMetadataColumns, TruncatableTable {
+    implements SupportsAtomicPartitionManagement,
+        SupportsMetadataColumns,
+        SupportsRowLevelOperations,
+        TruncatableTable {
   private final MaxCompute service;
   private final TableInfo table;
 
@@ -69,9 +76,15 @@ final class CatalogTable extends MaxComputeTable
 
   @Override
   public MetadataColumn[] metadataColumns() {
-    return TimeTransforms.of(table).isPresent()
-        ? new MetadataColumn[] {TimeTransforms.HIDDEN_KEY}
-        : new MetadataColumn[0];
+    return Stream.concat(
+            TimeTransforms.of(table).map(unused -> TimeTransforms.HIDDEN_KEY).stream(),
+            RowOperation.metadataColumns(table).stream())
+        .toArray(MetadataColumn[]::new);
+  }
+
+  @Override
+  public RowLevelOperationBuilder newRowLevelOperationBuilder(RowLevelOperationInfo info) {
+    return () -> new RowOperation(settings, table, info.command(), this);
   }
 
   @Override

@@ -31,7 +31,7 @@ class ArchitectureTest {
         .that()
         .haveNameNotMatching(
             ".*\\.(ScalaCollections|CatalystScanBuilder|CatalystFilters|ScanOptimizer|BlockEndpoint.*|SparkTypes"
-                + "|SqlText|InsertClause|RelationCache)")
+                + "|SessionRules|TargetScan|ChangePlan|ChangeOptimizer|SqlText|InsertClause|RelationCache)")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("scala..")
@@ -47,6 +47,12 @@ class ArchitectureTest {
             "CatalystScanBuilder",
             // A LIMIT above a filter, and subqueries. Without it a scan only opens more sessions.
             "ScanOptimizer",
+            "SessionRules",
+            // What an UPDATE, a DELETE or a MERGE does. Without it they rewrite whole rows of Delta
+            // tables only.
+            "ChangeOptimizer",
+            "ChangePlan",
+            "TargetScan",
             // Spark's RPC, by which the tasks of a micro-batch share a session.
             "BlockEndpoint",
             // What Spark does not tell a connector about a statement.

@@ -12,6 +12,7 @@ public enum Operation {
   BATCH_WRITE("a batch write to a table without a primary key"),
   BATCH_UPSERT("a batch upsert into a Delta table"),
   BATCH_DELTA_OVERWRITE("a batch overwrite of a Delta table"),
+  ROW_CHANGE("an UPDATE, a DELETE or a MERGE"),
   STREAM_APPEND("a streaming append"),
   STREAM_UPSERT("a streaming upsert into a Delta table"),
   STREAM_OVERWRITE("a streaming overwrite of a table without a primary key"),

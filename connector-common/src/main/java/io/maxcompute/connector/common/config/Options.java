@@ -233,6 +233,7 @@ public final class Options {
                       Set.of(
                           Operation.BATCH_WRITE,
                           Operation.BATCH_DELTA_OVERWRITE,
+                          Operation.ROW_CHANGE,
                           Operation.STREAM_OVERWRITE,
                           Operation.STREAM_DELTA_OVERWRITE),
                       "Upserts and streaming appends go straight into the table. Leave 'sink.mode' out.")

@@ -45,7 +45,7 @@ enum FilterText {
     return Sql.name(((Filter.IsNull) test).column()) + keywords(" IS" + not + " NULL");
   }
 
-  private String literal(Object value, String column, List<Column> columns) {
+  String literal(Object value, String column, List<Column> columns) {
     if (value instanceof BigDecimal decimal) {
       // SQL takes a bare fraction for a DOUBLE.
       return this == STORAGE

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -56,6 +57,12 @@ public final class SafeFilter {
         terms += terms(conjunct);
       }
     }
+  }
+
+  /** A literal that means the same in the service as a value of this column, if there is one. */
+  public static Optional<String> literalSql(Object literal, Column column) {
+    return Optional.ofNullable(asValueOf(column.type(), literal))
+        .map(value -> FilterText.SQL.literal(value, column.name(), List.of(column)));
   }
 
   public boolean isEmpty() {

@@ -6,18 +6,22 @@ import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.TimePartitioning;
 import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.write.route.RowChange;
 import io.maxcompute.connector.common.write.route.RowSink;
+import io.maxcompute.connector.common.write.route.TaskWriter;
 import io.maxcompute.connector.common.write.route.WriteSpec;
 import io.maxcompute.connector.common.write.stream.DoneSchedule;
 import io.maxcompute.connector.common.write.stream.StreamWriter;
 import io.maxcompute.connector.common.write.upsert.UpsertSpec;
 import io.maxcompute.connector.flink.Restarts;
+import io.maxcompute.connector.flink.convert.ChangeCopier;
 import io.maxcompute.connector.flink.convert.DeclaredSchema;
 import io.maxcompute.connector.flink.convert.RowCopier;
 import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
@@ -85,6 +89,23 @@ public record SinkSpec(
 
   UpsertSpec upsertSpec() {
     return new UpsertSpec(spec, columns);
+  }
+
+  /** What a batch task does with each row. */
+  Consumer<RowData> into(TaskWriter writer) {
+    RowChange change = spec.change();
+    if (change == null) {
+      RowCopier copier = copier();
+      return row -> append(row, copier, writer);
+    }
+    ChangeCopier copier = new ChangeCopier(fields, spec, change, zone);
+    return row -> {
+      try {
+        copier.write(row, writer);
+      } catch (RuntimeException e) {
+        throw Restarts.endIfPermanent(e);
+      }
+    };
   }
 
   RowCopier copier() {

@@ -4,9 +4,9 @@ import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.write.BatchWrite;
 import io.maxcompute.connector.common.write.route.TaskResult;
 import io.maxcompute.connector.common.write.route.TaskWriter;
-import io.maxcompute.connector.flink.convert.RowCopier;
 import java.io.File;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.runtime.operators.coordination.OperatorEvent;
@@ -36,7 +36,7 @@ final class UploadOperator<T> extends AbstractStreamOperator<byte[]>
   private final SinkSpec sink;
   private final SerializableFunction<T, RowData> converter;
   private final transient MaxCompute service;
-  private final transient RowCopier copier;
+
   private final transient SinkMetrics sinkMetrics;
   private final transient OperatorEventGateway coordinator;
   private final transient MailboxExecutor mailbox;
@@ -45,6 +45,8 @@ final class UploadOperator<T> extends AbstractStreamOperator<byte[]>
 
   /** Stays null if the task's part is settled already. */
   private transient @Nullable TaskWriter writer;
+
+  private transient @Nullable Consumer<RowData> rows;
 
   UploadOperator(
       SinkSpec sink,
@@ -55,7 +57,7 @@ final class UploadOperator<T> extends AbstractStreamOperator<byte[]>
     processingTimeService = parameters.getProcessingTimeService();
     setup(parameters.getContainingTask(), parameters.getStreamConfig(), parameters.getOutput());
     service = MaxCompute.connect(sink.settings());
-    copier = sink.copier();
+
     sinkMetrics = new SinkMetrics(service, getMetricGroup());
     coordinator = parameters.getOperatorEventDispatcher().getOperatorEventGateway(getOperatorID());
     // Flink delivers events at the lowest priority, which the operator's own executor would pass
@@ -90,13 +92,14 @@ final class UploadOperator<T> extends AbstractStreamOperator<byte[]>
                   index,
                   task.getAttemptNumber(),
                   disks[index % disks.length].toPath());
+      rows = sink.into(writer);
     }
   }
 
   @Override
   public void processElement(StreamRecord<T> element) {
-    if (writer != null) {
-      sink.append(converter.apply(element.getValue()), copier, writer);
+    if (rows != null) {
+      rows.accept(converter.apply(element.getValue()));
       sinkMetrics.countRow();
     }
   }

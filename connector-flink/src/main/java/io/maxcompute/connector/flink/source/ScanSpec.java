@@ -20,6 +20,7 @@ import io.maxcompute.connector.common.service.DownloadSession;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.write.route.RowChange;
 import io.maxcompute.connector.flink.convert.DeclaredSchema;
 import java.io.Serializable;
 import java.time.ZoneId;
@@ -203,7 +204,7 @@ public record ScanSpec(
     return Projection.of(
         known,
         bounds.isEmpty()
-            ? fields.getFieldNames()
+            ? fields.getFieldNames().stream().map(RowChange::columnOf).toList()
             : bounds.stream().map(bound -> bound.key().name()).toList());
   }
 

@@ -5,28 +5,42 @@ import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.route.WriteMode;
 import io.maxcompute.connector.common.write.route.WriteSpec;
+import io.maxcompute.connector.common.write.statement.KeylessChange;
+import io.maxcompute.connector.common.write.statement.PartitionDelete;
+import io.maxcompute.connector.common.write.statement.RowStatement;
+import io.maxcompute.connector.common.write.statement.ServiceChange;
 import io.maxcompute.connector.common.write.upsert.UpsertSpec;
+import io.maxcompute.connector.flink.convert.DeclaredSchema;
+import io.maxcompute.connector.flink.convert.FlinkFilters;
 import io.maxcompute.connector.flink.sink.MaxComputeSink;
 import io.maxcompute.connector.flink.sink.SinkSpec;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.StagedTable;
 import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.SinkV2Provider;
+import org.apache.flink.table.connector.sink.abilities.SupportsDeletePushDown;
 import org.apache.flink.table.connector.sink.abilities.SupportsOverwrite;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
+import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelDelete;
+import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelUpdate;
 import org.apache.flink.table.connector.sink.abilities.SupportsStaging;
 import org.apache.flink.table.connector.sink.abilities.SupportsTruncate;
+import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
@@ -41,6 +55,9 @@ final class MaxComputeTableSink
         SupportsPartitioning,
         SupportsOverwrite,
         SupportsTruncate,
+        SupportsDeletePushDown,
+        SupportsRowLevelDelete,
+        SupportsRowLevelUpdate,
         SupportsStaging {
   private final TableOptions options;
   private final Settings settings;
@@ -50,6 +67,8 @@ final class MaxComputeTableSink
   private PartitionSpec partition = PartitionSpec.NONE;
   private WriteMode mode = WriteMode.APPEND;
   private boolean updating;
+  private @Nullable ServiceChange inService;
+  private @Nullable ChangedRows changed;
 
   MaxComputeTableSink(TableOptions options, ResolvedCatalogTable declared, ZoneId zone) {
     this.options = options;
@@ -87,6 +106,19 @@ final class MaxComputeTableSink
   public DynamicTableSink.SinkRuntimeProvider getSinkRuntimeProvider(
       DynamicTableSink.Context context) {
     WriteSpec spec = spec();
+    if (changed != null) {
+      DeclaredSchema.checkWritable(
+          (RowType) declared.getResolvedSchema().toPhysicalRowDataType().getLogicalType(),
+          spec.table(),
+          Columns.concat(changed.change().key(), spec.dynamicColumns()));
+      return provider(
+          new SinkSpec(
+              settings,
+              spec.changing(changed.change()).withNullPartition(settings),
+              changed.fields(),
+              changed.change().updated(),
+              zone));
+    }
     RowType fields =
         (RowType) declared.getResolvedSchema().toPhysicalRowDataType().getLogicalType();
     List<String> assigned =
@@ -104,6 +136,10 @@ final class MaxComputeTableSink
     if (updating && target.isPartial()) {
       checkClearable(target);
     }
+    return provider(target);
+  }
+
+  private DynamicTableSink.SinkRuntimeProvider provider(SinkSpec target) {
     Integer parallelism = options.all().getOptional(FactoryUtil.SINK_PARALLELISM).orElse(null);
     return SinkV2Provider.of(MaxComputeSink.of(target), parallelism);
   }
@@ -134,6 +170,63 @@ final class MaxComputeTableSink
     }
   }
 
+  /**
+   * Takes a DELETE of whole partitions, and one that MaxCompute can run on a table without a key.
+   */
+  @Override
+  public boolean applyDeleteFilters(List<ResolvedExpression> filters) {
+    TableInfo target = table();
+    RowStatement.DELETE.check(target);
+    Optional<ServiceChange> change = Optional.empty();
+    if (areAllOn(target.partitionColumns(), filters)) {
+      change =
+          PartitionDelete.of(
+              MaxCompute.connect(settings),
+              target,
+              FlinkFilters.pruner(filters, target.partitionColumns()));
+    }
+    if (change.isEmpty()
+        && areAllOn(target.allColumns(), filters)
+        && !settings.isSet(Options.PARTITION)) {
+      change = KeylessChange.delete(target, FlinkFilters.allOf(filters, target.allColumns()));
+    }
+    inService = change.orElse(null);
+    return inService != null;
+  }
+
+  private static boolean areAllOn(List<Column> columns, List<ResolvedExpression> filters) {
+    return filters.stream().allMatch(each -> FlinkFilters.translate(each, columns).isPresent());
+  }
+
+  @Override
+  public Optional<Long> executeDeletion() {
+    Objects.requireNonNull(inService).run(MaxCompute.connect(settings));
+    return Optional.empty();
+  }
+
+  @Override
+  public SupportsRowLevelDelete.RowLevelDeleteInfo applyRowLevelDelete(
+      @Nullable RowLevelModificationScanContext context) {
+    return change(RowStatement.DELETE, List.of());
+  }
+
+  /** Flink does not show a connector the SET clause, so it cannot run in MaxCompute. */
+  @Override
+  public SupportsRowLevelUpdate.RowLevelUpdateInfo applyRowLevelUpdate(
+      List<org.apache.flink.table.catalog.Column> updated,
+      @Nullable RowLevelModificationScanContext context) {
+    return change(RowStatement.UPDATE, updated);
+  }
+
+  private ChangedRows change(
+      RowStatement statement, List<org.apache.flink.table.catalog.Column> updated) {
+    if (table().kind() != TableInfo.Kind.DELTA) {
+      throw statement.refusal(table());
+    }
+    changed = ChangedRows.of(table(), declared.getResolvedSchema(), updated);
+    return changed;
+  }
+
   @Override
   public StagedTable applyStaging(SupportsStaging.StagingContext context) {
     if (options.catalog == null) {
@@ -152,6 +245,8 @@ final class MaxComputeTableSink
   public DynamicTableSink copy() {
     MaxComputeTableSink copy = new MaxComputeTableSink(options, declared, zone);
     copy.updating = updating;
+    copy.inService = inService;
+    copy.changed = changed;
     copy.table = table;
     copy.partition = partition;
     copy.mode = mode;
@@ -164,11 +259,15 @@ final class MaxComputeTableSink
   }
 
   private WriteSpec spec() {
+    return WriteSpec.of(settings, table(), partition, mode);
+  }
+
+  private TableInfo table() {
     if (table == null) {
       table = MaxCompute.connect(settings).tables().describe(TableId.of(settings));
       options.checkDescribes(table);
     }
-    return WriteSpec.of(settings, table, partition, mode);
+    return table;
   }
 
   private List<String> columnNames(int[][] paths) {

@@ -12,6 +12,7 @@ import io.maxcompute.connector.flink.convert.FlinkFilters;
 import io.maxcompute.connector.flink.source.MaxComputeLookup;
 import io.maxcompute.connector.flink.source.MaxComputeSource;
 import io.maxcompute.connector.flink.source.ScanSpec;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.LookupTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
@@ -31,6 +33,7 @@ import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
+import org.apache.flink.table.connector.source.abilities.SupportsRowLevelModificationScan;
 import org.apache.flink.table.connector.source.abilities.SupportsStatisticReport;
 import org.apache.flink.table.connector.source.lookup.LookupFunctionProvider;
 import org.apache.flink.table.data.RowData;
@@ -42,7 +45,9 @@ import org.apache.flink.table.expressions.ValueLiteralExpression;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.plan.stats.TableStats;
 import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table in a SQL query. This class lists partitions while the job runs, as a stream and a lookup
@@ -57,6 +62,7 @@ class MaxComputeTableSource
         SupportsProjectionPushDown,
         SupportsFilterPushDown,
         SupportsReadingMetadata,
+        SupportsRowLevelModificationScan,
         SupportsDynamicFiltering,
         SupportsLimitPushDown,
         SupportsAggregatePushDown,
@@ -64,10 +70,12 @@ class MaxComputeTableSource
   final TableOptions options;
   ScanSpec scan;
   private Set<String> keyLiterals = Set.of();
+  private Map<String, DataType> oldKeys;
 
   MaxComputeTableSource(ScanSpec scan, TableOptions options) {
     this.scan = scan;
     this.options = options;
+    oldKeys = ChangedRows.oldKeys(scan.relation(), scan.fields());
   }
 
   @Override
@@ -181,16 +189,44 @@ class MaxComputeTableSource
     return relation == null ? List.of() : relation.allColumns();
   }
 
-  /** There is no metadata. Flink calls this just before it builds the source again. */
+  /**
+   * Only an UPDATE needs metadata. Flink also calls this just before it builds the source again.
+   */
   @Override
   public Map<String, DataType> listReadableMetadata() {
     options.noteInspected();
     options.checkPlanKeepsHints();
-    return Map.of();
+    return oldKeys;
   }
 
   @Override
-  public void applyReadableMetadata(List<String> keys, DataType produced) {}
+  public void applyReadableMetadata(List<String> keys, DataType produced) {
+    if (!keys.isEmpty()) {
+      RowType fields = (RowType) produced.getLogicalType();
+      List<String> names =
+          new ArrayList<>(fields.getFieldNames().subList(0, fields.getFieldCount() - keys.size()));
+      names.addAll(keys);
+      scan =
+          scan.withFields(
+              RowType.of(
+                  fields.getChildren().toArray(LogicalType[]::new), names.toArray(String[]::new)));
+    }
+  }
+
+  /** Flink gives the hints of the changed table to its scan, and not to its sink. */
+  @Override
+  public @Nullable RowLevelModificationScanContext applyRowLevelModificationScan(
+      SupportsRowLevelModificationScan.RowLevelModificationType type,
+      @Nullable RowLevelModificationScanContext earlier) {
+    for (String hint : options.hinted.keySet()) {
+      if (!hint.startsWith("scan.")) {
+        throw new OptionException(
+            "Cannot use the hint '%s' in this %s: Flink would read by it and change the table without it. Filter with WHERE, or declare a table with that option."
+                .formatted(hint, type));
+      }
+    }
+    return earlier;
+  }
 
   /**
    * Flink's planner puts a Scala list into the operator that collects the join's values. A Flink
@@ -253,6 +289,7 @@ class MaxComputeTableSource
   public final DynamicTableSource copy() {
     MaxComputeTableSource copy = withSameScan();
     copy.keyLiterals = keyLiterals;
+    copy.oldKeys = oldKeys;
     return copy;
   }
 

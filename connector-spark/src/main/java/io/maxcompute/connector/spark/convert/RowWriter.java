@@ -32,4 +32,13 @@ public final class RowWriter {
       ValueWriter.write(writers[i], row, positions[i], to.column(i));
     }
   }
+
+  /**
+   * As {@link #write(InternalRow, BatchBuilder)}, with a position in the builder for each column.
+   */
+  public void write(InternalRow row, BatchBuilder to, int[] targets) {
+    for (int i = 0; i < writers.length; i++) {
+      ValueWriter.write(writers[i], row, positions[i], to.column(targets[i]));
+    }
+  }
 }

@@ -14,6 +14,7 @@ import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.read.split.Transport;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.write.route.RowChange;
 import io.maxcompute.connector.spark.convert.SparkTypes;
 import io.maxcompute.connector.spark.runtime.DriverClient;
 import io.maxcompute.connector.spark.runtime.TransferMetrics;
@@ -22,6 +23,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
@@ -63,7 +65,8 @@ final class MaxComputeScan
     schema = spec.schema();
     selected = spec.partitions();
     limit = spec.limit();
-    projection = Projection.of(relation, List.of(schema.fieldNames()));
+    projection =
+        Projection.of(relation, Stream.of(schema.fieldNames()).map(RowChange::columnOf).toList());
     planner =
         new ScanPlanner(client.service(), relation, projection, spec.kind(), spec.rowFilter());
   }

@@ -5,6 +5,7 @@ import io.maxcompute.connector.common.filter.Filter;
 import io.maxcompute.connector.common.filter.PartitionPruner;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.write.route.RowChange;
 import io.maxcompute.connector.spark.convert.DeclaredTypes;
 import io.maxcompute.connector.spark.runtime.DriverClient;
 import java.util.Arrays;
@@ -66,9 +67,12 @@ public final class MaxComputeScanBuilder
     spec =
         spec.withSchema(
             new StructType(
-                Arrays.stream(required.fieldNames())
-                    .map(name -> tableSchema.apply(name))
-                    .toArray(StructField[]::new)));
+                Arrays.stream(required.fieldNames()).map(this::field).toArray(StructField[]::new)));
+  }
+
+  private StructField field(String name) {
+    StructField field = tableSchema.apply(RowChange.columnOf(name));
+    return new StructField(name, field.dataType(), field.nullable(), field.metadata());
   }
 
   /** Spark checks all of them again. */

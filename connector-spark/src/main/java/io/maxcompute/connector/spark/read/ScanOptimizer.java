@@ -2,11 +2,8 @@ package io.maxcompute.connector.spark.read;
 
 import io.maxcompute.connector.common.read.ScanKind;
 import io.maxcompute.connector.common.type.Column;
-import io.maxcompute.connector.spark.runtime.ScalaCollections;
-import java.util.ArrayList;
+import io.maxcompute.connector.spark.runtime.SessionRules;
 import java.util.List;
-import java.util.stream.IntStream;
-import org.apache.spark.sql.ExperimentalMethods;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -29,15 +26,6 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
  * the value of a subquery for the least or greatest partition. Both only save sessions.
  */
 final class ScanOptimizer extends Rule<LogicalPlan> {
-  static synchronized void addTo(SparkSession session) {
-    ExperimentalMethods methods = session.sessionState().experimentalMethods();
-    List<Rule<LogicalPlan>> rules =
-        new ArrayList<>(ScalaCollections.toJava(methods.extraOptimizations()));
-    if (rules.stream().noneMatch(ScanOptimizer.class::isInstance)) {
-      rules.add(new ScanOptimizer());
-      methods.extraOptimizations_$eq(ScalaCollections.toScala(rules));
-    }
-  }
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
@@ -111,13 +99,8 @@ final class ScanOptimizer extends Rule<LogicalPlan> {
         && readsOnlyBounds(plan.children().head());
   }
 
-  /** The relation's constructor differs between versions of Spark. */
   private static LogicalPlan replacing(
       DataSourceV2ScanRelation relation, Scan scan, Scan replacement) {
-    return relation.makeCopy(
-        IntStream.range(0, relation.productArity())
-            .mapToObj(relation::productElement)
-            .map(part -> part == scan ? replacement : part)
-            .toArray());
+    return SessionRules.copy(relation, part -> part == scan ? replacement : part);
   }
 }

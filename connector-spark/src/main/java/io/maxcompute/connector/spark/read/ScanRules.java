@@ -1,10 +1,10 @@
 package io.maxcompute.connector.spark.read;
 
-import org.apache.spark.sql.SparkSession;
+import io.maxcompute.connector.spark.runtime.SessionRules;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Adds {@link ScanOptimizer} to a session, so that users need no setting for it. */
+/** Adds {@link ScanOptimizer} to a session. */
 public final class ScanRules {
   private static final Logger LOG = LoggerFactory.getLogger(ScanRules.class);
 
@@ -13,7 +13,7 @@ public final class ScanRules {
   /** Call it while a statement is analysed, since the optimiser takes its rules as it starts. */
   public static void register() {
     try {
-      ScanOptimizer.addTo(SparkSession.active());
+      SessionRules.add(new ScanOptimizer());
     } catch (LinkageError e) {
       unavailable(e);
     }

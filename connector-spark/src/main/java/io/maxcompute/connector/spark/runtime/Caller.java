@@ -9,6 +9,7 @@ import java.util.function.BiPredicate;
 public enum Caller {
   INSERT_INTO((type, method) -> type.endsWith(".DataFrameWriter") && method.equals("insertInto")),
   WRITE_TO((type, method) -> type.endsWith(".DataFrameWriterV2")),
+  MERGE_INTO((type, method) -> type.endsWith(".MergeIntoWriter")),
   CREATE_VIEW((type, method) -> type.endsWith(".CreateTempViewUsing"));
 
   @SuppressWarnings("ImmutableEnumChecker")

@@ -53,6 +53,13 @@ public record InsertClause(
     return insert;
   }
 
+  /** Whether the write that Spark is planning comes from a MERGE. */
+  public static boolean isMerge() {
+    return SqlText.fragment()
+        .map(text -> text.regionMatches(true, 0, "MERGE", 0, "MERGE".length()))
+        .orElseGet(Caller.MERGE_INTO::isCalling);
+  }
+
   /**
    * Whether the statement surely gives no value for the last of a table's {@code width} columns.
    */

@@ -18,7 +18,7 @@ import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.jspecify.annotations.Nullable;
 
 /** A batch append, upsert or overwrite: every task uploads, then the driver publishes. */
-final class MaxComputeBatchWrite implements org.apache.spark.sql.connector.write.BatchWrite {
+class MaxComputeBatchWrite implements org.apache.spark.sql.connector.write.BatchWrite {
 
   private final WriteJob job;
   private final DriverClient client;
@@ -33,9 +33,13 @@ final class MaxComputeBatchWrite implements org.apache.spark.sql.connector.write
 
   @Override
   public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
+    return new Writers(job, begin(info), new WriteMetrics());
+  }
+
+  final WriteHandle begin(PhysicalWriteInfo info) {
     handle =
         client.cancellably(() -> write.begin(info.numPartitions(), TaskMessage.mostRowBytes()));
-    return new Writers(job, handle, new WriteMetrics());
+    return handle;
   }
 
   @Override

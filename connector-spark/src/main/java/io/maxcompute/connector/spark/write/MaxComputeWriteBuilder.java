@@ -7,8 +7,11 @@ import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.write.route.RowChange;
 import io.maxcompute.connector.common.write.route.WriteMode;
 import io.maxcompute.connector.spark.convert.PartitionRows;
+import io.maxcompute.connector.spark.runtime.InsertClause;
+import java.util.List;
 import java.util.Set;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Literal;
@@ -100,6 +103,13 @@ public class MaxComputeWriteBuilder implements SupportsOverwriteV2, SupportsDyna
 
   @Override
   public Write build() {
+    // Spark turns a MERGE that only inserts into an append, which would replace rows in silence.
+    if (table.kind() == TableInfo.Kind.DELTA && InsertClause.isMerge()) {
+      return new MaxComputeWrite(
+          streaming ->
+              WriteJob.ofChange(settings, RowChange.of(table, List.of(), true), info.schema()),
+          info);
+    }
     return new MaxComputeWrite(
         streaming ->
             WriteJob.of(

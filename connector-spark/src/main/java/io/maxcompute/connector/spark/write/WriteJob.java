@@ -8,6 +8,7 @@ import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.write.route.RowChange;
 import io.maxcompute.connector.common.write.route.WriteMode;
 import io.maxcompute.connector.common.write.route.WriteSpec;
 import io.maxcompute.connector.spark.convert.PartitionColumns;
@@ -49,6 +50,14 @@ record WriteJob(Settings settings, WriteSpec spec, StructType schema) implements
     return job;
   }
 
+  /** For an UPDATE, a DELETE or a MERGE. */
+  static WriteJob ofChange(Settings given, RowChange change, StructType schema) {
+    WriteSpec spec =
+        WriteSpec.of(given, change.table(), PartitionSpec.NONE, WriteMode.APPEND).changing(change);
+    Settings settings = given.forOperation(FrontEnd.SPARK, spec.operation(false));
+    return new WriteJob(settings, spec.withNullPartition(settings), schema);
+  }
+
   TableInfo table() {
     return spec.table();
   }
@@ -57,8 +66,9 @@ record WriteJob(Settings settings, WriteSpec spec, StructType schema) implements
     return isKeyed() && !spec.overwrites();
   }
 
+  /** Whether one row must be chosen for each key. */
   boolean isKeyed() {
-    return table().kind() == TableInfo.Kind.DELTA;
+    return table().kind() == TableInfo.Kind.DELTA && spec.change() == null;
   }
 
   /** Where the rows have the column that an option names, or -1. */

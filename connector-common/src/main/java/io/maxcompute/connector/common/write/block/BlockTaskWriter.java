@@ -77,6 +77,9 @@ public final class BlockTaskWriter implements TaskWriter {
    * those.
    */
   public static List<Column> uploadedColumns(WriteSpec spec) {
+    if (spec.change() != null) {
+      return spec.change().stagedColumns();
+    }
     return Columns.concat(
         spec.table().columns(),
         spec.dynamicColumns().stream().map(key -> new Column(key.name(), McType.STRING)).toList());

@@ -23,13 +23,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fixed the partition values that all rows share. Each row brings the others.
  * @param nullPartition the value that stands for NULL and the empty string; null refuses them
+ * @param change null unless it is an UPDATE, a DELETE or a MERGE on a Delta table
  */
 public record WriteSpec(
-    TableInfo table, PartitionSpec fixed, WriteMode mode, @Nullable String nullPartition)
+    TableInfo table,
+    PartitionSpec fixed,
+    WriteMode mode,
+    @Nullable String nullPartition,
+    @Nullable RowChange change)
     implements Serializable {
   /** An append to any partition of the table. */
   public static WriteSpec appending(TableInfo table) {
-    return new WriteSpec(table, PartitionSpec.NONE, WriteMode.APPEND, null);
+    return new WriteSpec(table, PartitionSpec.NONE, WriteMode.APPEND, null, null);
   }
 
   /**
@@ -44,6 +49,7 @@ public record WriteSpec(
         table,
         fixed,
         oneTarget && mode == WriteMode.OVERWRITE_DYNAMIC ? WriteMode.OVERWRITE : mode,
+        null,
         null);
   }
 
@@ -52,7 +58,8 @@ public record WriteSpec(
    * then shuffle by {@link #orNullPartition}, since several values now mean the same partition.
    */
   public WriteSpec withNullPartition(Settings settings) {
-    return new WriteSpec(table, fixed, mode, settings.find(Options.NULL_PARTITION).orElse(null));
+    return new WriteSpec(
+        table, fixed, mode, settings.find(Options.NULL_PARTITION).orElse(null), change);
   }
 
   /** The value itself, or the one that stands for it. */
@@ -61,6 +68,11 @@ public record WriteSpec(
             && (value == null || PartitionValues.canonical(key, value).isEmpty())
         ? nullPartition
         : value;
+  }
+
+  /** Turns an append to a Delta table into a change of its rows. */
+  public WriteSpec changing(RowChange rows) {
+    return new WriteSpec(table, fixed, mode, nullPartition, rows);
   }
 
   /** The values that the {@code partition} option and the statement fix together. */
@@ -98,6 +110,9 @@ public record WriteSpec(
 
   /** The kind of write, for {@link Settings#forOperation}. */
   public Operation operation(boolean streaming) {
+    if (change != null) {
+      return Operation.ROW_CHANGE;
+    }
     if (table.kind() != TableInfo.Kind.DELTA) {
       Operation stream = overwrites() ? Operation.STREAM_OVERWRITE : Operation.STREAM_APPEND;
       return streaming ? stream : Operation.BATCH_WRITE;

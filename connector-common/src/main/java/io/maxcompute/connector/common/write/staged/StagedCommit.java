@@ -29,6 +29,7 @@ import io.maxcompute.connector.common.write.block.BlockTaskWriter;
 import io.maxcompute.connector.common.write.partition.DoneMarkers;
 import io.maxcompute.connector.common.write.partition.StalePartitions;
 import io.maxcompute.connector.common.write.route.JobOutput;
+import io.maxcompute.connector.common.write.route.RowChange;
 import io.maxcompute.connector.common.write.route.WriteHandle;
 import io.maxcompute.connector.common.write.route.WriteSpec;
 import java.util.LinkedHashSet;
@@ -67,7 +68,7 @@ final class StagedCommit {
     List<Column> added = spec.checkSchema(service);
     stale.checkUnchanged();
     if (needsInsert(output)) {
-      eachInsert(StagedInsert.of(spec, added, staging, output.partitions()), service.sql()::run);
+      eachInsert(statements(added, staging, output.partitions()), service.sql()::run);
       log.inserted(spec.table().id(), output.partitions(), output.sessions(), staging.name());
     } else if (emptiesOnePartition()) {
       truncate();
@@ -82,11 +83,16 @@ final class StagedCommit {
     try {
       // A session can outlive its table.
       boolean stagingExists = service.tables().find(staging).isPresent();
-      boolean reread = stagingExists && output.rerun() && !spec.dynamicColumns().isEmpty();
+      boolean reread =
+          stagingExists
+              && spec.change() == null
+              && output.rerun()
+              && !spec.dynamicColumns().isEmpty();
       Set<PartitionSpec> written = reread ? stagedPartitions(staging) : output.partitions();
       StalePartitions stale = new StalePartitions(service, spec, written, handle.lastChange());
       boolean inserted = output.rerun() || needsInsert(output);
       if (inserted) {
+        // Only the job's name matters now.
         eachInsert(StagedInsert.of(spec, List.of(), staging, written), this::awaitEarlier);
       }
       if (stagingExists || !inserted) {
@@ -100,6 +106,19 @@ final class StagedCommit {
     } catch (MaxComputeException e) {
       throw unconfirmed(staging.name(), e);
     }
+  }
+
+  private List<StagedInsert> statements(
+      List<Column> added, TableId staging, Set<PartitionSpec> written) {
+    RowChange change = spec.change();
+    if (change == null) {
+      return StagedInsert.of(spec, added, staging, written);
+    }
+    ChangeSql sql = new ChangeSql(change, staging, written);
+    StagedMerge merge = new StagedMerge(sql, added);
+    return List.of(
+        new StagedInsert(
+            spec.fixed(), KeyCheck.run(service, sql) ? merge.rekeying() : merge.inPlace()));
   }
 
   private void eachInsert(List<StagedInsert> inserts, Consumer<Statement> action) {

@@ -12,8 +12,10 @@ import io.maxcompute.connector.common.service.SqlFailedException;
 import io.maxcompute.connector.common.service.Statement;
 import io.maxcompute.connector.common.service.UploadSession;
 import io.maxcompute.connector.common.service.UploadStatus;
+import io.maxcompute.connector.common.table.StoredSize;
 import io.maxcompute.connector.common.table.TableDefinition;
 import io.maxcompute.connector.common.table.TableId;
+import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.table.TablePartition;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.block.BlockSender;
@@ -21,6 +23,7 @@ import io.maxcompute.connector.common.write.block.BlockTaskWriter;
 import io.maxcompute.connector.common.write.partition.StalePartitions;
 import io.maxcompute.connector.common.write.route.BlockLayout;
 import io.maxcompute.connector.common.write.route.JobOutput;
+import io.maxcompute.connector.common.write.route.RowChange;
 import io.maxcompute.connector.common.write.route.TaskResult;
 import io.maxcompute.connector.common.write.route.TaskWriter;
 import io.maxcompute.connector.common.write.route.WriteHandle;
@@ -92,7 +95,26 @@ public final class StagedRoute implements WriteRoute {
 
   @Override
   public TaskWriter openTask(WriteHandle handle, int task, long attempt, Path spoolDirectory) {
-    return new BlockTaskWriter(service, spec, handle, task, attempt, spoolDirectory);
+    RowChange change = spec.change();
+    if (change == null) {
+      return new BlockTaskWriter(service, spec, handle, task, attempt, spoolDirectory);
+    }
+    TableInfo staging =
+        new TableInfo(
+            handle.stagingTable(),
+            TableInfo.Kind.STANDARD,
+            change.stagedColumns(),
+            List.of(),
+            List.of(),
+            null,
+            LIFECYCLE_DAYS,
+            new StoredSize(0, 0),
+            Map.of());
+    return new ChangeWriter(
+        spec,
+        change,
+        new BlockTaskWriter(
+            service, WriteSpec.appending(staging), handle, task, attempt, spoolDirectory));
   }
 
   @Override

@@ -19,7 +19,9 @@ import java.util.List;
 public record UpsertSpec(WriteSpec write, List<Column> updated) implements Serializable {
   /** Whether a write is an upsert. An overwrite of a Delta table is a staged batch write. */
   public static boolean appliesTo(WriteSpec write) {
-    return write.table().kind() == TableInfo.Kind.DELTA && !write.overwrites();
+    return write.table().kind() == TableInfo.Kind.DELTA
+        && !write.overwrites()
+        && write.change() == null;
   }
 
   /** Upserts of whole rows. */
