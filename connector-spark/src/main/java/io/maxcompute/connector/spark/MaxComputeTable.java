@@ -9,6 +9,7 @@ import io.maxcompute.connector.spark.read.MaxComputeScanBuilder;
 import io.maxcompute.connector.spark.read.ScanRules;
 import io.maxcompute.connector.spark.runtime.InsertClause;
 import io.maxcompute.connector.spark.runtime.SparkSettings;
+import io.maxcompute.connector.spark.write.BucketShuffle;
 import io.maxcompute.connector.spark.write.MaxComputeWriteBuilder;
 import io.maxcompute.connector.spark.write.OverwriteRules;
 import java.util.Arrays;
@@ -56,6 +57,7 @@ abstract class MaxComputeTable implements SupportsRead, SupportsWrite {
     this.schema = schema;
     this.options = options;
     ScanRules.register();
+    BucketShuffle.register();
   }
 
   /**

@@ -30,8 +30,8 @@ class ArchitectureTest {
     noClasses()
         .that()
         .haveNameNotMatching(
-            ".*\\.(ScalaCollections|CatalystScanBuilder|CatalystFilters|ScanOptimizer|BlockEndpoint.*|SparkTypes"
-                + "|SessionRules|TargetScan|ChangePlan|ChangeOptimizer|SqlText|InsertClause|RelationCache)")
+            ".*\\.(ScalaCollections|CatalystScanBuilder|CatalystFilters|ScanOptimizer|DriverEndpoint.*|SparkTypes"
+                + "|BucketShuffle|SessionRules|TargetScan|ChangePlan|ChangeOptimizer|SqlText|InsertClause|RelationCache)")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("scala..")
@@ -53,8 +53,10 @@ class ArchitectureTest {
             "ChangeOptimizer",
             "ChangePlan",
             "TargetScan",
-            // Spark's RPC, by which the tasks of a micro-batch share a session.
-            "BlockEndpoint",
+            // A shuffle by bucket. Without it an upsert sends more requests.
+            "BucketShuffle",
+            // Spark's RPC, by which the tasks of a micro-batch or an upsert share a session.
+            "DriverEndpoint",
             // What Spark does not tell a connector about a statement.
             "InsertClause",
             "SqlText",

@@ -2,6 +2,7 @@ package io.maxcompute.connector.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Operation;
 import java.util.List;
 import java.util.TimeZone;
@@ -27,6 +28,26 @@ class UpsertTest extends SparkFixture {
 
     assertThat(sql("SELECT * FROM mc.demo.d"))
         .containsExactlyInAnyOrder("1,v1", "2,new", "3,v3", "4,v4");
+  }
+
+  @Test
+  void tasksShareTheSessionAndEachBucketHasOneWriter() {
+    spark.conf().set("spark.sql.adaptive.enabled", false);
+    spark.conf().set("spark.sql.shuffle.partitions", 4);
+    emulator
+        .faults()
+        .on(Operation.WRITE_UPSERT)
+        .nth(2)
+        .inject(Fault.error(400, "InvalidArgument").afterApplying());
+
+    append(range(1, 500, 3)).save("d");
+
+    assertThat(storedIds("d")).isEqualTo(sequence(1, 500));
+    assertThat(emulator.requests(Operation.CREATE_UPSERT)).hasSize(1);
+    assertThat(emulator.requests(Operation.COMMIT_UPSERT)).hasSize(1);
+    // One request for each bucket, and again for those of the one task that failed.
+    assertThat(emulator.requests(Operation.WRITE_UPSERT)).hasSizeBetween(17, 24);
+    assertThat(emulator.sqlRuns()).isEmpty();
   }
 
   @Test

@@ -33,7 +33,7 @@ class OptionTest extends CommandTest {
     "upload a t -o scan.streams=2, scan.streams",
     "upload a t -o sink.delete-column=v, sink.delete-column",
     "upload a t -o sink.unknown-session=skip, sink.unknown-session",
-    "upload a k -o sink.sequence-column=v, sink.sequence-column",
+    "upload a k -o sink.sequence-column=missing, sink.sequence-column",
     "upload a k -o sink.mode=staged, sink.mode",
     "upsert a k -o sink.mode=staged, sink.mode",
     "download t out -o sink.mode=staged, sink.mode",
@@ -48,6 +48,15 @@ class OptionTest extends CommandTest {
   void whatWouldDoNothingIsRefused(String line, String cause) {
     assertThat(fails(line)).contains(cause);
     assertThat(emulator.count("t") + emulator.count("k")).isZero();
+  }
+
+  @Test
+  void aSequenceColumnOutranksTheOrderOfTheRecords() throws IOException {
+    write("changes", "1,b\n1,a\n");
+
+    succeeds("upsert changes k -o sink.sequence-column=v");
+
+    assertThat(emulator.rows("k")).containsExactly(List.of(1L, "b"));
   }
 
   @ParameterizedTest

@@ -367,16 +367,20 @@ public final class Options {
       declare(
               "sink.sequence-column",
               Values::text,
-              "In a Spark write to a Delta table, the column whose greatest value wins among the rows of one key")
+              "Among the changes to one key of a Delta table in one commit, the one with this column's greatest value wins")
           .within(
               Scope.of(
-                      Set.of(
-                          Operation.BATCH_UPSERT,
-                          Operation.STREAM_UPSERT,
-                          Operation.BATCH_DELTA_OVERWRITE,
-                          Operation.STREAM_DELTA_OVERWRITE),
-                      "It orders the rows of a primary key. In a Flink changelog and in a file, the last change wins. Leave it out.")
-                  .onlyIn(FrontEnd.SPARK));
+                  Set.of(
+                      Operation.BATCH_UPSERT,
+                      Operation.STREAM_UPSERT,
+                      Operation.BATCH_DELTA_OVERWRITE,
+                      Operation.STREAM_DELTA_OVERWRITE),
+                  "It orders the rows of a primary key. Leave it out."))
+          .within(
+              Scope.of(
+                      Set.of(Operation.BATCH_UPSERT, Operation.STREAM_UPSERT),
+                      "Only Spark orders the rows of an overwrite. Keep one row for each key, or upsert.")
+                  .waivedIn(FrontEnd.SPARK));
 
   private Options() {}
 

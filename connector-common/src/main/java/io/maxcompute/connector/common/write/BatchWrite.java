@@ -78,14 +78,6 @@ public final class BatchWrite {
   }
 
   /**
-   * Call it as each task finishes, on the object that will commit or abort, so that the task's
-   * sessions last until then.
-   */
-  public void keepAlive(WriteHandle handle, TaskResult result) {
-    route(handle.route()).keepAlive(result);
-  }
-
-  /**
    * Publishes the rows, given the result of the winning attempt at every task.
    *
    * @throws OutcomeUnknownException if the service cannot tell whether they were published

@@ -21,6 +21,7 @@ import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
@@ -64,10 +65,13 @@ public record SinkSpec(
     return columns.size() < spec.table().columns().size();
   }
 
-  /** The written columns that neither identify a row nor decide its partition. */
+  /**
+   * The written columns that neither identify a row, decide its partition nor order its changes.
+   */
   public List<Column> valueColumns() {
     List<String> key = new ArrayList<>(spec.table().primaryKey());
     TimePartitioning.of(spec.table()).ifPresent(time -> key.add(time.column()));
+    Optional.ofNullable(upsertSpec().sequence()).ifPresent(sequence -> key.add(sequence.name()));
     return columns.stream()
         .filter(column -> key.stream().noneMatch(column.name()::equalsIgnoreCase))
         .toList();
@@ -84,11 +88,15 @@ public record SinkSpec(
         StreamWriter.check(applying, spec);
       }
     }
-    return new SinkSpec(applying, spec, fields, columns, zone);
+    SinkSpec applied = new SinkSpec(applying, spec, fields, columns, zone);
+    if (upserts()) {
+      applied.upsertSpec();
+    }
+    return applied;
   }
 
   UpsertSpec upsertSpec() {
-    return new UpsertSpec(spec, columns);
+    return new UpsertSpec(spec, columns, null).orderedBy(settings);
   }
 
   /** What a batch task does with each row. */

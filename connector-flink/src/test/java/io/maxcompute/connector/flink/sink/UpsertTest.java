@@ -51,6 +51,26 @@ class UpsertTest extends FlinkTest {
   }
 
   @Test
+  void aSequenceColumnOutranksTheOrderOfChangesAndDeletes() {
+    emulator.sql("CREATE TABLE d (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id))" + DELTA);
+    Feed feed = new Feed();
+    StreamExecutionEnvironment env = checkpointed(1);
+    feed.stream(env, T).sinkTo(sink("d", "sink.sequence-column", "v").build());
+    Job job = start(env);
+
+    feed.send(
+        List.of(
+            Feed.of(RowKind.INSERT, 1L, "b"),
+            Feed.of(RowKind.UPDATE_AFTER, 1L, "a"),
+            Feed.of(RowKind.DELETE, 1L, "a"),
+            Feed.of(RowKind.DELETE, 2L, "b"),
+            Feed.of(RowKind.INSERT, 2L, "a")));
+    job.stopWithSavepoint(directory);
+
+    assertThat(emulator.rows("d")).containsExactly(List.of(1L, "b"));
+  }
+
+  @Test
   void aRandomChangelogWithRestartsEndsLikeAMap() {
     emulator.sql(
         "CREATE TABLE d (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) PARTITIONED BY (ds STRING)"

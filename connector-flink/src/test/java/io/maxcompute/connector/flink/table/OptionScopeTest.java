@@ -33,7 +33,7 @@ class OptionScopeTest extends FlinkTest {
             List.of(append, "sink.unknown-session", "skip"),
             List.of(lookup, "scan.parallelism", "1"),
             List.of("INSERT INTO d %s VALUES (1, 'a')", "sink.mode", "staged"),
-            List.of("INSERT INTO d %s VALUES (1, 'a')", "sink.sequence-column", "v"))) {
+            List.of("INSERT INTO d %s VALUES (1, 'a')", "sink.sequence-column", "missing"))) {
       String statement =
           use.get(0).formatted("/*+ OPTIONS('%s' = '%s') */".formatted(use.get(1), use.get(2)));
       assertThat(failure(() -> tables.explainSql(statement)))

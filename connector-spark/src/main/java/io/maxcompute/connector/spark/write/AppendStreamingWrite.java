@@ -38,7 +38,7 @@ final class AppendStreamingWrite implements StreamingWrite {
   private final MicroBatchPace pace;
   private final MaxCompute service;
   private final MicroBatchSessions sessions;
-  private final BlockEndpoint endpoint;
+  private final DriverEndpoint endpoint;
 
   AppendStreamingWrite(WriteJob job, LogicalWriteInfo info) {
     job.spec().checkUploadable("Write it from a batch job, or through foreachBatch.");
@@ -56,7 +56,7 @@ final class AppendStreamingWrite implements StreamingWrite {
     pace = MicroBatchPace.of(info.queryId());
     service = new DriverClient(job.settings()).service();
     sessions = new MicroBatchSessions(service, job.spec());
-    endpoint = new BlockEndpoint(sessions);
+    endpoint = BlockRequests.endpoint(sessions);
   }
 
   /** Under the session's default location, a sink cannot tell which folder is its query's. */

@@ -11,10 +11,16 @@ import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
  * Runs each micro-batch as a batch write, for the writes that do no harm when they are replayed.
  */
 final class IdempotentStreamingWrite implements StreamingWrite {
+  private final WriteJob job;
   private final BatchWrite batch;
 
-  IdempotentStreamingWrite(BatchWrite batch) {
-    this.batch = batch;
+  IdempotentStreamingWrite(WriteJob job) {
+    this.job = job;
+    batch = new MaxComputeBatchWrite(job);
+  }
+
+  WriteJob job() {
+    return job;
   }
 
   @Override

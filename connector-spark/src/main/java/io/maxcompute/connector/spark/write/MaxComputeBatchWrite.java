@@ -5,12 +5,15 @@ import io.maxcompute.connector.common.write.BatchWrite;
 import io.maxcompute.connector.common.write.route.TaskResult;
 import io.maxcompute.connector.common.write.route.TaskWriter;
 import io.maxcompute.connector.common.write.route.WriteHandle;
+import io.maxcompute.connector.common.write.upsert.SharedUpserts;
 import io.maxcompute.connector.spark.runtime.DriverClient;
 import io.maxcompute.connector.spark.runtime.Tasks;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.expressions.XXH64;
 import org.apache.spark.sql.connector.write.DataWriter;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
 import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
@@ -24,6 +27,7 @@ class MaxComputeBatchWrite implements org.apache.spark.sql.connector.write.Batch
   private final DriverClient client;
   private final BatchWrite write;
   private @Nullable WriteHandle handle;
+  private @Nullable UpsertClaims claims;
 
   MaxComputeBatchWrite(WriteJob job) {
     this.job = job;
@@ -33,7 +37,9 @@ class MaxComputeBatchWrite implements org.apache.spark.sql.connector.write.Batch
 
   @Override
   public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
-    return new Writers(job, begin(info), new WriteMetrics());
+    WriteHandle begun = begin(info);
+    claims = job.upserts() ? new UpsertClaims(client.service(), job.spec()) : null;
+    return new Writers(job, begun, claims == null ? null : claims.endpointName, new WriteMetrics());
   }
 
   final WriteHandle begin(PhysicalWriteInfo info) {
@@ -43,20 +49,20 @@ class MaxComputeBatchWrite implements org.apache.spark.sql.connector.write.Batch
   }
 
   @Override
-  public void onDataWriterCommit(WriterCommitMessage message) {
-    results(message).forEach(result -> write.keepAlive(Objects.requireNonNull(handle), result));
-  }
-
-  @Override
   public void commit(WriterCommitMessage[] messages) {
     WriteHandle begun = Objects.requireNonNull(handle);
+    if (claims != null) {
+      claims.close();
+    }
     client.publish(
         begun.route() == WriteHandle.Route.STAGED, () -> write.commit(begun, results(messages)));
   }
 
   @Override
   public void abort(WriterCommitMessage[] messages) {
-    if (handle != null) {
+    if (claims != null) {
+      claims.abort();
+    } else if (handle != null) {
       write.abort(handle, results(messages));
     }
   }
@@ -65,7 +71,9 @@ class MaxComputeBatchWrite implements org.apache.spark.sql.connector.write.Batch
     return TaskMessage.decodeAll(messages, TaskResult::fromBytes);
   }
 
-  private record Writers(WriteJob job, WriteHandle handle, WriteMetrics metrics)
+  /** {@code endpoint} is null unless it is an upsert. */
+  private record Writers(
+      WriteJob job, WriteHandle handle, @Nullable String endpoint, WriteMetrics metrics)
       implements DataWriterFactory {
     @Override
     public DataWriter<InternalRow> createWriter(int task, long taskId) {
@@ -76,8 +84,17 @@ class MaxComputeBatchWrite implements org.apache.spark.sql.connector.write.Batch
       Predicate<InternalRow> deletes = job.deletes();
       DataWriter<InternalRow> sink =
           new RowSinkWriter(job, writer, service, metrics) {
+            /** A sum, since Spark keeps no order. */
+            private long digest;
+
             @Override
             void endRow(InternalRow row) {
+              if (endpoint != null) {
+                UnsafeRow sorted = (UnsafeRow) row;
+                digest +=
+                    XXH64.hashUnsafeWords(
+                        sorted.getBaseObject(), sorted.getBaseOffset(), sorted.getSizeInBytes(), 0);
+              }
               if (deletes.test(row)) {
                 writer.endDelete();
               } else {
@@ -87,7 +104,17 @@ class MaxComputeBatchWrite implements org.apache.spark.sql.connector.write.Batch
 
             @Override
             TaskMessage upload() {
-              return new TaskMessage(List.of(writer.finish()), TaskResult::toBytes);
+              String name = endpoint;
+              TaskResult result =
+                  name == null
+                      ? writer.finish()
+                      : writer.finishInto(
+                          partitions ->
+                              UpsertClaims.claim(
+                                  name,
+                                  new SharedUpserts.Claim(task, digest, partitions),
+                                  service));
+              return new TaskMessage(List.of(result), TaskResult::toBytes);
             }
 
             @Override

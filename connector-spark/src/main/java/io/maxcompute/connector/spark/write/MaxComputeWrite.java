@@ -1,13 +1,10 @@
 package io.maxcompute.connector.spark.write;
 
 import io.maxcompute.connector.common.config.Options;
-import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.TablePartition;
 import io.maxcompute.connector.common.table.TimePartitioning;
-import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.write.upsert.BucketRouter;
 import io.maxcompute.connector.spark.convert.SparkTypes;
-import io.maxcompute.connector.spark.convert.StoredValues;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
@@ -38,6 +35,7 @@ final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
   private final Planner planner;
   private final LogicalWriteInfo info;
   private @Nullable WriteJob planned;
+  private boolean streaming;
 
   MaxComputeWrite(Planner planner, LogicalWriteInfo info) {
     this.planner = planner;
@@ -45,7 +43,7 @@ final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
   }
 
   /** For a stream, Spark calls {@link #toStreaming} before anything else. */
-  private WriteJob job() {
+  WriteJob job() {
     if (planned == null) {
       planned = planner.plan(false);
     }
@@ -56,9 +54,9 @@ final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
   public Distribution requiredDistribution() {
     List<String> names = rebalanceKeys();
     if (needsShuffle()) {
-      List<StructField> keys = shuffleKeys();
+      List<String> keys = shuffleKeys();
       // Spark takes a number of tasks only together with some column.
-      names = keys.isEmpty() ? List.of(anyKey()) : keys.stream().map(StructField::name).toList();
+      names = keys.isEmpty() ? List.of(anyKey()) : keys;
     }
     return names.isEmpty()
         ? Distributions.unspecified()
@@ -93,7 +91,13 @@ final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
 
   @Override
   public int requiredNumPartitions() {
-    return needsShuffle() && shuffleKeys().isEmpty() ? 1 : 0;
+    if (needsShuffle() && shuffleKeys().isEmpty()) {
+      return 1;
+    }
+    // A stream does not join small tasks, and more of them than buckets would stay empty.
+    return streaming && job().upserts() && job().shuffledPartitionKeys().isEmpty()
+        ? BucketRouter.bucketsOf(job().table())
+        : 0;
   }
 
   private boolean needsShuffle() {
@@ -101,29 +105,14 @@ final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
   }
 
   /**
-   * The columns by which rows may be spread. All rows of a partition meet in one task or, in an
-   * overwrite of a Delta table, all rows of a key.
+   * The columns by which rows may be spread. All rows of a partition meet in one task or, in a
+   * Delta table, all rows of a key.
    */
-  private List<StructField> shuffleKeys() {
+  private List<String> shuffleKeys() {
     WriteJob job = job();
-    List<Column> columns = new ArrayList<>(job.spec().shuffleColumns());
-    if (job.spec().nullPartition() != null) {
-      // Several values then mean one partition, and Spark would send them to different tasks.
-      columns.removeAll(job.spec().dynamicColumns());
-    }
-    if (job.isKeyed() && !job.upserts()) {
-      job.table()
-          .primaryKey()
-          .forEach(
-              name ->
-                  columns.add(
-                      job.table().columns().get(Columns.indexOf(job.table().columns(), name))));
-    }
-    return columns.stream()
-        .flatMap(
-            column ->
-                Stream.of(field(column.name()))
-                    .filter(field -> StoredValues.areEqualInSpark(field, column.type())))
+    return Stream.concat(
+            job.shuffledPartitionKeys().stream(),
+            job.comparable(BucketRouter.keyOf(job.table())).stream())
         .toList();
   }
 
@@ -156,8 +145,9 @@ final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
   public StreamingWrite toStreaming() {
     WriteJob job = planner.plan(true);
     planned = job;
+    streaming = true;
     return job.spec().overwrites() || job.upserts()
-        ? new IdempotentStreamingWrite(toBatch())
+        ? new IdempotentStreamingWrite(job)
         : new AppendStreamingWrite(job, info);
   }
 

@@ -15,7 +15,7 @@ import org.apache.spark.sql.connector.write.streaming.StreamingDataWriterFactory
 /**
  * Makes the writers of an appending stream's tasks.
  *
- * @param endpoint the name of the driver's {@link BlockEndpoint}
+ * @param endpoint the name of the driver's {@link DriverEndpoint}
  */
 record MicroBatchWriters(WriteJob job, WriteMetrics metrics, String endpoint, long inlineBytes)
     implements StreamingDataWriterFactory {
@@ -34,7 +34,7 @@ record MicroBatchWriters(WriteJob job, WriteMetrics metrics, String endpoint, lo
         writer,
         () ->
             writer.finish(
-                inlineBytes, partition -> BlockEndpoint.ask(spark, endpoint, service, partition)),
+                inlineBytes, partition -> BlockRequests.ask(spark, endpoint, service, partition)),
         writer::close);
   }
 

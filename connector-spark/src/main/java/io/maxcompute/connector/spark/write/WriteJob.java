@@ -8,6 +8,7 @@ import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.route.RowChange;
 import io.maxcompute.connector.common.write.route.WriteMode;
 import io.maxcompute.connector.common.write.route.WriteSpec;
@@ -19,6 +20,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.types.BooleanType;
@@ -69,6 +71,23 @@ record WriteJob(Settings settings, WriteSpec spec, StructType schema) implements
   /** Whether one row must be chosen for each key. */
   boolean isKeyed() {
     return table().kind() == TableInfo.Kind.DELTA && spec.change() == null;
+  }
+
+  /** The names of those of the columns whose equal values Spark takes for equal too. */
+  List<String> comparable(List<Column> columns) {
+    return columns.stream()
+        .flatMap(
+            column ->
+                Stream.of(schema.fields()[SparkTypes.indexOf(schema, column.name())])
+                    .filter(field -> StoredValues.areEqualInSpark(field, column.type())))
+        .map(StructField::name)
+        .toList();
+  }
+
+  /** The partition keys by which rows may be spread. */
+  List<String> shuffledPartitionKeys() {
+    // Several values may mean the null partition, and Spark would send them to different tasks.
+    return spec.nullPartition() == null ? comparable(spec.shuffleColumns()) : List.of();
   }
 
   /** Where the rows have the column that an option names, or -1. */

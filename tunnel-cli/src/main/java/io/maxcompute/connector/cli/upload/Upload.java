@@ -108,7 +108,7 @@ public final class Upload implements Transfer {
   private Session.Status load(Run run, WriteSpec spec) throws IOException {
     Upsert upsert =
         verb == Verb.UPSERT || UpsertSpec.appliesTo(spec)
-            ? new Upsert(run, UpsertSpec.of(spec))
+            ? new Upsert(run, UpsertSpec.of(spec).orderedBy(run.service().settings()))
             : null;
     BlockUpload blocks = new BlockUpload(run, spec);
     if (blocks.recoverCommit() || (upsert != null && upsert.recoverCommit())) {

@@ -22,7 +22,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Applies the records to a Delta table in their order, so that the last of a key wins. */
+/**
+ * Applies the records to a Delta table in their order, so that the last of a key wins unless a
+ * sequence column says otherwise.
+ */
 final class Upsert {
   private final Run run;
   private final UpsertSpec spec;

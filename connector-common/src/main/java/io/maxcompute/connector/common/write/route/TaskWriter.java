@@ -1,7 +1,10 @@
 package io.maxcompute.connector.common.write.route;
 
 import io.maxcompute.connector.common.batch.BatchBuilder;
+import io.maxcompute.connector.common.service.PendingUpsert;
+import io.maxcompute.connector.common.table.PartitionSpec;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt at one task of a batch write. Rows go to a local spool until {@link #finish}. */
@@ -28,6 +31,15 @@ public interface TaskWriter extends RowSink, AutoCloseable {
 
   /** Uploads the rows. Call it only once the engine has allowed this attempt to commit. */
   TaskResult finish();
+
+  /**
+   * As {@link #finish}, for an upsert whose tasks share their sessions.
+   *
+   * @param claim gives a session for each partition, in their order
+   */
+  default TaskResult finishInto(Function<List<PartitionSpec>, List<PendingUpsert>> claim) {
+    throw new UnsupportedOperationException("Only an upsert claims sessions");
+  }
 
   /** Frees the spool. Never publishes anything. */
   @Override

@@ -19,12 +19,6 @@ public interface WriteRoute {
   TaskWriter openTask(WriteHandle handle, int task, long attempt, Path spoolDirectory);
 
   /**
-   * Keeps a finished task's sessions from ending before the commit or the abort. Safe from any
-   * thread.
-   */
-  default void keepAlive(TaskResult result) {}
-
-  /**
    * Publishes the rows.
    *
    * @param earlier what an earlier attempt may have sent

@@ -32,6 +32,15 @@ final class BucketSender {
     }
   }
 
+  /** Whether a request that lands late can undo a later change. */
+  enum Order {
+    /** More changes may follow these. */
+    MORE_FOLLOW,
+    LAST,
+    /** No key has two changes. */
+    ANY
+  }
+
   private final MaxCompute service;
   private final PendingUpsert session;
   private final int bucket;
@@ -48,14 +57,14 @@ final class BucketSender {
   }
 
   /** Returns the number of rows sent. */
-  long send(List<SpooledBlock> pieces, boolean moreFollow) {
+  long send(List<SpooledBlock> pieces, Order order) {
     for (int i = 0; i < pieces.size(); i++) {
-      send(pieces.get(i), i == pieces.size() - 1 && !moreFollow);
+      send(pieces.get(i), order == Order.ANY || (order == Order.LAST && i == pieces.size() - 1));
     }
     return pieces.stream().mapToLong(SpooledBlock::rows).sum();
   }
 
-  private void send(SpooledBlock piece, boolean isLast) {
+  private void send(SpooledBlock piece, boolean mayLandLate) {
     long length = length(piece);
     Backoff backoff = service.backoff();
     while (true) {
@@ -63,7 +72,7 @@ final class BucketSender {
         put(piece, length);
         return;
       } catch (ServiceException e) {
-        if (!isLast && bodyComplete && e.mayHaveTakenEffect() && e.code().isEmpty()) {
+        if (!mayLandLate && bodyComplete && e.mayHaveTakenEffect() && e.code().isEmpty()) {
           throw new OrderInDoubt(e);
         }
         prepareRetry(e, backoff);

@@ -12,6 +12,8 @@ import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
 import io.maxcompute.connector.common.write.block.BlockBuffer;
 import java.util.List;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /** Sorts a partition's spooled changes into the request bodies that one session expects. */
 final class BucketSplitter {
@@ -38,8 +40,12 @@ final class BucketSplitter {
   private final boolean[] isCharKey;
   private final Buckets buckets;
   private final long[] bucketBytes;
+  private final IntPredicate takesBucket;
+  private final @Nullable SequenceFilter sequence;
 
-  BucketSplitter(UpsertSpec spec, UpsertStatus session) {
+  BucketSplitter(UpsertSpec spec, UpsertStatus session, IntPredicate takesBucket) {
+    this.takesBucket = takesBucket;
+    sequence = spec.sequence() == null ? null : new SequenceFilter(spec.table(), spec.sequence());
     List<Column> written = spec.table().columns();
     requestColumns =
         Columns.concat(
@@ -69,6 +75,9 @@ final class BucketSplitter {
     long rowBytes = changes.sizeInBytes() / changes.rowCount();
     for (int row = 0; row < changes.rowCount(); row++) {
       int bucket = buckets.of(changes, row);
+      if (!takesBucket.test(bucket) || (sequence != null && !sequence.keeps(changes, row))) {
+        continue;
+      }
       copy(changes, row, into.beginRow(new Piece(bucket, bucketBytes[bucket] / pieceBytes)));
       into.endRow();
       bucketBytes[bucket] += rowBytes;

@@ -19,8 +19,10 @@ import java.util.Set;
  *
  * @param columns the table's data columns when the rows were written
  * @param updated the names of those that an upsert sets
+ * @param sequence the position of the sequence column, or -1
  */
-record ChangesHeader(List<Column> columns, List<String> updated, WireFormat format, long rows) {
+record ChangesHeader(
+    List<Column> columns, List<String> updated, int sequence, WireFormat format, long rows) {
   private static final int VERSION = 1;
 
   byte[] toBytes() {
@@ -30,6 +32,7 @@ record ChangesHeader(List<Column> columns, List<String> updated, WireFormat form
         (header, out) -> {
           Columns.write(columns, out);
           StoredForm.writeList(updated, out, (name, to) -> to.writeUTF(name));
+          out.writeInt(sequence);
           out.writeUTF(format.name());
           out.writeLong(rows);
         });
@@ -42,6 +45,7 @@ record ChangesHeader(List<Column> columns, List<String> updated, WireFormat form
     return new ChangesHeader(
         Columns.read(in),
         StoredForm.readList(in, DataInput::readUTF),
+        in.readInt(),
         WireFormat.valueOf(in.readUTF()),
         in.readLong());
   }
@@ -60,6 +64,9 @@ record ChangesHeader(List<Column> columns, List<String> updated, WireFormat form
             now.lifecycleDays(),
             now.size(),
             now.properties());
-    return UpsertSpec.of(WriteSpec.appending(then), updated);
+    UpsertSpec spec = UpsertSpec.of(WriteSpec.appending(then), updated);
+    return sequence < 0
+        ? spec
+        : new UpsertSpec(spec.write(), spec.updated(), then.columns().get(sequence));
   }
 }

@@ -40,6 +40,7 @@ public final class FlushedChanges implements Iterator<ChangeChunk> {
             new ChangesHeader(
                     spec.table().columns(),
                     Columns.names(spec.updated()),
+                    spec.sequence() == null ? -1 : spec.table().columns().indexOf(spec.sequence()),
                     rows.format(),
                     rows.rows())
                 .toBytes();

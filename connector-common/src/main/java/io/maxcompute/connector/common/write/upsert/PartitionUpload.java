@@ -1,35 +1,21 @@
 package io.maxcompute.connector.common.write.upsert;
 
-import io.maxcompute.connector.common.MaxComputeException;
-import io.maxcompute.connector.common.batch.Batch;
 import io.maxcompute.connector.common.commit.KeepAlive;
-import io.maxcompute.connector.common.config.Compression;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.http.Backoff;
-import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.PendingUpsert;
 import io.maxcompute.connector.common.service.UpsertStatus;
-import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.TablePartition;
-import io.maxcompute.connector.common.type.Column;
-import io.maxcompute.connector.common.wire.BatchDecoder;
-import io.maxcompute.connector.common.write.block.BlockBuffer;
 import io.maxcompute.connector.common.write.block.EncodedRows;
-import io.maxcompute.connector.common.write.block.SpooledBlock;
-import io.maxcompute.connector.common.write.upsert.BucketSplitter.Piece;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Puts a partition's spooled changes into one session, with its buckets sent side by side. */
+/** Puts a partition's spooled changes into one session. */
 final class PartitionUpload {
   /** Half of what the vendor's client buffers at most, so that most buckets take one request. */
   static final long PIECE_BYTES = 32 << 20;
@@ -113,56 +99,11 @@ final class PartitionUpload {
             changes.stream().mapToLong(EncodedRows::bytes).sum());
     keepAlive.add(session);
     try {
-      BucketSplitter splitter = new BucketSplitter(spec, status);
-      Settings records = withHalfBuffer(service.settings()).with(Options.FORMAT, "record");
-      try (BlockBuffer<Piece> pieces =
-          new BlockBuffer<>(records, splitter.requestColumns(), Long.MAX_VALUE, spoolDirectory)) {
-        unsent.forEach(rows -> split(rows, splitter, pieces));
-        sendPieces(status, pieces.finish(), moreFollow);
-      }
+      new BucketUpload(service, spec, session, status, spoolDirectory, pieceBytes)
+          .send(unsent, moreFollow ? BucketSender.Order.MORE_FOLLOW : BucketSender.Order.LAST);
     } catch (RuntimeException e) {
       abort();
       throw e;
     }
-  }
-
-  private void split(EncodedRows rows, BucketSplitter splitter, BlockBuffer<Piece> pieces) {
-    List<Column> columns =
-        Columns.concat(spec.table().columns(), List.of(BucketSplitter.OPERATION));
-    Batch batch = new Batch(columns);
-    try (BatchDecoder decoder =
-        BatchDecoder.open(
-            rows.format(), rows.format().contentEncoding(Compression.LZ4), rows.open(), columns)) {
-      while (decoder.next(batch)) {
-        service.checkCancelled("upsert into " + spec.table().id());
-        splitter.split(batch, pieces, pieceBytes);
-      }
-    } catch (IOException e) {
-      throw new MaxComputeException(
-          "Cannot read back the rows spooled in "
-              + spoolDirectory
-              + ": "
-              + e.getMessage()
-              + ". Check that disk.",
-          e);
-    }
-  }
-
-  private void sendPieces(
-      UpsertStatus opened, Map<Piece, SpooledBlock> pieces, boolean moreFollow) {
-    Map<Integer, List<SpooledBlock>> byBucket = new TreeMap<>();
-    pieces.entrySet().stream()
-        .sorted(Comparator.comparingLong(piece -> piece.getKey().number()))
-        .forEachOrdered(
-            piece ->
-                byBucket
-                    .computeIfAbsent(piece.getKey().bucket(), bucket -> new ArrayList<>())
-                    .add(piece.getValue()));
-    Threads.callEach(
-        List.copyOf(byBucket.entrySet()),
-        bucket ->
-            new BucketSender(
-                    service, session(), bucket.getKey(), opened.slots().get(bucket.getKey()))
-                .send(bucket.getValue(), moreFollow));
   }
 }

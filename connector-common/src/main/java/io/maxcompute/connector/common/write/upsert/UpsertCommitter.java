@@ -15,7 +15,6 @@ import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.PendingUpsert;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.write.partition.DoneMarkers;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -33,11 +32,6 @@ public final class UpsertCommitter implements AutoCloseable {
     this.service = service;
 
     keepAlive = new KeepAlive(service, KeepAlive.INTERVAL);
-  }
-
-  /** Keeps sessions alive while they wait for their commit. Safe from any thread. */
-  public void keepAlive(Collection<PendingUpsert> sessions) {
-    sessions.forEach(keepAlive::add);
   }
 
   /**
@@ -62,7 +56,7 @@ public final class UpsertCommitter implements AutoCloseable {
 
   void publish(UpsertSpec spec, List<PendingUpsert> pending, Sent earlier) {
     CommitLog log = new CommitLog();
-    keepAlive(pending);
+    pending.forEach(keepAlive::add);
     List<Session> sessions =
         pending.stream().<Session>map(each -> new UpsertCommit(service, each)).toList();
     List<SessionState> states =

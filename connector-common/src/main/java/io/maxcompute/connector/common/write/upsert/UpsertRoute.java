@@ -6,6 +6,7 @@ import io.maxcompute.connector.common.commit.SessionState;
 import io.maxcompute.connector.common.commit.UpsertCommit;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.PendingUpsert;
+import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.write.route.BlockLayout;
 import io.maxcompute.connector.common.write.route.JobOutput;
 import io.maxcompute.connector.common.write.route.TaskResult;
@@ -15,12 +16,16 @@ import io.maxcompute.connector.common.write.route.WriteRoute;
 import io.maxcompute.connector.common.write.route.WriteSpec;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Upserts of whole rows. Each task opens a session for each of its partitions, and these are
- * committed one by one.
+ * Upserts of whole rows. Each partition has a session, which its task opens or several tasks share.
+ * These are committed one by one.
  */
 public final class UpsertRoute implements WriteRoute {
   private final MaxCompute service;
@@ -59,7 +64,15 @@ public final class UpsertRoute implements WriteRoute {
 
       @Override
       public TaskResult finish() {
-        List<PendingUpsert> sessions = changes.flush();
+        return resultOf(changes.flush());
+      }
+
+      @Override
+      public TaskResult finishInto(Function<List<PartitionSpec>, List<PendingUpsert>> claim) {
+        return resultOf(changes.flushInto(claim));
+      }
+
+      private TaskResult resultOf(List<PendingUpsert> sessions) {
         return TaskResult.ofUpserts(
             task, sessions, sessions.stream().map(each -> each.target().partition()).toList());
       }
@@ -72,14 +85,9 @@ public final class UpsertRoute implements WriteRoute {
   }
 
   @Override
-  public void keepAlive(TaskResult result) {
-    committer.keepAlive(result.upserts());
-  }
-
-  @Override
   public void commit(WriteHandle handle, JobOutput output, Sent earlier) {
     try (committer) {
-      committer.publish(spec, output.upserts(), earlier);
+      committer.publish(spec, merged(output.upserts().stream()), earlier);
     }
   }
 
@@ -97,6 +105,24 @@ public final class UpsertRoute implements WriteRoute {
   }
 
   private static List<PendingUpsert> sessions(Collection<TaskResult> results) {
-    return results.stream().flatMap(result -> result.upserts().stream()).toList();
+    return merged(results.stream().flatMap(result -> result.upserts().stream()));
+  }
+
+  /** Each session once, with the rows of all its tasks. */
+  private static List<PendingUpsert> merged(Stream<PendingUpsert> parts) {
+    return List.copyOf(
+        parts
+            .collect(
+                Collectors.toMap(
+                    PendingUpsert::id,
+                    part -> part,
+                    (sum, part) ->
+                        new PendingUpsert(
+                            sum.target(),
+                            sum.id(),
+                            sum.rows() + part.rows(),
+                            sum.bytes() + part.bytes()),
+                    LinkedHashMap::new))
+            .values());
   }
 }

@@ -1,6 +1,9 @@
 package io.maxcompute.connector.common.write.upsert;
 
 import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.config.OptionException;
+import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.config.Spelling;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.TableInfo;
@@ -10,13 +13,17 @@ import io.maxcompute.connector.common.type.McType;
 import io.maxcompute.connector.common.write.route.WriteSpec;
 import java.io.Serializable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a job upserts. Making one checks it and sends nothing, so it is safe under EXPLAIN.
  *
  * @param updated the data columns that an upsert sets; a row that exists keeps its other values
+ * @param sequence the column whose greatest value wins among the changes to a key; null for the
+ *     last change
  */
-public record UpsertSpec(WriteSpec write, List<Column> updated) implements Serializable {
+public record UpsertSpec(WriteSpec write, List<Column> updated, @Nullable Column sequence)
+    implements Serializable {
   /** Whether a write is an upsert. An overwrite of a Delta table is a staged batch write. */
   public static boolean appliesTo(WriteSpec write) {
     return write.table().kind() == TableInfo.Kind.DELTA
@@ -77,7 +84,22 @@ public record UpsertSpec(WriteSpec write, List<Column> updated) implements Seria
               + "the columns written lack %s, from which each row's partition is derived. Add it."
                   .formatted(time));
     }
-    return new UpsertSpec(write, updated);
+    return new UpsertSpec(write, updated, null);
+  }
+
+  /** Applies {@code sink.sequence-column}. A default serves the upserts that write its column. */
+  public UpsertSpec orderedBy(Settings settings) {
+    String name = settings.find(Options.SEQUENCE_COLUMN).orElse(null);
+    int index = name == null ? -1 : Columns.indexOf(updated, name);
+    if (name == null || (index < 0 && settings.isDefault(Options.SEQUENCE_COLUMN))) {
+      return this;
+    }
+    if (index < 0 || !SequenceFilter.canOrder(updated.get(index).type())) {
+      throw new OptionException(
+          "Cannot use '%s' for option '%s': it must be a number, a time or text among the columns written to %s, which are %s."
+              .formatted(name, Options.SEQUENCE_COLUMN, table().id(), Columns.describe(updated)));
+    }
+    return new UpsertSpec(write, updated, updated.get(index));
   }
 
   public TableInfo table() {

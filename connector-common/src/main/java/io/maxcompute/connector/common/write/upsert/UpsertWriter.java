@@ -1,11 +1,13 @@
 package io.maxcompute.connector.common.write.upsert;
 
+import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.batch.BatchBuilder;
 import io.maxcompute.connector.common.commit.KeepAlive;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.PendingUpsert;
+import io.maxcompute.connector.common.service.UpsertStatus;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TablePartition;
@@ -18,16 +20,19 @@ import io.maxcompute.connector.common.write.route.RowSink;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the upserts and deletes of one task, from one thread; the last change to a key wins. They
  * go to a local spool, and the service sees nothing before {@link #flush} or {@link #sendIfFull}.
- * The engine must send all rows of a partition to the same writer.
+ * The engine must send all rows of a partition to the same writer or, for {@link #flushInto}, all
+ * rows of a key.
  */
 public final class UpsertWriter implements RowSink, AutoCloseable {
   private static final int BUFFERS_UNSENT = 4;
@@ -128,7 +133,8 @@ public final class UpsertWriter implements RowSink, AutoCloseable {
    * and leaves little for the flush.
    */
   public void sendIfFull() {
-    if (buffer != null && buffer.bytesAdded() >= mostUnsent) {
+    // A sequence column compares all changes of a commit.
+    if (buffer != null && buffer.bytesAdded() >= mostUnsent && spec.sequence() == null) {
       send(true);
     }
   }
@@ -148,6 +154,34 @@ public final class UpsertWriter implements RowSink, AutoCloseable {
     List<PendingUpsert> sessions = flushWithChanges().sessions();
     dropChanges();
     return sessions;
+  }
+
+  /**
+   * As {@link #flush}, into {@link SharedUpserts}. There must be at most one change for each key.
+   *
+   * @param claim gives a session for each partition, in their order
+   */
+  public List<PendingUpsert> flushInto(Function<List<PartitionSpec>, List<PendingUpsert>> claim) {
+    try {
+      Map<PartitionSpec, SpooledBlock> changes = buffer == null ? Map.of() : buffer.finish();
+      Iterator<PendingUpsert> sessions = claim.apply(List.copyOf(changes.keySet())).iterator();
+      List<PendingUpsert> filled = new ArrayList<>();
+      for (SpooledBlock rows : changes.values()) {
+        PendingUpsert session = sessions.next();
+        UpsertStatus status = service.upserts().status(session);
+        if (!status.isLive()) {
+          throw new MaxComputeException(
+              "Cannot write to %s: it is %s. Run the job again."
+                  .formatted(session, status.state()));
+        }
+        new BucketUpload(service, spec, session, status, spoolDirectory, pieceBytes)
+            .send(List.of(rows), BucketSender.Order.ANY);
+        filled.add(new PendingUpsert(session.target(), session.id(), rows.rows(), rows.bytes()));
+      }
+      return filled;
+    } finally {
+      dropChanges();
+    }
   }
 
   /** As {@link #flush}, with the changes for {@link KeptChanges}. Take them before the next row. */

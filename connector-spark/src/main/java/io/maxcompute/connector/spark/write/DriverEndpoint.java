@@ -1,13 +1,11 @@
 package io.maxcompute.connector.spark.write;
 
 import io.maxcompute.connector.common.MaxComputeException;
-import io.maxcompute.connector.common.StoredForm;
 import io.maxcompute.connector.common.http.Backoff;
 import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.table.PartitionSpec;
-import io.maxcompute.connector.common.write.stream.BlockGrant;
-import io.maxcompute.connector.common.write.stream.MicroBatchSessions;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.rpc.RpcCallContext;
 import org.apache.spark.rpc.RpcEndpoint;
@@ -20,18 +18,21 @@ import scala.reflect.ClassTag$;
 import scala.runtime.AbstractPartialFunction;
 import scala.runtime.BoxedUnit;
 
-/** Lets the tasks of one micro-batch ask the driver for blocks, over Spark's own RPC. */
-final class BlockEndpoint implements RpcEndpoint {
-  private static final int VERSION = 1;
-  private static final byte[] NOT_YET = {};
+/**
+ * Lets the tasks of one write ask the driver for the sessions that they share, over Spark's own
+ * RPC.
+ */
+final class DriverEndpoint implements RpcEndpoint {
+  private static final Boolean NOT_YET = false;
 
   private final RpcEnv rpc = SparkEnv.get().rpcEnv();
-  private final String name = "maxcompute-blocks-" + UUID.randomUUID();
-  private final MicroBatchSessions sessions;
+  private final String name = "maxcompute-sessions-" + UUID.randomUUID();
+  private final Function<byte[], Optional<byte[]>> answers;
   private @Nullable RpcEndpointRef running;
 
-  BlockEndpoint(MicroBatchSessions sessions) {
-    this.sessions = sessions;
+  /** {@code answers} must not block. It gives nothing until the answer is ready. */
+  DriverEndpoint(Function<byte[], Optional<byte[]>> answers) {
+    this.answers = answers;
   }
 
   /** Returns the name under which tasks find it. */
@@ -51,18 +52,16 @@ final class BlockEndpoint implements RpcEndpoint {
    * For a task. It polls, so that neither side blocks while a session opens, and a killed task
    * ends.
    */
-  static BlockGrant ask(SparkEnv spark, String name, MaxCompute service, PartitionSpec partition) {
+  static byte[] ask(SparkEnv spark, String name, MaxCompute service, byte[] request) {
     RpcEndpointRef driver = RpcUtils.makeDriverRef(name, spark.conf(), spark.rpcEnv());
     // Messages are bytes and text, because Spark's RPC threads may not see the job's jars.
-    byte[] request = StoredForm.toBytes(VERSION, partition, PartitionSpec::write);
-    for (Backoff backoff = service.backoff();
-        ;
-        backoff.poll("wait for the micro-batch's session")) {
+
+    for (Backoff backoff = service.backoff(); ; backoff.poll("wait for the write's session")) {
       Object reply = driver.askSync(request, ClassTag$.MODULE$.Object());
       if (reply instanceof String failure) {
         throw new MaxComputeException(failure);
-      } else if (reply instanceof byte[] grant && grant.length > 0) {
-        return BlockGrant.fromBytes(grant);
+      } else if (reply instanceof byte[] answer) {
+        return answer;
       }
     }
   }
@@ -90,10 +89,7 @@ final class BlockEndpoint implements RpcEndpoint {
 
   private Object answer(byte[] request) {
     try {
-      return sessions
-          .tryGrant(StoredForm.fromBytes("a partition", VERSION, request, PartitionSpec::read))
-          .map(BlockGrant::toBytes)
-          .orElse(NOT_YET);
+      return answers.apply(request).map(Object.class::cast).orElse(NOT_YET);
     } catch (MaxComputeException e) {
       return String.valueOf(e.getMessage());
     }
