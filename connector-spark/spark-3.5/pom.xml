@@ -11,6 +11,10 @@
   <artifactId>maxcompute-spark-3.5_2.12</artifactId>
   <description>The MaxCompute connector for Spark 3.5</description>
 
+  <properties>
+    <spark.shim>spark-3</spark.shim>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.spark</groupId>
@@ -22,6 +26,10 @@
 
   <build>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>

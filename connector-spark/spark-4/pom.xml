@@ -14,6 +14,7 @@
   <properties>
     <!-- Compiled against the oldest Spark 4, tested on spark4.version: -Dspark4.version=4.1.4 -->
     <spark4.oldest>4.0.5</spark4.oldest>
+    <spark.shim>spark-4</spark.shim>
   </properties>
 
   <!-- For the compiler only, so without the libraries that would clash with a later Spark's. -->
@@ -154,6 +155,10 @@
 
   <build>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>

@@ -3,6 +3,7 @@ package io.maxcompute.connector.spark;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.read.Relation;
+import io.maxcompute.connector.common.read.TimeTravel;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.Partitions;
 import io.maxcompute.connector.common.table.Columns;
@@ -206,6 +207,7 @@ final class CatalogTable extends MaxComputeTable
     return other instanceof CatalogTable that
         && table.id().equals(that.table.id())
         && table.allColumns().equals(that.table.allColumns())
+        && TimeTravel.asked(settings).equals(TimeTravel.asked(that.settings))
         && settings.find(Options.ENDPOINT).equals(that.settings.find(Options.ENDPOINT));
   }
 

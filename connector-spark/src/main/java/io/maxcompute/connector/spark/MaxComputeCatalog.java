@@ -2,15 +2,18 @@ package io.maxcompute.connector.spark;
 
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.PublicApi;
+import io.maxcompute.connector.common.config.Option;
+import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.service.Ddl;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.Namespace;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.table.TimePartitioning;
-import io.maxcompute.connector.spark.convert.SparkTypes;
 import io.maxcompute.connector.spark.runtime.InsertClause;
 import io.maxcompute.connector.spark.runtime.RelationCache;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -32,8 +35,6 @@ import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
 import org.apache.spark.sql.connector.catalog.functions.UnboundFunction;
 import org.apache.spark.sql.connector.expressions.Transform;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 /** A MaxCompute project as a Spark catalog: set {@code spark.sql.catalog.mc} to this class. */
 @SuppressWarnings("deprecation") // Spark 3.5 requires the forms that take a StructType.
 @PublicApi
-public final class MaxComputeCatalog
+public final class MaxComputeCatalog extends CatalogProcedures
     implements StagingTableCatalog, SupportsNamespaces, FunctionCatalog {
   private @Nullable CatalogSettings settings;
 
@@ -116,6 +117,25 @@ public final class MaxComputeCatalog
   @Override
   public Table loadTable(Identifier name) throws NoSuchTableException {
     return new CatalogTable(service(), describe(name), settings().options());
+  }
+
+  @Override
+  public Table loadTable(Identifier name, String version) throws NoSuchTableException {
+    return oldVersion(name, Options.VERSION_AS_OF, version);
+  }
+
+  @Override
+  public Table loadTable(Identifier name, long micros) throws NoSuchTableException {
+    return oldVersion(
+        name, Options.TIMESTAMP_AS_OF, Instant.EPOCH.plus(micros, ChronoUnit.MICROS).toString());
+  }
+
+  private Table oldVersion(Identifier name, Option<String> option, String value)
+      throws NoSuchTableException {
+    return new CatalogTable(
+        MaxCompute.connect(service().settings().with(option, value)),
+        describe(name),
+        settings().options());
   }
 
   /**
@@ -196,22 +216,7 @@ public final class MaxComputeCatalog
 
   @Override
   public Table alterTable(Identifier name, TableChange... changes) throws NoSuchTableException {
-    TableId table = describe(name).id();
-    StructType added = new StructType();
-    for (TableChange change : changes) {
-      if (!(change instanceof TableChange.AddColumn add)
-          || add.fieldNames().length != 1
-          || !add.isNullable()
-          || add.position() != null) {
-        throw new MaxComputeException(
-            "Cannot alter "
-                + table
-                + " this way: Spark can add nullable columns at the end. Make other changes in MaxCompute's own SQL.");
-      }
-      StructField field = DataTypes.createStructField(add.fieldNames()[0], add.dataType(), true);
-      added = added.add(add.comment() == null ? field : field.withComment(add.comment()));
-    }
-    service().ddl().addColumns(table, SparkTypes.toMaxCompute(added));
+    service().ddl().alter(TableChanges.toAlteration(describe(name), changes));
     return loadTable(name);
   }
 
@@ -292,7 +297,8 @@ public final class MaxComputeCatalog
     return Objects.requireNonNull(settings);
   }
 
-  private MaxCompute service() {
+  @Override
+  MaxCompute service() {
     return settings().service();
   }
 

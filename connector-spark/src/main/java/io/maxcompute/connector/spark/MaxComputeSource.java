@@ -1,61 +1,78 @@
 package io.maxcompute.connector.spark;
 
-import io.maxcompute.connector.common.config.Settings;
-import io.maxcompute.connector.common.read.Relation;
-import io.maxcompute.connector.common.table.Columns;
-import io.maxcompute.connector.spark.convert.SparkTypes;
-import io.maxcompute.connector.spark.runtime.DriverClient;
-import io.maxcompute.connector.spark.runtime.SparkSettings;
+import io.maxcompute.connector.spark.runtime.Caller;
+import io.maxcompute.connector.spark.runtime.ScalaCollections;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SQLContext;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.connector.catalog.Table;
-import org.apache.spark.sql.connector.catalog.TableProvider;
+import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.sources.BaseRelation;
+import org.apache.spark.sql.sources.CreatableRelationProvider;
 import org.apache.spark.sql.sources.DataSourceRegister;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
-/** The {@code maxcompute} format. Spark makes one of these for each load or save. */
-public final class MaxComputeSource implements TableProvider, DataSourceRegister {
-  /** Spark asks several times, and a query must run once. */
-  private final Map<Settings, Relation> resolved = new ConcurrentHashMap<>();
-
+/**
+ * The {@code maxcompute} format. Spark tells the mode of a {@code save} only to a source whose
+ * table takes no batch write. So a save first gets such a table, and {@link Save} then writes to
+ * the real one.
+ */
+public final class MaxComputeSource extends SourceTables
+    implements DataSourceRegister, CreatableRelationProvider {
   @Override
   public String shortName() {
     return "maxcompute";
   }
 
   @Override
-  public boolean supportsExternalMetadata() {
-    // A write's table then has the DataFrame's own columns, so Spark neither casts nor fills any.
+  public Table getTable(
+      StructType schema, Transform[] partitioning, Map<String, String> properties) {
+    return Caller.SAVE.isNearest()
+        ? new Unwritable(schema)
+        : super.getTable(schema, partitioning, properties);
+  }
+
+  /** Spark 4 asks this before a save. The write names the column that it cannot take. */
+  @SuppressWarnings("MissingOverride")
+  public boolean supportsDataType(DataType type) {
     return true;
   }
 
   @Override
-  public StructType inferSchema(CaseInsensitiveStringMap options) {
-    return SparkTypes.toSpark(resolve(SparkSettings.ofSource(options)).allColumns());
+  public BaseRelation createRelation(
+      SQLContext context,
+      SaveMode mode,
+      scala.collection.immutable.Map<String, String> options,
+      Dataset<Row> data) {
+    new Save(data, ScalaCollections.withOriginalKeys(options)).run(mode);
+    return new BaseRelation() {
+      @Override
+      public SQLContext sqlContext() {
+        return context;
+      }
+
+      @Override
+      public StructType schema() {
+        return data.schema();
+      }
+    };
   }
 
-  @Override
-  public Transform[] inferPartitioning(CaseInsensitiveStringMap options) {
-    return MaxComputeTable.identities(
-        Columns.names(resolve(SparkSettings.ofSource(options)).partitionColumns()));
-  }
+  @SuppressWarnings("deprecation")
+  private record Unwritable(StructType schema) implements Table {
+    @Override
+    public String name() {
+      return "maxcompute";
+    }
 
-  @Override
-  public Table getTable(
-      StructType schema, Transform[] partitioning, Map<String, String> properties) {
-    CaseInsensitiveStringMap options = new CaseInsensitiveStringMap(properties);
-    Settings settings = SparkSettings.ofSource(options);
-    return new SourceTable(settings, resolve(settings), schema, properties);
-  }
-
-  private Relation resolve(Settings settings) {
-    return resolved.computeIfAbsent(
-        settings,
-        unused -> {
-          DriverClient client = new DriverClient(settings);
-          return client.cancellably(() -> Relation.resolve(client.service()));
-        });
+    @Override
+    public Set<TableCapability> capabilities() {
+      return Set.of();
+    }
   }
 }

@@ -3,6 +3,7 @@ package io.maxcompute.connector.spark;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.read.Relation;
+import io.maxcompute.connector.common.read.TimeTravel;
 import io.maxcompute.connector.common.table.Sql;
 import io.maxcompute.connector.spark.convert.SparkTypes;
 import io.maxcompute.connector.spark.read.MaxComputeScanBuilder;
@@ -125,9 +126,10 @@ abstract class MaxComputeTable implements SupportsRead, SupportsWrite {
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap given) {
+    Settings read = SparkSettings.over(settings, given.asCaseSensitiveMap());
     return MaxComputeScanBuilder.create(
-        SparkSettings.over(settings, given.asCaseSensitiveMap()),
-        relation,
+        read,
+        TimeTravel.apply(relation, read, SparkSettings.zone()),
         SparkTypes.asPlanned(readableSchema()));
   }
 
@@ -136,6 +138,7 @@ abstract class MaxComputeTable implements SupportsRead, SupportsWrite {
     if (!(relation instanceof Relation.Table table)) {
       throw new OptionException("Cannot write to a 'query'. Name a 'table' instead.");
     }
+    TimeTravel.refuseWrite(settings);
     Optional<InsertClause> insert = InsertClause.current();
     Map<String, String> given = writeOptions(insert, info.options());
     return MaxComputeWriteBuilder.of(

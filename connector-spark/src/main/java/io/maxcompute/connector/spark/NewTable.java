@@ -17,7 +17,10 @@ import java.util.Optional;
 import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.types.StructType;
 
-/** The result of CREATE or REPLACE TABLE AS SELECT, under a temporary name until it is filled. */
+/**
+ * The result of CREATE or REPLACE TABLE AS SELECT, or of a save, under a temporary name until it is
+ * filled.
+ */
 final class NewTable extends MaxComputeTable implements StagedTable {
   private final MaxCompute service;
   private final TableId temporary;
@@ -48,6 +51,10 @@ final class NewTable extends MaxComputeTable implements StagedTable {
       drop(service, temporary);
       throw e;
     }
+  }
+
+  TableId temporary() {
+    return temporary;
   }
 
   @Override

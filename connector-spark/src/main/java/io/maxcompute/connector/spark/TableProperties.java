@@ -2,6 +2,7 @@ package io.maxcompute.connector.spark;
 
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.table.Alteration;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.TableDefinition;
 import io.maxcompute.connector.common.table.TableId;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
@@ -29,6 +31,7 @@ import org.apache.spark.sql.types.StructType;
 final class TableProperties {
   private static final String LIFECYCLE = "lifecycle";
   private static final String PRIMARY_KEY = "primary-key";
+  private static final String PRIMARY_KEY_SPELLINGS = "primary[-_.]?key";
   private static final String KIND = "kind";
 
   /**
@@ -82,14 +85,14 @@ final class TableProperties {
         kind = value.strip();
       } else if (key.equals(LIFECYCLE)) {
         lifecycle = days(table, value);
-      } else if (key.matches("primary[-_.]?key")) {
+      } else if (key.matches(PRIMARY_KEY_SPELLINGS)) {
         primaryKey = List.of(value.strip().split("\\s*,\\s*"));
       } else if (key.equals(TableCatalog.PROP_PROVIDER)) {
         checkProvider(table, value);
       } else if (key.startsWith(TYPE_PREFIX)) {
         retype(table, all, key.substring(TYPE_PREFIX.length()), value);
       } else if (!NOT_STORED.contains(key) && !key.startsWith(TableCatalog.OPTION_PREFIX)) {
-        checkStorable(table, key);
+        checkStorable(key, reason -> refused(table, reason));
         passed.put(key, value);
       }
     }
@@ -109,6 +112,30 @@ final class TableProperties {
     return definition;
   }
 
+  static void set(Alteration alteration, String property, String value) {
+    String key = property.toLowerCase(Locale.ROOT);
+    if (key.equals(TableCatalog.PROP_COMMENT)) {
+      alteration.comment(value);
+    } else if (key.equals(LIFECYCLE)) {
+      alteration.lifecycle(value);
+    } else if (key.equals(KIND)
+        || key.matches(PRIMARY_KEY_SPELLINGS)
+        || key.startsWith(TYPE_PREFIX)
+        || NOT_STORED.contains(key)) {
+      throw alteration.fixed(property);
+    } else {
+      checkStorable(key, alteration::refused);
+      alteration.property(key, value);
+    }
+  }
+
+  static void remove(Alteration alteration, String property) {
+    if (!property.equalsIgnoreCase(TableCatalog.PROP_COMMENT)) {
+      throw alteration.notRemovable(property);
+    }
+    alteration.comment("");
+  }
+
   /** saveAsTable names the session's default source when the user has named none. */
   private static void checkProvider(TableId table, String provider) {
     if (Stream.of(
@@ -123,23 +150,21 @@ final class TableProperties {
     }
   }
 
-  private static void checkStorable(TableId table, String key) {
+  private static void checkStorable(String key, Function<String, MaxComputeException> refusal) {
     if (key.equals(TableCatalog.PROP_LOCATION)
         || key.equals(TableCatalog.PROP_EXTERNAL)
         || key.startsWith("hive.")) {
-      throw refused(
-          table,
+      throw refusal.apply(
           "an external table, or one with a storage format, has to be created in MaxCompute's own SQL");
     }
     if (key.equals("collation")) {
-      throw refused(table, "MaxCompute has no collations. Leave that clause out");
+      throw refusal.apply("MaxCompute has no collations. Leave that clause out");
     }
     if (Options.find(key).isPresent()
         || Options.isSecret(key)
         || OverwriteMode.isKey(key)
         || key.startsWith(Options.SQL_PREFIX)) {
-      throw refused(
-          table,
+      throw refusal.apply(
           "'%s' is an option of the connector and no property of a table. Set it on the catalog"
               .formatted(key));
     }
@@ -218,7 +243,7 @@ final class TableProperties {
   }
 
   private static long days(TableId table, String text) {
-    if (!text.strip().matches("[1-9]\\d{0,8}")) {
+    if (!TableDefinition.isLifecycle(text)) {
       throw refused(table, "its lifecycle must be a number of days, which '" + text + "' is not");
     }
     return Long.parseLong(text.strip());

@@ -31,7 +31,8 @@ class ArchitectureTest {
         .that()
         .haveNameNotMatching(
             ".*\\.(ScalaCollections|CatalystScanBuilder|CatalystFilters|ScanOptimizer|DriverEndpoint.*|SparkTypes"
-                + "|BucketShuffle|SessionRules|TargetScan|ChangePlan|ChangeOptimizer|SqlText|InsertClause|RelationCache)")
+                + "|BucketShuffle|SessionRules|TargetScan|ChangePlan|ChangeOptimizer|SqlText|InsertClause|RelationCache"
+                + "|MaxComputeSource|Save)")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("scala..")
@@ -61,6 +62,8 @@ class ArchitectureTest {
             "InsertClause",
             "SqlText",
             "RelationCache",
+            // The form in which a save passes on the columns of partitionBy.
+            "Save",
             // Spark's spilling sorter, and its vector for a partition's value.
             "DeduplicatingWriter",
             "ColumnarBuffer",

@@ -36,7 +36,7 @@ class BadInputTest extends SparkFixture {
     insert("p", "ds=a", 1, 1);
 
     assertFailure(() -> reader().load("absent")).contains("demo.absent", "Check the name");
-    assertFailure(() -> append(range(1, 1, 1)).save("absent")).contains("demo.absent");
+
     assertFailure(() -> reader().option("partition", "ds=b").load("p").collect())
         .contains("no partition matches ds=b");
     assertFailure(() -> reader().option("partition", "dt=a").load("p").collect())

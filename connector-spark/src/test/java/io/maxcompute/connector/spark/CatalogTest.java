@@ -49,8 +49,7 @@ class CatalogTest extends SparkFixture {
     assertFailure(
             () -> spark.sql("CREATE TABLE mc.demo.x (id INT) TBLPROPERTIES ('lifecycle' = 'week')"))
         .contains("'week'");
-    assertFailure(() -> spark.sql("ALTER TABLE mc.demo.t DROP COLUMN v"))
-        .contains("Cannot alter demo.t");
+
     assertFailure(() -> spark.sql("DROP NAMESPACE mc.demo CASCADE")).contains("means a project");
     assertThat(emulator.tables()).containsExactly("p", "t");
   }

@@ -25,10 +25,12 @@ public final class Main {
         --init FILE         SQL statements to run first
         --schemas           gives the project schemas (the three-level model)
         --schema-syntax     turns odps.namespace.schema on for the tenant, so a.b is schema.table
+        --schema-evolution  lets clients drop columns and add nested ones
         --stream-rate SIZE  bytes a second for each request, such as 10MB (no limit)
         --latency TIME      a wait before each request, such as 50ms (none)
         --no-limits         lifts the limits on sessions, blocks and commits per table""";
-  private static final Set<String> SWITCHES = Set.of("--no-limits", "--schemas", "--schema-syntax");
+  private static final Set<String> SWITCHES =
+      Set.of("--no-limits", "--schemas", "--schema-syntax", "--schema-evolution");
   private static final Pattern QUANTITY = Pattern.compile("(\\d{1,9}) ?([a-z]*)");
   private static final Map<String, Long> BYTES =
       Map.of("", 1L, "b", 1L, "kb", 1L << 10, "mb", 1L << 20, "gb", 1L << 30);
@@ -89,7 +91,10 @@ public final class Main {
       emulator.enableSchemas(Emulator.PROJECT);
     }
     boolean schemaSyntax = switches.contains("--schema-syntax");
-    emulator.behaviour().schemaSyntaxByDefault(schemaSyntax);
+    emulator
+        .behaviour()
+        .schemaSyntaxByDefault(schemaSyntax)
+        .schemaEvolution(switches.contains("--schema-evolution"));
     if (switches.contains("--no-limits")) {
       emulator.limits().noRateLimits();
     }

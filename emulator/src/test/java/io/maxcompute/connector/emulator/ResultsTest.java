@@ -178,7 +178,7 @@ class ResultsTest {
       quoteCharacter = '"',
       textBlock =
           """
-          SELECT * FROM t VERSION AS OF 2                      | does not implement time travel
+          SELECT * FROM t TIMESTAMP AS OF getdate()            | does not implement time travel
           SELECT * FROM demo.t VERSION BETWEEN 1 AND 2         | does not implement incremental
           SELECT id FROM t QUALIFY rank() OVER (ORDER BY id)=1 | does not implement QUALIFY
           SELECT * EXCEPT (id) FROM t                          | does not implement EXCEPT

@@ -63,6 +63,12 @@ public final class Options {
           Set.of(Operation.STREAM_READ),
           "It is for a stream of partitions: readStream in Spark, or 'scan.discovery-interval' in Flink. Leave it out.");
 
+  private static final Scope OLD_VERSIONS =
+      Scope.of(
+              Set.of(Operation.BATCH_READ, Operation.LOOKUP),
+              "Only a batch read in Spark or Flink can go back in time. Leave it out.")
+          .onlyIn(FrontEnd.SPARK, FrontEnd.FLINK);
+
   public static final Option<URI> ENDPOINT =
       declare("endpoint", Values::url, "The API endpoint, which ends in `/api`")
           .fromEnvironment("MAXCOMPUTE_ENDPOINT")
@@ -381,6 +387,25 @@ public final class Options {
                       Set.of(Operation.BATCH_UPSERT, Operation.STREAM_UPSERT),
                       "Only Spark orders the rows of an overwrite. Keep one row for each key, or upsert.")
                   .waivedIn(FrontEnd.SPARK));
+
+  public static final Option<String> VERSION_AS_OF =
+      declare("versionAsOf", Values::text, "The version of a Delta table to read")
+          .within(OLD_VERSIONS);
+  public static final Option<String> TIMESTAMP_AS_OF =
+      declare(
+              "timestampAsOf",
+              Values::text,
+              "The time as of which to read a Delta table: `2026-01-31 08:00:00`, in the engine's zone unless it names one")
+          .within(OLD_VERSIONS);
+  public static final Option<Boolean> MERGE_SCHEMA =
+      declare(
+              "mergeSchema",
+              Values::bool,
+              "In Spark's `save` and `writeStream`, first add the columns that the table lacks")
+          .byDefault("false")
+          .within(
+              Scope.of(Operation.WRITES, "It is for a DataFrame's write. Leave it out.")
+                  .onlyIn(FrontEnd.SPARK));
 
   private Options() {}
 

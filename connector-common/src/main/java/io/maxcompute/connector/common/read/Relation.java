@@ -40,6 +40,7 @@ public sealed interface Relation extends Serializable {
     if (!settings.isSet(Options.QUERY)) {
       return new Table(service.tables().describe(TableId.of(settings)));
     }
+    TimeTravel.check(settings);
     if (settings.isSet(Options.PARTITION)) {
       throw new OptionException("Option 'partition' does not go with 'query'. Filter in the SQL.");
     }
@@ -86,7 +87,7 @@ public sealed interface Relation extends Serializable {
 
     @Override
     public String toString() {
-      return info.id().toString();
+      return info.id() + (info.version() == null ? "" : " " + info.version());
     }
   }
 

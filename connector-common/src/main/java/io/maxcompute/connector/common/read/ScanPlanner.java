@@ -175,7 +175,7 @@ public final class ScanPlanner {
     if (needsSql(table) && settings.get(Options.SCAN_MODE) == Options.ScanMode.TUNNEL) {
       throw new OptionException(
           "Cannot read %s with scan.mode=tunnel: only SQL can read this kind of table (%s), and that is billed. Set scan.mode=auto for this read."
-              .formatted(table.id(), table.kind()));
+              .formatted(relation, table.version() == null ? table.kind() : "an old version"));
     }
     List<Column> selected = projection.over(Transport.SQL).download();
     PartitionSizes sizes = new PartitionSizes(service, table);
@@ -197,7 +197,10 @@ public final class ScanPlanner {
           "");
     }
     if (needsSql(planners.table())) {
-      return billed(planners.sql(), "Tunnel cannot download this kind of table");
+      return billed(
+          planners.sql(),
+          "Tunnel cannot download "
+              + (planners.table().version() == null ? "this kind of table" : "an old version"));
     }
     if (settings.get(Options.SCAN_MODE) == Options.ScanMode.SQL) {
       return billed(planners.sql(), "scan.mode=sql");

@@ -3,7 +3,7 @@ package io.maxcompute.connector.common.service;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
 import io.maxcompute.connector.common.http.Threads;
-import io.maxcompute.connector.common.table.ColumnLimits;
+import io.maxcompute.connector.common.table.Alteration;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.Sql;
@@ -12,6 +12,7 @@ import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.table.TablePartition;
 import io.maxcompute.connector.common.type.Column;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -97,11 +98,69 @@ public final class Ddl {
     forPartitions("empty", table, partitions, "TRUNCATE TABLE " + table.toSql() + " ", ", ");
   }
 
-  public void addColumns(TableId table, List<Column> columns) {
-    ColumnLimits.check(columns);
-    String sql =
-        "ALTER TABLE " + table.toSql() + " ADD COLUMNS " + TableDefinition.nullableColumns(columns);
-    service.sql().run(new Statement("add columns to " + table, sql).on(table).using(columns));
+  /** Runs one statement for each step. The service cannot make several as one. */
+  public void alter(Alteration alteration) {
+    List<String> done = new ArrayList<>();
+    for (Alteration.Step step : alteration.steps()) {
+      try {
+        run(alteration.table(), step);
+      } catch (MaxComputeException e) {
+        if (done.isEmpty()) {
+          throw e;
+        }
+        throw new MaxComputeException(
+            "Altered %s only in part. Done: %s. %s"
+                .formatted(alteration.table(), String.join("; ", done), e.getMessage()),
+            e);
+      }
+      done.add(step.action());
+    }
+  }
+
+  /**
+   * Adds those of the columns whose names are missing, and describes the table. Others may be
+   * adding them too.
+   */
+  public TableInfo addMissingColumns(TableId table, List<Column> columns) {
+    TableInfo current = service.tables().describe(table);
+    while (true) {
+      List<Column> missing = missing(current, columns);
+      if (missing.isEmpty()) {
+        return current;
+      }
+      Alteration alteration = new Alteration(current);
+      missing.forEach(alteration::addColumn);
+      try {
+        alter(alteration);
+        return service.tables().describe(table);
+      } catch (SqlFailedException e) {
+        current = service.tables().describe(table);
+        if (missing(current, columns).size() >= missing.size()) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private static List<Column> missing(TableInfo table, List<Column> columns) {
+    return columns.stream()
+        .filter(column -> Columns.indexOf(table.allColumns(), column.name()) < 0)
+        .toList();
+  }
+
+  private void run(TableId table, Alteration.Step step) {
+    String sql = "ALTER TABLE " + table.toSql() + " " + step.clause();
+    try {
+      service
+          .sql()
+          .run(new Statement(step.action() + " in " + table, sql).on(table).using(step.added()));
+    } catch (SqlFailedException e) {
+      if (!step.evolvesSchema() || e.isDenied()) {
+        throw e;
+      }
+      throw e.withAdvice(
+          "This change needs schema evolution, which the project's owner allows with 'setproject odps.schema.evolution.enable=true;'.");
+    }
   }
 
   /** Creates those of the partitions that are missing. Others may be creating them too. */

@@ -11,6 +11,9 @@ final class QueryText {
   private static final Set<String> OPENERS = Set.of("SELECT", "WITH", "FROM", "VALUES", "(");
   private static final Set<String> AFTER_COMMON_TABLES = Set.of("SELECT", "FROM", "VALUES", "(");
 
+  private static final String SEVERAL =
+      "it holds more than one statement. Give settings as 'sql.<name>' options";
+
   private final String sql;
 
   /** Words and punctuation outside all parentheses; each quoted text is one quote character. */
@@ -27,18 +30,34 @@ final class QueryText {
   /** Returns the query without a closing semicolon, or refuses anything but one query. */
   public static String check(String sql) {
     QueryText text = new QueryText(sql);
-    text.scan();
+    if (!text.scan()) {
+      throw refused(SEVERAL);
+    }
     text.checkOutline();
     return sql.substring(0, text.end);
   }
 
-  private void scan() {
+  /** The same for one statement of any kind. */
+  static String single(String sql) {
+    QueryText text = new QueryText(sql);
+    boolean single = text.scan();
+    if (!single || text.outline.isEmpty()) {
+      throw new MaxComputeException(
+          "Cannot run the SQL: "
+              + (single ? "it is empty" : SEVERAL + ", and run each statement by itself")
+              + ".");
+    }
+    return sql.substring(0, text.end);
+  }
+
+  /** Returns false if a second statement follows. */
+  private boolean scan() {
     int depth = 0;
     for (String token = next(); !token.isEmpty(); token = next()) {
       if (token.equals(";")) {
         end = Math.min(end, at - 1);
       } else if (end < sql.length()) {
-        throw refused("it holds more than one statement. Give settings as 'sql.<name>' options");
+        return false;
       } else {
         depth -= token.equals(")") ? 1 : 0;
         if (depth <= 0) {
@@ -47,6 +66,7 @@ final class QueryText {
         depth += token.equals("(") ? 1 : 0;
       }
     }
+    return true;
   }
 
   private void checkOutline() {

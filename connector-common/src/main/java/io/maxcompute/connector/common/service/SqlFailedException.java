@@ -20,6 +20,16 @@ public final class SqlFailedException extends MaxComputeException {
     this.mayHaveWritten = mayHaveWritten;
   }
 
+  private SqlFailedException(SqlFailedException failure, String advice) {
+    super(failure.getMessage() + " " + advice);
+    denied = failure.denied;
+    mayHaveWritten = failure.mayHaveWritten;
+  }
+
+  SqlFailedException withAdvice(String advice) {
+    return new SqlFailedException(this, advice);
+  }
+
   static SqlFailedException failed(String action, Instance instance, String reason) {
     String text = reason.toLowerCase(Locale.ROOT);
     boolean denied =

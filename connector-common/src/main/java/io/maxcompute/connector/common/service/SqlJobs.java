@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -46,7 +47,17 @@ public final class SqlJobs {
 
   /** Runs a user's query. Anything else is refused before it reaches the service. */
   public Instance query(String sql) {
-    Statement statement = new Statement("run the query", QueryText.check(sql)).repeatable();
+    return runAsWritten(new Statement("run the query", QueryText.check(sql)).repeatable());
+  }
+
+  /** Runs a user's statement of any kind, at most once. */
+  public Instance execute(@Nullable String sql) {
+    return runAsWritten(
+        new Statement("run the statement", QueryText.single(sql == null ? "" : sql)));
+  }
+
+  /** A name without a schema is in that of the settings. */
+  private Instance runAsWritten(Statement statement) {
     http.settings()
         .find(Options.SCHEMA)
         .ifPresent(

@@ -86,6 +86,12 @@ public final class Statement {
     return this;
   }
 
+  /** Makes the times in its text mean this zone, whatever the project's is. */
+  public Statement inZone(String zone) {
+    dialect.put("odps.sql.timezone", zone);
+    return this;
+  }
+
   /** Adds what the types of these columns need. Give the partition keys too, if they appear. */
   public Statement using(List<Column> columns) {
     if (anyType(columns, t -> !IN_BOTH_EDITIONS.contains(t.kind()) && !t.isLegacyDecimal())) {

@@ -122,6 +122,11 @@ public record TableDefinition(
     return lifecycleDays > 0 ? sql + " LIFECYCLE " + lifecycleDays : sql.toString();
   }
 
+  /** Whether the text is a number of days that a table can be given. */
+  public static boolean isLifecycle(String text) {
+    return text.strip().matches("[1-9]\\d{0,8}");
+  }
+
   /** A column list without NOT NULL, which partition keys and added columns cannot have. */
   public static String nullableColumns(List<Column> columns) {
     return columns.stream().map(c -> column(c, false)).collect(Collectors.joining(", ", "(", ")"));

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param lifecycleDays zero or less when the table never expires
  * @param properties what a {@link TableDefinition} needs, beyond the other fields, to make the same
  *     table or to refuse it
+ * @param version null for the table as it is now
  */
 public record TableInfo(
     TableId id,
@@ -26,8 +27,32 @@ public record TableInfo(
     @Nullable String comment,
     long lifecycleDays,
     StoredSize size,
-    Map<String, String> properties)
+    Map<String, String> properties,
+    @Nullable TableVersion version)
     implements Serializable {
+  /** A table as it is now. */
+  public TableInfo(
+      TableId id,
+      Kind kind,
+      List<Column> columns,
+      List<Column> partitionColumns,
+      List<String> primaryKey,
+      @Nullable String comment,
+      long lifecycleDays,
+      StoredSize size,
+      Map<String, String> properties) {
+    this(
+        id,
+        kind,
+        columns,
+        partitionColumns,
+        primaryKey,
+        comment,
+        lifecycleDays,
+        size,
+        properties,
+        null);
+  }
 
   /** The kinds of table that Tunnel treats differently. */
   public enum Kind {
@@ -53,6 +78,29 @@ public record TableInfo(
 
   public boolean isPartitioned() {
     return !partitionColumns.isEmpty();
+  }
+
+  /**
+   * An old version, which is read as a view is: by SQL alone, and with its keys as plain columns.
+   * Today's list of partitions would miss those that have been dropped since.
+   */
+  public TableInfo asOf(TableVersion old) {
+    return new TableInfo(
+        id, Kind.VIEW, allColumns(), List.of(), List.of(), comment, 0, size, Map.of(), old);
+  }
+
+  /** The table as it will be once these are added. */
+  public TableInfo withAdded(List<Column> added) {
+    return new TableInfo(
+        id,
+        kind,
+        Columns.concat(columns, added),
+        partitionColumns,
+        primaryKey,
+        comment,
+        lifecycleDays,
+        size,
+        properties);
   }
 
   /** The data columns, then the partition keys. */

@@ -110,7 +110,7 @@ final class TableProbes {
     BatchWrite write = new BatchWrite(staged, spec);
     WriteHandle handle = write.begin(1);
     TaskResult result = Jobs.attempt(staged, spec, handle, 0, 0, Jobs.ids(2, 2));
-    service.ddl().addColumns(table, List.of(new Column("tags", McType.array(McType.INT))));
+    service.ddl().addMissingColumns(table, List.of(new Column("added", McType.INT)));
     write.commit(handle, List.of(result));
     return sandbox.holdsExactly(table, List.of(row(1L, "v1", null), row(2L, "v2", null)));
   }

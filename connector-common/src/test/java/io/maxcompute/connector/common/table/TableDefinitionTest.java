@@ -92,7 +92,7 @@ class TableDefinitionTest extends OnEmulator {
     TableId table = ORIGINAL.sibling("t");
     for (String name : List.of("count(1)", "a b", "é", "列".repeat(43))) {
       assertThatThrownBy(
-              () -> connect().ddl().addColumns(table, List.of(new Column(name, McType.INT))))
+              () -> connect().ddl().addMissingColumns(table, List.of(new Column(name, McType.INT))))
           .hasMessageContainingAll(name, "alias");
     }
     assertThatThrownBy(() -> keyed(new Column("id", McType.INT, false, "注".repeat(342)), List.of()))
@@ -101,7 +101,8 @@ class TableDefinitionTest extends OnEmulator {
 
     connect()
         .ddl()
-        .addColumns(table, List.of(new Column("列".repeat(42), McType.INT, true, "注".repeat(341))));
+        .addMissingColumns(
+            table, List.of(new Column("列".repeat(42), McType.INT, true, "注".repeat(341))));
     assertThat(EMULATOR.columns("t")).hasSize(3);
   }
 

@@ -6,11 +6,10 @@ import io.maxcompute.connector.common.service.Namespaces;
 import io.maxcompute.connector.common.table.TableDefinition;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TableInfo;
-import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.flink.table.CatalogLink;
 import io.maxcompute.connector.flink.table.PlannerStack;
+import io.maxcompute.connector.flink.table.TableChanges;
 import io.maxcompute.connector.flink.table.TableDefinitions;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.table.catalog.CatalogBaseTable;
@@ -21,6 +20,7 @@ import org.apache.flink.table.catalog.exceptions.CatalogException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,6 +32,7 @@ final class CatalogTables {
   private final MaxCompute service;
   private final Namespaces namespaces;
   private final CatalogDatabases databases;
+  private final QueryTimes times = new QueryTimes();
 
   CatalogTables(String catalog, MaxCompute service, CatalogDatabases databases) {
     this.catalog = catalog;
@@ -44,8 +45,10 @@ final class CatalogTables {
     return new CatalogLink(service.settings(), this::id);
   }
 
-  CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
-    return TableDefinitions.toFlink(link(), describe(path));
+  CatalogBaseTable getTable(ObjectPath path, @Nullable Long asOf) throws TableNotExistException {
+    TableInfo table = describe(path);
+    times.check(table.id(), asOf);
+    return TableDefinitions.toFlink(link(), table, asOf);
   }
 
   boolean tableExists(ObjectPath path) {
@@ -105,32 +108,7 @@ final class CatalogTables {
     if (ignoreIfNotExists && !tableExists(path)) {
       return;
     }
-    TableInfo before = describe(path);
-    TableId id = before.id();
-    String last = before.columns().get(before.columns().size() - 1).name();
-    List<Column> added = new ArrayList<>();
-    for (TableChange change : changes) {
-      if (!(change instanceof TableChange.AddColumn add)
-          || !add.getColumn().getDataType().getLogicalType().isNullable()) {
-        throw MaxComputeCatalog.unsupported(
-            "change " + id + " other than by adding nullable columns");
-      }
-      Column column = TableDefinitions.column(id, add.getColumn());
-      if (add.getPosition() == null
-          ? before.isPartitioned()
-          : !(add.getPosition() instanceof TableChange.After after
-              && after.column().equals(last))) {
-        throw new CatalogException(
-            ("Cannot add %s to %s in that place: MaxCompute adds a column after the last one that is"
-                    + " no partition key, and an INSERT would fill the wrong columns. Add it AFTER %s.")
-                .formatted(column.name(), id, last));
-      }
-      added.add(column);
-      last = column.name();
-    }
-    if (!added.isEmpty()) {
-      service.ddl().addColumns(id, added);
-    }
+    service.ddl().alter(TableChanges.toAlteration(describe(path), changes));
   }
 
   TableId id(ObjectPath path) {

@@ -27,6 +27,7 @@ import org.apache.flink.table.catalog.exceptions.FunctionNotExistException;
 import org.apache.flink.table.catalog.exceptions.PartitionAlreadyExistsException;
 import org.apache.flink.table.catalog.exceptions.PartitionNotExistException;
 import org.apache.flink.table.catalog.exceptions.PartitionSpecInvalidException;
+import org.apache.flink.table.catalog.exceptions.ProcedureNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotPartitionedException;
@@ -37,6 +38,7 @@ import org.apache.flink.table.factories.Factory;
 import org.apache.flink.table.factories.FunctionDefinitionFactory;
 import org.apache.flink.table.functions.FunctionDefinition;
 import org.apache.flink.table.functions.UserDefinedFunctionHelper;
+import org.apache.flink.table.procedures.Procedure;
 
 /**
  * The tables of one account: {@code catalog.project.table}, or {@code catalog.schema.table} where
@@ -109,7 +111,12 @@ public final class MaxComputeCatalog extends AbstractCatalog {
 
   @Override
   public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
-    return tables.getTable(path);
+    return tables.getTable(path, null);
+  }
+
+  @Override
+  public CatalogBaseTable getTable(ObjectPath path, long timestamp) throws TableNotExistException {
+    return tables.getTable(path, timestamp);
   }
 
   @Override
@@ -234,6 +241,21 @@ public final class MaxComputeCatalog extends AbstractCatalog {
   }
 
   @Override
+  public List<String> listProcedures(String database) {
+    return database.equalsIgnoreCase(RunSql.PATH.getDatabaseName())
+        ? List.of(RunSql.PATH.getObjectName())
+        : List.of();
+  }
+
+  @Override
+  public Procedure getProcedure(ObjectPath path) throws ProcedureNotExistException {
+    if (!path.getFullName().equalsIgnoreCase(RunSql.PATH.getFullName())) {
+      throw new ProcedureNotExistException(getName(), path);
+    }
+    return new RunSql(service);
+  }
+
+  @Override
   public void open() {}
 
   @Override
@@ -327,7 +349,7 @@ public final class MaxComputeCatalog extends AbstractCatalog {
     throw unsupported("store statistics");
   }
 
-  static CatalogException unsupported(String action) {
+  private static CatalogException unsupported(String action) {
     return new CatalogException(
         "Cannot " + action + " from Flink. Use MaxCompute's own SQL or its console.");
   }

@@ -13,6 +13,7 @@ import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.read.ScanEstimate;
 import io.maxcompute.connector.common.read.ScanKind;
 import io.maxcompute.connector.common.read.ScanPlanner;
+import io.maxcompute.connector.common.read.TimeTravel;
 import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.read.split.RowRange;
 import io.maxcompute.connector.common.read.split.Transport;
@@ -61,7 +62,9 @@ public record ScanSpec(
 
   /** Every row. Refuses fields that disagree with the relation. */
   public static ScanSpec of(
-      Settings settings, @Nullable Relation relation, RowType fields, ZoneId zone) {
+      Settings settings, @Nullable Relation present, RowType fields, ZoneId zone) {
+    TimeTravel.check(settings);
+    Relation relation = present == null ? null : TimeTravel.apply(present, settings, zone);
     ScanSpec scan =
         new ScanSpec(
             settings,

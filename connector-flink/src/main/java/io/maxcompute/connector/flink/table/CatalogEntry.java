@@ -75,6 +75,15 @@ final class CatalogEntry implements CatalogTable {
     return definition.getPartitionKeys();
   }
 
+  /**
+   * This keeps Flink from sharing one scan among the INSERTs of a statement set that differ in
+   * their times.
+   */
+  @Override
+  public Optional<Long> getSnapshot() {
+    return definition.getSnapshot();
+  }
+
   @Override
   public String getComment() {
     return definition.getComment();

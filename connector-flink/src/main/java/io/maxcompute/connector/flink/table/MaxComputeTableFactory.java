@@ -5,6 +5,7 @@ import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.read.Relation;
+import io.maxcompute.connector.common.read.TimeTravel;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.type.Column;
@@ -89,8 +90,9 @@ public final class MaxComputeTableFactory
   @Override
   public DynamicTableSink createDynamicTableSink(DynamicTableFactory.Context context) {
     try {
-      return new MaxComputeTableSink(
-          TableOptions.of(context, catalog), context.getCatalogTable(), zone(context));
+      TableOptions options = TableOptions.of(context, catalog);
+      TimeTravel.refuseWrite(options.settings());
+      return new MaxComputeTableSink(options, context.getCatalogTable(), zone(context));
     } catch (OptionException e) {
       return new RefusedTable(e);
     }
@@ -106,7 +108,8 @@ public final class MaxComputeTableFactory
     List<Column> keys = relation == null ? List.of() : relation.partitionColumns();
     checkPartitionKeys(context, keys);
     // A catalog's interval is a default, so it makes a stream only of what can be one.
-    if (settings.isDefault(Options.DISCOVERY_INTERVAL) && (options.isBatch() || keys.isEmpty())) {
+    if (settings.isDefault(Options.DISCOVERY_INTERVAL)
+        && (options.isBatch() || keys.isEmpty() || !TimeTravel.asked(settings).isEmpty())) {
       settings = settings.without(Options.DISCOVERY_INTERVAL);
     }
     ScanSpec scan =
@@ -116,7 +119,10 @@ public final class MaxComputeTableFactory
         && options.all().get(WatermarkedTableSource.PUSHDOWN)) {
       return new WatermarkedTableSource(scan, options);
     }
-    return scan.isContinuous() || LookupCaching.isConfigured(options.all())
+    // Flink would prune an old version by the partitions of today.
+    return scan.isContinuous()
+            || LookupCaching.isConfigured(options.all())
+            || !TimeTravel.asked(settings).isEmpty()
         ? new MaxComputeTableSource(scan, options)
         : new PartitionedTableSource(scan, options);
   }

@@ -33,6 +33,16 @@ public final class PlannerStack {
     return isIn(".DatabaseCalciteSchema", "getTable");
   }
 
+  /** Whether Flink is turning a validated query into a plan. */
+  public static boolean isConvertingQuery() {
+    return isIn(".SqlToRelConverter", "convertQuery");
+  }
+
+  /** Whether the query is to become a {@code Table}, which can be part of any later one. */
+  public static boolean isMakingTableObject() {
+    return isIn(".TableEnvironmentImpl", "sqlQuery");
+  }
+
   static boolean isApplyingHints() {
     return isIn(".CatalogSourceTable", "toRel") || isIn(".PlannerBase", "translateToRel");
   }

@@ -1,6 +1,8 @@
 package io.maxcompute.connector.flink.table;
 
 import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.table.Alteration;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.TableDefinition;
 import io.maxcompute.connector.common.table.TableId;
@@ -8,6 +10,7 @@ import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.table.TimePartitioning;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.flink.convert.FlinkTypes;
+import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,11 +25,15 @@ import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.jspecify.annotations.Nullable;
 
 /** A table as Flink's catalogs describe one, in both directions. */
 public final class TableDefinitions {
   private static final String LIFECYCLE = "lifecycle";
   private static final String PROPERTY_PREFIX = "properties.";
+
+  /** Flink's ALTER TABLE has no clause for a table's comment, so SET takes it under this key. */
+  private static final String COMMENT = "comment";
 
   /** Properties of the connector's own, which take no prefix. */
   private static final List<String> OWN_PROPERTIES =
@@ -38,8 +45,12 @@ public final class TableDefinitions {
 
   private TableDefinitions() {}
 
-  /** Its options hold no setting of the catalog, and so no secret. */
-  public static CatalogTable toFlink(CatalogLink catalog, TableInfo table) {
+  /**
+   * Its options hold no setting of the catalog, and so no secret.
+   *
+   * @param asOf the time in FOR SYSTEM_TIME AS OF, in milliseconds; null for the present
+   */
+  public static CatalogTable toFlink(CatalogLink catalog, TableInfo table, @Nullable Long asOf) {
     List<String> partitionKeys = Columns.names(table.partitionColumns());
     // An INSERT cannot leave out a key column, so the key shows no more of them than it needs.
     List<String> key =
@@ -58,13 +69,18 @@ public final class TableDefinitions {
     if (!key.isEmpty()) {
       schema.primaryKey(key);
     }
+    Map<String, String> options = options(table);
+    if (asOf != null) {
+      options.put(Options.TIMESTAMP_AS_OF.key(), Instant.ofEpochMilli(asOf).toString());
+    }
     return new CatalogEntry(
         catalog,
         CatalogTable.newBuilder()
             .schema(schema.build())
             .comment(table.comment())
             .partitionKeys(partitionKeys)
-            .options(options(table))
+            .options(options)
+            .snapshot(asOf)
             .build());
   }
 
@@ -133,7 +149,7 @@ public final class TableDefinitions {
       String key = option.getKey();
       String value = option.getValue().strip();
       if (key.equalsIgnoreCase(LIFECYCLE)) {
-        if (!value.matches("[1-9]\\d{0,8}")) {
+        if (!TableDefinition.isLifecycle(value)) {
           throw refused(
               name, "its lifecycle must be a number of days, which '" + value + "' is not");
         }
@@ -167,7 +183,23 @@ public final class TableDefinitions {
         properties);
   }
 
-  public static Column column(TableId table, org.apache.flink.table.catalog.Column column) {
+  static void set(Alteration alteration, String key, String value) {
+    if (key.equalsIgnoreCase(LIFECYCLE)) {
+      alteration.lifecycle(value);
+    } else if (key.equals(COMMENT)) {
+      alteration.comment(value);
+    } else if (key.startsWith(PROPERTY_PREFIX)) {
+      alteration.property(key.substring(PROPERTY_PREFIX.length()), value.strip());
+    } else if (OWN_PROPERTIES.contains(key)) {
+      throw alteration.fixed(key);
+    } else {
+      throw alteration.refused(
+          "MaxCompute cannot keep option '%s'. SET takes 'comment', 'lifecycle' and 'properties.*'. Set the connector's options on the catalog or in a hint"
+              .formatted(key));
+    }
+  }
+
+  static Column column(TableId table, org.apache.flink.table.catalog.Column column) {
     if (!column.isPhysical()) {
       throw refused(
           table,

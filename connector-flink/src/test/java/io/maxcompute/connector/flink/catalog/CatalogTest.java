@@ -67,8 +67,11 @@ class CatalogTest extends FlinkTest {
         .contains("computed");
     assertThat(failure(() -> run(tables, "CREATE TABLE k (noon TIME)")))
         .contains("column noon", "no type for TIME");
-    assertThat(failure(() -> run(tables, "ALTER TABLE t DROP v")))
-        .contains("adding nullable columns");
+    assertThat(failure(() -> run(tables, "ALTER TABLE t MODIFY v INT"))).contains("run_sql");
+    assertThat(
+            failure(
+                () -> run(tables, "ALTER TABLE t SET ('lifecycle' = '3', 'scan.streams' = '2')")))
+        .contains("cannot keep option 'scan.streams'");
     assertThat(emulator.sqlRuns()).isEmpty();
   }
 
@@ -174,5 +177,39 @@ class CatalogTest extends FlinkTest {
     assertThat(query(tables, "SELECT id FROM other.shared")).containsExactlyInAnyOrder("1", "2");
     assertThat(failure(() -> query(tables, "SELECT * FROM t"))).contains("demo.t", "403");
     assertThat(failure(() -> run(tables, "DROP TABLE IF EXISTS other.secret"))).contains("403");
+  }
+
+  @Test
+  void altersColumnsCommentsAndProperties() {
+    emulator.behaviour().schemaEvolution(true);
+    TableEnvironment tables = sql();
+    run(tables, "CREATE TABLE k (id BIGINT, a STRING, b STRING, PRIMARY KEY (id) NOT ENFORCED)");
+
+    run(tables, "ALTER TABLE k DROP a");
+    run(tables, "ALTER TABLE k RENAME b TO c");
+    run(tables, "ALTER TABLE k MODIFY c STRING COMMENT 'was b'");
+    run(
+        tables,
+        "ALTER TABLE k SET ('comment' = 'keyed', 'lifecycle' = '5', 'properties.acid.data.retain.hours' = '48')");
+
+    assertThat(emulator.columns("k")).hasSize(2);
+    assertThat(query(tables, "SHOW CREATE TABLE k").get(0))
+        .contains(
+            "`c`",
+            "COMMENT 'was b'",
+            "COMMENT 'keyed'",
+            "'lifecycle' = '5'",
+            "retain.hours' = '48'");
+  }
+
+  @Test
+  void runsAStatementInMaxComputeOnce() {
+    TableEnvironment tables = sql();
+
+    List<String> result = query(tables, "CALL mc.sys.run_sql('INSERT INTO t VALUES (1, ''a'')')");
+
+    assertThat(result).containsExactly(emulator.sqlRuns().get(0).instanceId());
+    assertThat(ids("t")).containsExactly(1L);
+    assertThat(query(tables, "SHOW PROCEDURES IN sys")).containsExactly("run_sql");
   }
 }

@@ -10,6 +10,7 @@ public enum Caller {
   INSERT_INTO((type, method) -> type.endsWith(".DataFrameWriter") && method.equals("insertInto")),
   WRITE_TO((type, method) -> type.endsWith(".DataFrameWriterV2")),
   MERGE_INTO((type, method) -> type.endsWith(".MergeIntoWriter")),
+  SAVE((type, method) -> type.endsWith(".DataFrameWriter") && method.startsWith("getTable")),
   CREATE_VIEW((type, method) -> type.endsWith(".CreateTempViewUsing"));
 
   @SuppressWarnings("ImmutableEnumChecker")
@@ -27,5 +28,17 @@ public enum Caller {
                     frame ->
                         frame.getClassName().startsWith("org.apache.spark.sql.")
                             && frames.test(frame.getClassName(), frame.getMethodName())));
+  }
+
+  /** Whether this very call comes from it, and not from some work that it has begun. */
+  public boolean isNearest() {
+    return StackWalker.getInstance()
+        .walk(
+            stack ->
+                stack
+                    .filter(frame -> frame.getClassName().startsWith("org.apache.spark."))
+                    .findFirst())
+        .filter(frame -> frames.test(frame.getClassName(), frame.getMethodName()))
+        .isPresent();
   }
 }

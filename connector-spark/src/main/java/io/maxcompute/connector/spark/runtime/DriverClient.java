@@ -51,6 +51,11 @@ public final class DriverClient {
         });
   }
 
+  /** For SQL that changes something, where no cancellation may go unnoticed. */
+  public <T> T cancellablyAtOnce(Supplier<T> work) {
+    return cancellably(Duration.ZERO, work);
+  }
+
   private synchronized <T> T cancellably(Duration delay, Supplier<T> work) {
     IdleJob job = new IdleJob(delay);
     idleJob = job;

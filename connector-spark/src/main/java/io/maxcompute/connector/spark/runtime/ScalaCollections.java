@@ -3,6 +3,7 @@ package io.maxcompute.connector.spark.runtime;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap;
 import scala.collection.JavaConverters;
 
 /** The conversions that Spark's signatures force on us, in a form that both Scala versions have. */
@@ -29,5 +30,12 @@ public final class ScalaCollections {
 
   public static <T> Iterator<T> toJava(scala.collection.Iterator<T> values) {
     return JavaConverters.asJavaIterator(values);
+  }
+
+  /** Spark's map of options gives its keys in lower case. */
+  public static Map<String, String> withOriginalKeys(
+      scala.collection.immutable.Map<String, String> options) {
+    return toJava(
+        options instanceof CaseInsensitiveMap<String> folded ? folded.originalMap() : options);
   }
 }

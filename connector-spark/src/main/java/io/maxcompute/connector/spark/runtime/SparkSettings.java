@@ -4,6 +4,7 @@ import io.maxcompute.connector.common.config.Option;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
+import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -86,6 +87,11 @@ public final class SparkSettings {
       }
     }
     return merged;
+  }
+
+  public static ZoneId zone() {
+    return ZoneId.of(
+        SparkSession.active().conf().get("spark.sql.session.timeZone"), ZoneId.SHORT_IDS);
   }
 
   public static Map<String, String> sessionOptions(SparkSession session) {

@@ -20,7 +20,7 @@ import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
 import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses the protocol of a write and the shuffle that it needs. It sends nothing. */
+/** Chooses the protocol of a write and the shuffle that it needs. It sends no rows. */
 final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
   /** Plans the write, once it is known whether it belongs to a stream. */
   interface Planner {

@@ -112,8 +112,18 @@ public class MaxComputeWriteBuilder implements SupportsOverwriteV2, SupportsDyna
     }
     return new MaxComputeWrite(
         streaming ->
-            WriteJob.of(
-                settings, table, fixed, rules.apply(mode, streaming), info.schema(), streaming),
+            SchemaMerge.plan(
+                settings,
+                table,
+                info.schema(),
+                target ->
+                    WriteJob.of(
+                        settings,
+                        target,
+                        fixed,
+                        rules.apply(mode, streaming),
+                        info.schema(),
+                        streaming)),
         info);
   }
 

@@ -111,9 +111,11 @@ final class Streams {
   private void append(Call call, StreamSession session, Rows rows) {
     Table table = session.table;
     int latest = table.definition.schemaVersion();
-    if (catalog.table(session.name) != table) {
+    if (catalog.table(session.name) != table || table.definition.columnDrops > 0) {
       throw new ServiceError(
-          409, "TableModified", session.name + " has been made anew since the session began");
+          409,
+          "TableModified",
+          session.name + " has been made anew, or has lost columns, since the session began");
     } else if (call.isTrue("check_latest_schema") && session.schemaVersion != latest) {
       throw new ServiceError(
           412,
@@ -143,7 +145,7 @@ final class Streams {
   }
 
   private static boolean takesStreams(Definition table) {
-    return !table.isTransactional() && table.clusterType.isEmpty();
+    return !table.isTransactional() && table.clusterType.isEmpty() && table.columnDrops == 0;
   }
 
   private static Reply describe(Call call, StreamSession session) {

@@ -13,7 +13,8 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** The table and partition that a session was opened on, with the columns that it had then. */
-record Target(TableName name, Table table, Partition partition, List<Field> columns) {
+record Target(
+    TableName name, Table table, Partition partition, List<Field> columns, int columnDrops) {
   /** The addressed table, if it is of a kind that Tunnel serves in this way. */
   static Table table(Catalog catalog, Call call, Predicate<Definition> allowed) {
     Table table = catalog.table(call.route().tableName());
@@ -36,7 +37,12 @@ record Target(TableName name, Table table, Partition partition, List<Field> colu
     if (call.isSet("create_partition")) {
       table.addPartitions(List.of(values), catalog.clock.now());
     }
-    return new Target(table.name(), table, table.partition(values), table.definition.columns);
+    return new Target(
+        table.name(),
+        table,
+        table.partition(values),
+        table.definition.columns,
+        table.definition.columnDrops);
   }
 
   /** Refuses a request that names the session but another table or partition. */
@@ -48,9 +54,14 @@ record Target(TableName name, Table table, Partition partition, List<Field> colu
     }
   }
 
-  /** Refuses to go on if the table or partition has been dropped, renamed or made anew. */
+  /**
+   * Refuses to go on if the table or partition has been dropped, renamed or made anew, or has lost
+   * columns.
+   */
   void checkExists(Catalog catalog) {
-    if (catalog.table(name) != table || table.partition(partition.values) != partition) {
+    if (catalog.table(name) != table
+        || table.partition(partition.values) != partition
+        || table.definition.columnDrops != columnDrops) {
       throw modified();
     }
   }

@@ -2,6 +2,7 @@ package io.maxcompute.connector.emulator.sql;
 
 import io.maxcompute.connector.emulator.data.Field;
 import io.maxcompute.connector.emulator.data.Rows;
+import io.maxcompute.connector.emulator.http.ServiceError;
 import io.maxcompute.connector.emulator.store.Catalog;
 import io.maxcompute.connector.emulator.store.Definition;
 import io.maxcompute.connector.emulator.store.Partition;
@@ -12,6 +13,7 @@ import io.maxcompute.connector.emulator.store.Table;
 import io.maxcompute.connector.emulator.store.TableName;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -131,7 +133,11 @@ final class Ddl {
       in.expectEnd();
       catalog.rename(table, name);
     } else if (in.accept("add", "columns") || in.accept("add", "column")) {
-      addColumns(definition);
+      new AlterColumns(session, in, table).add();
+    } else if (in.accept("drop", "columns") || in.accept("drop", "column")) {
+      new AlterColumns(session, in, table).drop();
+    } else if (in.accept("change", "column")) {
+      new AlterColumns(session, in, table).change();
     } else if (in.accept("add")) {
       addPartitions(table);
     } else if (in.accept("drop")) {
@@ -145,23 +151,21 @@ final class Ddl {
       definition.comment = Types.comment(in);
     } else {
       in.expect("set", "tblproperties");
-      properties(in, definition.properties);
+      setProperties(table);
     }
     in.expectEnd();
   }
 
-  private void addColumns(Definition definition) {
-    List<Field> columns = new ArrayList<>(definition.columns);
-    for (Field added : new Types(session, in).columns()) {
-      if (!added.nullable() || definition.isView()) {
-        throw SqlErrors.semantic("only a nullable column can be added, and only to a table");
-      }
-      columns.add(added);
+  private void setProperties(Table table) {
+    Map<String, String> changed = new LinkedHashMap<>();
+    properties(in, changed);
+    in.expectEnd();
+    if (changed.containsKey("transactional")) {
+      throw SqlErrors.semantic("'transactional' is fixed when a table is created");
+    } else if (changed.containsKey("write.bucket.num")) {
+      throw ServiceError.unsupported("changing 'write.bucket.num'");
     }
-    CreateTable.checkColumns(
-        Stream.concat(columns.stream(), definition.partitionColumns.stream()).toList());
-    definition.earlierColumns.add(definition.columns);
-    definition.columns = List.copyOf(columns);
+    table.definition.properties.putAll(changed);
   }
 
   private void addPartitions(Table table) {

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.antlr.v4.runtime.BaseErrorListener;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonToken;
@@ -59,10 +60,12 @@ final class Grammar {
                 new ListTokenSource(
                     olderSpelling(
                         plainPartitioning(
-                            lexer.getAllTokens().stream()
-                                .filter(
-                                    token -> token.getChannel() == OdpsLexer.DEFAULT_TOKEN_CHANNEL)
-                                .toList())))));
+                            withoutTimeTravel(
+                                lexer.getAllTokens().stream()
+                                    .filter(
+                                        token ->
+                                            token.getChannel() == OdpsLexer.DEFAULT_TOKEN_CHANNEL)
+                                    .toList()))))));
     parser.removeErrorListeners();
     parser.addErrorListener(FAIL);
     parser.getInterpreter().setPredictionMode(mode);
@@ -117,6 +120,25 @@ final class Grammar {
           int type = lexed.get(++i).getType();
           depth += type == OdpsLexer.LPAREN ? 1 : type == OdpsLexer.RPAREN ? -1 : 0;
         }
+      } else {
+        tokens.add(lexed.get(i));
+      }
+    }
+    return tokens;
+  }
+
+  /** Leaves out AS OF with a constant, which the grammar predates too. */
+  private static List<org.antlr.v4.runtime.Token> withoutTimeTravel(
+      List<? extends org.antlr.v4.runtime.Token> lexed) {
+    List<org.antlr.v4.runtime.Token> tokens = new ArrayList<>();
+    for (int i = 0; i < lexed.size(); i++) {
+      if (i + 3 < lexed.size()
+          && lexed.get(i + 1).getType() == OdpsLexer.KW_AS
+          && lexed.subList(i, i + 4).stream()
+              .map(org.antlr.v4.runtime.Token::getText)
+              .collect(Collectors.joining(" "))
+              .matches("(?i)version as of \\d+|timestamp as of ['\"].*")) {
+        i += 3;
       } else {
         tokens.add(lexed.get(i));
       }

@@ -19,7 +19,9 @@ final class NewerSyntax {
 
   private static final List<Feature> FEATURES =
       List.of(
-          new Feature("time travel", "(?:version|timestamp) as of"),
+          new Feature(
+              "time travel to anything but a constant",
+              "(?:version|timestamp) as of (?!' |\\d)\\S+"),
           new Feature(
               "incremental queries",
               "(?:from|join) \\w+(?: \\. \\w+)* (?:version|timestamp) between"),

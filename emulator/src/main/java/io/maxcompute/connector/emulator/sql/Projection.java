@@ -13,10 +13,16 @@ import org.jspecify.annotations.Nullable;
  * A query that only picks columns of one table. Its values are copied from storage, so they stay
  * exact where another engine's types would change them.
  *
+ * @param version the clause of time travel, if any
  * @param tail what follows the table and its alias, up to any LIMIT
  */
 record Projection(
-    List<Item> items, List<String> table, String alias, List<Token> tail, long limit) {
+    List<Item> items,
+    List<String> table,
+    List<Token> version,
+    String alias,
+    List<Token> tail,
+    long limit) {
   private static final Set<String> CLAUSES = Set.of("where", "order", "limit", "from");
   private static final Set<String> NOT_COLUMNS =
       Set.of(
@@ -54,6 +60,7 @@ record Projection(
       return null;
     }
     List<String> table = in.dottedName();
+    List<Token> version = TimeTravel.clause(in);
     String alias = alias(in, table.get(table.size() - 1));
     List<Token> tail = in.rest();
     long limit = Long.MAX_VALUE;
@@ -62,7 +69,7 @@ record Projection(
       limit = Long.parseLong(tail.get(last).text());
       tail = tail.subList(0, last - 1);
     }
-    return isPlain(tail, items) ? new Projection(items, table, alias, tail, limit) : null;
+    return isPlain(tail, items) ? new Projection(items, table, version, alias, tail, limit) : null;
   }
 
   /** Picks the columns, or returns null if that takes more than copying and casting text. */
@@ -94,7 +101,9 @@ record Projection(
   /** A query for the positions of the rows that this one keeps, in its order. */
   List<Token> rowNumberQuery() {
     String from = table.stream().map(Projection::quote).collect(Collectors.joining("."));
-    List<Token> query = Lexer.tokens("SELECT rowid FROM " + from + " " + quote(alias));
+    List<Token> query = Lexer.tokens("SELECT rowid FROM " + from);
+    query.addAll(version);
+    query.addAll(Lexer.tokens(quote(alias)));
     query.addAll(tail);
     return query;
   }

@@ -70,7 +70,8 @@ final class Queries {
         .forEach(token -> filteredColumns.add(token.lower()));
     Projection plain = Projection.parse(session, query);
     if (plain != null) {
-      Relation source = source(session.table(plain.table()));
+      Relation source =
+          source(TimeTravel.apply(session, session.table(plain.table()), plain.version()));
       // Picking from no rows shows at no cost whether the columns can be copied.
       if (plain.apply(new Relation(source.fields(), Rows.EMPTY)) != null) {
         return requireNonNull(plain.apply(plain.tail().isEmpty() ? source : filter(plain, source)));

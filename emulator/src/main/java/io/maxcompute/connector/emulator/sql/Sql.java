@@ -42,7 +42,8 @@ public final class Sql {
         continue;
       }
       try {
-        outcome = run(session, new Tokens(statement), script);
+        Session current = session;
+        outcome = session.catalog().inOneVersion(() -> run(current, new Tokens(statement), script));
       } catch (BadValue e) {
         throw ServiceError.invalid("ODPS-0121095:Invalid argument - " + e.getMessage());
       }

@@ -105,13 +105,15 @@ final class Translator {
     if (name.size() == 1 && commonTables.contains(name.get(0))) {
       return DuckTypes.quote(name.get(0));
     }
-    Table table = session.table(name);
-    tables.add(table);
+    Table table = TimeTravel.apply(session, session.table(name), TimeTravel.clause(in));
+    if (tables.stream().noneMatch(known -> known.name().equals(table.name()))) {
+      tables.add(table);
+    }
     Token next = in.peek();
     boolean aliased =
         next.isName() && Stream.concat(AFTER_FROM.stream(), JOINING.stream()).noneMatch(next::is);
     return DuckTypes.quote(table.name().toString())
-        + (aliased ? "" : " " + DuckTypes.quote(table.name().table()));
+        + (aliased ? "" : " " + DuckTypes.quote(name.get(name.size() - 1)));
   }
 
   private String next(Tokens in) {
@@ -145,6 +147,7 @@ final class Translator {
     return switch (function.lower()) {
       case "cast" -> cast(inside);
       case "max_pt" -> string(maxPartition(new Tokens(inside).string()));
+      case "get_latest_version" -> latestVersion(new Tokens(inside));
       case "array" -> "list_value(" + translate(inside) + ")";
       case "map" -> "MAP " + pairs(inside);
       case "named_struct" -> pairs(inside);
@@ -204,6 +207,12 @@ final class Translator {
         .max(Comparator.naturalOrder())
         .orElseThrow(
             () -> SqlErrors.semantic("max_pt: " + table.name() + " has no partition with data"));
+  }
+
+  private String latestVersion(Tokens arguments) {
+    Table table = session.table(new Tokens(Lexer.tokens(arguments.string())).dottedName());
+    arguments.expectEnd();
+    return TimeTravel.history(table).latest() + "::BIGINT";
   }
 
   private static String string(String text) {

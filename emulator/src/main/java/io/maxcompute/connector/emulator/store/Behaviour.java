@@ -64,6 +64,7 @@ public final class Behaviour {
   private volatile Duration clockSkew = Duration.ZERO;
   private volatile Duration instanceListingDelay = Duration.ZERO;
   private volatile boolean schemaSyntaxByDefault;
+  private volatile boolean schemaEvolution;
   private volatile Duration guidMemory = Duration.ofDays(1);
   private volatile boolean refuseTransactionalDownloads;
   private volatile V4 v4Signatures = V4.ACCEPTED;
@@ -228,6 +229,19 @@ public final class Behaviour {
 
   public boolean schemaSyntaxByDefault() {
     return schemaSyntaxByDefault;
+  }
+
+  /**
+   * The projects' {@code odps.schema.evolution.enable}, which dropping a column or adding a nested
+   * one needs.
+   */
+  public Behaviour schemaEvolution(boolean on) {
+    schemaEvolution = on;
+    return this;
+  }
+
+  public boolean schemaEvolution() {
+    return schemaEvolution;
   }
 
   /** How long, on the emulator's clock, a job's {@code Guid} leads to its first instance. */

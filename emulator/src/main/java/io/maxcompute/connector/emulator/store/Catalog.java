@@ -4,11 +4,13 @@ import io.maxcompute.connector.emulator.data.ValueRules;
 import io.maxcompute.connector.emulator.http.ServiceError;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -81,6 +83,20 @@ public final class Catalog {
     neighbours(table.name).remove(table.name.table());
     table.name = target;
     add(table);
+  }
+
+  /** Gives each table at most one new version for all that the work does to it. */
+  public <T> T inOneVersion(Supplier<T> work) {
+    Map<History, Integer> before = new HashMap<>();
+    projects.values().stream()
+        .flatMap(project -> project.schemas.values().stream())
+        .flatMap(tables -> tables.values().stream())
+        .forEach(table -> before.put(table.history, table.history.latest()));
+    try {
+      return work.get();
+    } finally {
+      before.forEach(History::joinAfter);
+    }
   }
 
   public ValueRules valueRules() {

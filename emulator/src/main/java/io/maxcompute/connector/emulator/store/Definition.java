@@ -26,6 +26,9 @@ public final class Definition {
   /** The columns of each earlier version of the schema; the first is version 1. */
   public final List<List<Field>> earlierColumns = new ArrayList<>();
 
+  /** How often columns have been dropped, which moves the others. */
+  public int columnDrops;
+
   public List<Field> partitionColumns = List.of();
   public List<String> primaryKey = List.of();
 

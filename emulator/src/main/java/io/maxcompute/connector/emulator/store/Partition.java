@@ -1,8 +1,10 @@
 package io.maxcompute.connector.emulator.store;
 
+import io.maxcompute.connector.emulator.data.Batch;
 import io.maxcompute.connector.emulator.data.Rows;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** The rows of one partition, or of a table that has no partition columns. */
 public final class Partition {
@@ -50,5 +52,9 @@ public final class Partition {
     }
     rows = overwrite ? added : Rows.concat(List.of(rows, added));
     modified = now;
+  }
+
+  void reshape(UnaryOperator<Batch> change) {
+    rows = rows.map(change);
   }
 }

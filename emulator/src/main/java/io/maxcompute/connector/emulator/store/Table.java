@@ -1,5 +1,6 @@
 package io.maxcompute.connector.emulator.store;
 
+import io.maxcompute.connector.emulator.data.Field;
 import io.maxcompute.connector.emulator.data.Rows;
 import io.maxcompute.connector.emulator.http.ServiceError;
 import java.time.Duration;
@@ -20,6 +21,7 @@ public final class Table {
   public final Definition definition;
   public final String owner;
   public final Instant created;
+  public final History history;
   TableName name;
   private final NavigableMap<List<String>, Partition> partitions = new TreeMap<>(Table::compare);
   private Instant modified;
@@ -31,6 +33,7 @@ public final class Table {
     this.owner = owner;
     this.created = now;
     this.modified = now;
+    this.history = new History(now);
     if (!isPartitioned()) {
       partitions.put(List.of(), new Partition(List.of(), now));
     }
@@ -106,6 +109,7 @@ public final class Table {
   public void dropPartitions(List<String> prefix, Instant now) {
     // Sessions outlive their partitions, and must not keep the rows in memory.
     partitions(prefix).values().forEach(partition -> partition.write(Rows.EMPTY, true, now));
+    partitions(prefix).keySet().forEach(values -> remember(values, null, now));
     partitions(prefix).clear();
     touch(now);
   }
@@ -124,6 +128,21 @@ public final class Table {
 
   public void replace(Partition partition, KeyedRows rows, Instant now) {
     partition.write(rows.toRows(), true, now);
+    remember(partition.values, partition.rows(), now);
+    touch(now);
+  }
+
+  /** Drops the columns at all other positions. */
+  public void keepColumns(List<Integer> positions, Instant now) {
+    List<Field> before = definition.columns;
+    partitions
+        .values()
+        .forEach(partition -> partition.reshape(batch -> batch.select(before, positions)));
+    definition.earlierColumns.add(before);
+    definition.columns = positions.stream().map(before::get).toList();
+    definition.columnDrops++;
+    history.endOldColumns();
+    partitions.values().forEach(partition -> remember(partition.values, partition.rows(), now));
     touch(now);
   }
 
@@ -133,8 +152,39 @@ public final class Table {
       return false;
     }
     Instant oldest = now.minus(Duration.ofDays(definition.lifecycleDays));
-    partitions.values().removeIf(partition -> !partition.modified().isAfter(oldest));
+    int before = history.latest();
+    for (Partition partition : List.copyOf(partitions.values())) {
+      if (!partition.modified().isAfter(oldest)) {
+        partitions.remove(partition.values);
+        remember(partition.values, null, now);
+      }
+    }
+    history.joinAfter(before);
     return partitions.isEmpty() && !isPartitioned();
+  }
+
+  /** A copy of a Delta table as a version left it, under a name that no stored table can have. */
+  public Table asOf(int number) {
+    Table old =
+        new Table(
+            new TableName(name.project(), name.schema(), name.table() + "@" + number),
+            definition,
+            owner,
+            created);
+    history
+        .partitionsOf(number)
+        .forEach(
+            (values, rows) ->
+                old.partitions
+                    .computeIfAbsent(values, key -> new Partition(key, created))
+                    .write(rows, true, created));
+    return old;
+  }
+
+  private void remember(List<String> partition, @Nullable Rows rows, Instant now) {
+    if (definition.isDelta()) {
+      history.add(partition, rows, now);
+    }
   }
 
   private void touch(Instant now) {

@@ -6,6 +6,7 @@ import io.maxcompute.connector.common.service.Statement;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.Sql;
 import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.table.TableVersion;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
 import java.util.List;
@@ -42,6 +43,9 @@ record TableSelect(TableInfo table, List<Column> columns, SafeFilter filter, boo
             .on(table.id())
             .using(table.allColumns())
             .repeatable();
+    if (table.version() != null) {
+      select.inZone(TableVersion.ZONE);
+    }
     // The short cut names its partitions, so it leaves the project's guard as it is.
     return shortCut ? select : select.set("odps.sql.allow.fullscan", "true");
   }
@@ -74,6 +78,7 @@ record TableSelect(TableInfo table, List<Column> columns, SafeFilter filter, boo
         + items
         + " FROM "
         + table.id().toSql()
+        + (table.version() == null ? "" : " " + table.version().toSql())
         + (where.isEmpty() ? "" : " WHERE " + where)
         + (limit <= Integer.MAX_VALUE ? " LIMIT " + limit : "");
   }

@@ -18,6 +18,7 @@ final class Service implements AutoCloseable {
 
   Service() {
     emulator.limits().noRateLimits();
+    emulator.behaviour().schemaEvolution(true);
   }
 
   String endpoint() {
