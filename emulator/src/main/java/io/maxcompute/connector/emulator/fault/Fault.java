@@ -160,6 +160,18 @@ public final class Fault {
         .afterResponseBytes(0);
   }
 
+  /**
+   * Goes on with an error in JSON where rows should be, and ends the response properly. Use it with
+   * {@link #afterRows} or {@link #afterResponseBytes}.
+   */
+  public static Fault errorInStream(String code) {
+    return of(
+            "error in the stream",
+            injection ->
+                injection.endWith(new ServiceError(500, code, "Injected " + code).inStream()))
+        .afterResponseBytes(0);
+  }
+
   /** Accepts a SQL instance, whose task then fails with this message and has no effect. */
   public static Fault failSql(String message) {
     return error(400, "TaskFailed", message).whileSqlRuns();

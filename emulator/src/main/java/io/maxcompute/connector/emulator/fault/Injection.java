@@ -40,6 +40,7 @@ public final class Injection {
   private final Set<Gate> allGates;
   private final BooleanSupplier cleared;
   private final List<Gate> passedGates = new ArrayList<>();
+  private OutputStream response = OutputStream.nullOutputStream();
   private boolean corruptNext;
   private boolean rowsEnded;
 
@@ -116,6 +117,7 @@ public final class Injection {
 
   /** Wraps the stream that a response's body goes to. */
   public OutputStream sending(OutputStream target, LongConsumer sentBytes) {
+    response = target;
     return new FilterOutputStream(target) {
       private long position;
 
@@ -150,6 +152,11 @@ public final class Injection {
 
   void corruptNextByte() {
     corruptNext = true;
+  }
+
+  void endWith(byte[] last) throws IOException {
+    response.write(last);
+    throw new EndOfResponse();
   }
 
   void endRows() {

@@ -48,6 +48,11 @@ public enum Operation {
   ABORT_STREAM,
   /** Reads a table's first rows: as Arrow from Tunnel, or as CSV from the API. */
   PREVIEW,
+  /** Opens a read session of the Storage API. */
+  CREATE_STORAGE_SESSION,
+  GET_STORAGE_SESSION,
+  /** Reads a split or a range of rows through the Storage API. */
+  READ_STORAGE,
   /** Anything that the emulator does not implement. */
   UNSUPPORTED;
 
@@ -55,5 +60,11 @@ public enum Operation {
   @Internal
   public boolean uploadsRows() {
     return this == WRITE_BLOCK || this == WRITE_UPSERT || this == WRITE_STREAM;
+  }
+
+  /** Whether the response's body is a stream of rows. */
+  @Internal
+  public boolean downloadsRows() {
+    return this == READ || this == READ_STORAGE;
   }
 }

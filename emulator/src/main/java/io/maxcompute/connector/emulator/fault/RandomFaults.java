@@ -40,7 +40,7 @@ final class RandomFaults {
                 Fault.error(500, "InternalServerError").afterApplying(),
                 Fault.response(504, "<html>Gateway Time-out</html>").afterApplying(),
                 Fault.drop().afterResponseBytes(offset)));
-    // Only rows carry checksums, so only they are corrupted.
+    // Only Tunnel's rows carry checksums, so only they are corrupted.
     if (request.operation().uploadsRows()) {
       choices.add(Fault.corruptRequest(offset));
       choices.add(Fault.drop().afterRequestBytes(offset));
@@ -52,6 +52,13 @@ final class RandomFaults {
       choices.add(stall.afterResponseBytes(offset));
       choices.add(Fault.shortStream(offset));
       choices.add(Fault.endResponse().afterResponseBytes(offset));
+    } else if (request.operation() == Operation.READ_STORAGE) {
+      choices.add(Fault.drop().afterRows(offset));
+      choices.add(stall.afterResponseBytes(offset));
+      choices.add(Fault.endResponse().afterRows(offset));
+      choices.add(Fault.endResponse().afterResponseBytes(offset));
+      choices.add(Fault.errorInStream("InternalServerError").afterRows(offset));
+      choices.add(Fault.errorInStream("InternalServerError").afterResponseBytes(offset));
     } else if (request.operation() == Operation.SUBMIT_SQL) {
       choices.add(Fault.busy(Duration.ofSeconds(1)));
     }

@@ -1,5 +1,8 @@
 package io.maxcompute.connector.emulator.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.gson.JsonPrimitive;
 import java.util.Map;
 
 /** A refusal, with the HTTP status and the error code that the client gets. */
@@ -51,5 +54,12 @@ public final class ServiceError extends RuntimeException {
   @Override
   public String getMessage() {
     return String.valueOf(super.getMessage());
+  }
+
+  /** As the Storage API writes an error into a body that has begun with status 200. */
+  public byte[] inStream() {
+    return "{\n  \"Code\": %s,\n  \"Message\": %s\n}"
+        .formatted(new JsonPrimitive(code), new JsonPrimitive(getMessage()))
+        .getBytes(UTF_8);
   }
 }

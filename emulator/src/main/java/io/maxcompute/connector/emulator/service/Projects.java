@@ -26,6 +26,9 @@ final class Projects {
 
   Reply route(Call call) {
     project(call);
+    if (call.has("quota") || call.has("quotaName")) {
+      StorageReads.checkQuota(catalog);
+    }
     String tunnel =
         Objects.requireNonNullElse(catalog.behaviour.advertisedTunnel(), call.authority());
     return Reply.of(200, "text/plain", tunnel);

@@ -30,7 +30,15 @@ record Route(
           "/projects(?:/(?<project>[^/]+)(?:/schemas/(?<schema>[^/]+))?"
               + "(?:/tables/(?<table>[^/]+)|/instances/(?<instance>[^/]+))?)?(?:/(?<rest>[a-z]+))?");
 
+  private static final String STORAGE_API = "/api/storage/v2";
+  private static final Pattern STORAGE_TARGET =
+      Pattern.compile(
+          "projects\\.(?<project>[^.]+)(?:\\.schemas\\.(?<schema>[^.]+))?\\.tables\\.(?<table>[^.]+)");
+
   static Route of(Exchange exchange) {
+    if (exchange.path().equals(STORAGE_API)) {
+      return ofStorageApi(exchange);
+    }
     boolean isApi = exchange.path().startsWith("/api/");
     String resource = exchange.path().substring(isApi ? "/api".length() : 0);
     Matcher path = PATH.matcher(resource);
@@ -61,6 +69,29 @@ record Route(
 
   TableName tableName() {
     return new TableName(project, schema.isEmpty() ? TableName.DEFAULT_SCHEMA : schema, table);
+  }
+
+  /** Tunnel serves it, so its prefix is part of what is signed. */
+  private static Route ofStorageApi(Exchange exchange) {
+    Matcher target = STORAGE_TARGET.matcher(exchange.params().getOrDefault("Target", ""));
+    if (!target.matches()) {
+      return new Route(Operation.UNSUPPORTED, false, STORAGE_API, "", "", "", "");
+    }
+    Operation operation =
+        switch (exchange.method() + " " + exchange.params().get("Action")) {
+          case "POST TableCreateReadSession" -> Operation.CREATE_STORAGE_SESSION;
+          case "POST TableGetReadSession" -> Operation.GET_STORAGE_SESSION;
+          case "POST TableRead" -> Operation.READ_STORAGE;
+          default -> Operation.UNSUPPORTED;
+        };
+    return new Route(
+        operation,
+        false,
+        STORAGE_API,
+        group(target, "project"),
+        group(target, "schema"),
+        group(target, "table"),
+        "");
   }
 
   private static Operation api(String call, Set<String> params) {

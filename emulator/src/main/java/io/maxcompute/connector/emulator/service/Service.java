@@ -37,6 +37,7 @@ public final class Service {
   private final Uploads uploads;
   private final Upserts upserts;
   private final Streams streams;
+  private final StorageReads storage;
 
   /** {@code cacheBytes} is the memory for encoded downloads that may be asked for again. */
   public Service(Catalog catalog, long cacheBytes) {
@@ -45,7 +46,9 @@ public final class Service {
     this.projects = new Projects(catalog);
     this.tables = new Tables(catalog);
     this.instances = new Instances(catalog);
-    this.downloads = new Downloads(catalog, throttle, instances, new ResponseCache(cacheBytes));
+    ResponseCache cache = new ResponseCache(cacheBytes);
+    this.downloads = new Downloads(catalog, throttle, instances, cache);
+    this.storage = new StorageReads(catalog, cache);
     this.uploads = new Uploads(catalog, throttle);
     this.upserts = new Upserts(catalog);
     this.streams = new Streams(catalog);
@@ -150,6 +153,9 @@ public final class Service {
       case CREATE_STREAM -> streams.create(call);
       case GET_STREAM -> streams.get(call);
       case ABORT_STREAM -> streams.abort(call);
+      case CREATE_STORAGE_SESSION -> storage.create(call);
+      case GET_STORAGE_SESSION -> storage.get(call);
+      case READ_STORAGE -> storage.read(call);
       case PREVIEW -> Previews.of(catalog, call);
       default -> {
         Exchange exchange = call.exchange();
@@ -228,7 +234,7 @@ public final class Service {
       if (!route.operation().uploadsRows()) {
         Signatures.verifyDigest(exchange, List.of(body));
       }
-      if (route.operation().uploadsRows() || route.operation() == Operation.READ) {
+      if (route.operation().uploadsRows() || route.operation().downloadsRows()) {
         throttle.startTransfer();
         holdsSlot = true;
       }

@@ -70,6 +70,13 @@ public final class Behaviour {
   private volatile V4 v4Signatures = V4.ACCEPTED;
   private volatile Statistics statistics = Statistics.CURRENT;
 
+  private final StorageBehaviour storage = new StorageBehaviour();
+
+  /** The switches of the Storage API. */
+  public StorageBehaviour storage() {
+    return storage;
+  }
+
   /** Refuses Arrow and any {@code quotaName}. */
   public Behaviour oldPrivateCloud() {
     quotas = false;

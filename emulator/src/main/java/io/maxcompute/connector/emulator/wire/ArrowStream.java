@@ -24,7 +24,7 @@ import org.apache.arrow.flatbuf.TimeUnit;
 import org.apache.arrow.flatbuf.Timestamp;
 import org.apache.arrow.flatbuf.Type;
 
-/** An ordinary Arrow IPC stream, schema first, as a table's preview has it. */
+/** An ordinary Arrow IPC stream, schema first, as a table's preview and the Storage API have it. */
 public final class ArrowStream {
   static final int DECIMAL_BYTES = 32;
 
@@ -36,14 +36,41 @@ public final class ArrowStream {
 
   private final FlatBufferBuilder builder = new FlatBufferBuilder();
 
-  private ArrowStream() {}
+  private final OutputStream out;
+  private final boolean extended;
+  private final TimeUnits units;
+  private final ArrowWriter writer;
 
+  private ArrowStream(OutputStream out, boolean extended, TimeUnits units) {
+    this.out = out;
+    this.extended = extended;
+    this.units = units;
+    writer = new ArrowWriter(out, extended, units);
+  }
+
+  /** Writes a whole preview. */
   public static void write(List<Field> fields, Rows rows, OutputStream out) throws IOException {
-    ArrowWriter.writeHeader(new ArrowStream().schema(fields), out);
-    ArrowWriter writer = new ArrowWriter(out, true);
+    ArrowStream stream = new ArrowStream(out, true, TimeUnits.USUAL);
+    ArrowWriter.writeHeader(stream.schema(fields), out);
     for (Batch batch : rows.read()) {
-      writer.write(batch);
+      stream.add(batch, Codec.NONE);
     }
+    stream.end();
+  }
+
+  /** Begins a stream whose times are plain counts. */
+  public static ArrowStream begin(List<Field> fields, TimeUnits units, OutputStream out)
+      throws IOException {
+    ArrowStream stream = new ArrowStream(out, false, units);
+    ArrowWriter.writeHeader(stream.schema(fields), out);
+    return stream;
+  }
+
+  public void add(Batch batch, Codec buffers) throws IOException {
+    writer.write(batch, buffers);
+  }
+
+  public void end() throws IOException {
     ArrowWriter.writeHeader(new byte[0], out);
   }
 
@@ -65,7 +92,7 @@ public final class ArrowStream {
     DataType type = field.type();
     List<Field> children =
         switch (type.kind()) {
-          case TIMESTAMP, TIMESTAMP_NTZ -> TIMESTAMP_PARTS;
+          case TIMESTAMP, TIMESTAMP_NTZ -> extended ? TIMESTAMP_PARTS : List.of();
           case MAP ->
               List.of(
                   new Field(
@@ -105,13 +132,24 @@ public final class ArrowStream {
       case STRING, VARCHAR, CHAR, JSON -> withoutParameters(Type.Utf8);
       case BINARY -> withoutParameters(Type.Binary);
       case DATE -> new ArrowType(Type.Date, Date.createDate(builder, DateUnit.DAY));
-      case DATETIME ->
-          new ArrowType(
-              Type.Timestamp, Timestamp.createTimestamp(builder, TimeUnit.MILLISECOND, 0));
-      case TIMESTAMP, TIMESTAMP_NTZ, STRUCT -> withoutParameters(Type.Struct_);
+      case DATETIME -> time(units.datetime());
+      case TIMESTAMP, TIMESTAMP_NTZ ->
+          extended ? withoutParameters(Type.Struct_) : time(units.timestamp());
+      case STRUCT -> withoutParameters(Type.Struct_);
       case ARRAY -> withoutParameters(Type.List);
       case MAP -> withoutParameters(Type.Map);
     };
+  }
+
+  private ArrowType time(java.util.concurrent.TimeUnit unit) {
+    short code =
+        switch (unit) {
+          case NANOSECONDS -> TimeUnit.NANOSECOND;
+          case MICROSECONDS -> TimeUnit.MICROSECOND;
+          case MILLISECONDS -> TimeUnit.MILLISECOND;
+          default -> TimeUnit.SECOND;
+        };
+    return new ArrowType(Type.Timestamp, Timestamp.createTimestamp(builder, code, 0));
   }
 
   private ArrowType withoutParameters(byte tag) {

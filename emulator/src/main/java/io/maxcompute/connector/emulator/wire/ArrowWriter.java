@@ -15,7 +15,10 @@ import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.apache.arrow.flatbuf.BodyCompression;
+import org.apache.arrow.flatbuf.BodyCompressionMethod;
 import org.apache.arrow.flatbuf.Buffer;
+import org.apache.arrow.flatbuf.CompressionType;
 import org.apache.arrow.flatbuf.FieldNode;
 import org.apache.arrow.flatbuf.Message;
 import org.apache.arrow.flatbuf.MessageHeader;
@@ -33,6 +36,8 @@ final class ArrowWriter implements RowWriter {
 
   private final OutputStream out;
   private final boolean extended;
+  private final TimeUnits units;
+  private final Bytes packed = new Bytes();
   private final Bytes body = new Bytes();
   private final List<Node> nodes = new ArrayList<>();
   private final List<Span> buffers = new ArrayList<>();
@@ -40,6 +45,11 @@ final class ArrowWriter implements RowWriter {
 
   /** With {@code extended}, timestamps and plain DECIMALs take the forms that lose nothing. */
   ArrowWriter(OutputStream out, boolean extended) {
+    this(out, extended, TimeUnits.USUAL);
+  }
+
+  ArrowWriter(OutputStream out, boolean extended, TimeUnits units) {
+    this.units = units;
     this.out = out;
     this.extended = extended;
   }
@@ -56,13 +66,43 @@ final class ArrowWriter implements RowWriter {
 
   @Override
   public void write(Batch batch) throws IOException {
+    write(batch, Codec.NONE);
+  }
+
+  /** Compresses each buffer by itself, with LZ4 or zstd. */
+  void write(Batch batch, Codec codec) throws IOException {
     body.clear();
     nodes.clear();
     buffers.clear();
     bufferStart = 0;
     batch.columns().forEach(column -> column(column, batch.from(), batch.to()));
-    writeHeader(message(batch.rows()), out);
-    out.write(body.array(), 0, body.size());
+    Bytes sent = codec == Codec.NONE ? body : pack(codec);
+    writeHeader(message(batch.rows(), codec, sent.size()), out);
+    out.write(sent.array(), 0, sent.size());
+  }
+
+  /**
+   * Puts its length before each buffer, or -1 before one that does not shrink and stays as it is.
+   */
+  private Bytes pack(Codec codec) throws IOException {
+    packed.clear();
+    for (int i = 0; i < buffers.size(); i++) {
+      Span plain = buffers.get(i);
+      int start = packed.size();
+      if (plain.length > 0) {
+        byte[] frame = codec.frame(body.array(), plain.offset, plain.length);
+        if (frame.length < plain.length) {
+          packed.addLong(plain.length);
+          packed.add(frame, 0, frame.length);
+        } else {
+          packed.addLong(-1);
+          packed.add(body.array(), plain.offset, plain.length);
+        }
+      }
+      buffers.set(i, new Span(start, packed.size() - start));
+      packed.fill(0, -packed.size() & 7);
+    }
+    return packed;
   }
 
   @Override
@@ -93,11 +133,22 @@ final class ArrowWriter implements RowWriter {
           part(from, to, row -> body.addInt((int) column.getSecondLong(row)));
         } else {
           for (int row = from; row < to; row++) {
-            // Overflows past the year 2262 without a word, as the service may.
-            body.addLong(column.getLong(row) * 1_000_000_000 + column.getSecondLong(row));
+            body.addLong(
+                TimeUnits.count(units.timestamp(), column.getLong(row), column.getSecondLong(row)));
           }
           endBuffer();
         }
+      }
+      case DATETIME -> {
+        for (int row = from; row < to; row++) {
+          long millis = column.getLong(row);
+          body.addLong(
+              TimeUnits.count(
+                  units.datetime(),
+                  Math.floorDiv(millis, 1000),
+                  Math.floorMod(millis, 1000) * 1_000_000L));
+        }
+        endBuffer();
       }
       case STRUCT -> column.children().forEach(child -> column(child, from, to));
       case ARRAY, MAP -> {
@@ -184,7 +235,7 @@ final class ArrowWriter implements RowWriter {
     bufferStart = body.size();
   }
 
-  private byte[] message(int rows) {
+  private byte[] message(int rows, Codec codec, int bodyLength) {
     FlatBufferBuilder builder = new FlatBufferBuilder();
     RecordBatch.startNodesVector(builder, nodes.size());
     for (int i = nodes.size() - 1; i >= 0; i--) {
@@ -196,14 +247,22 @@ final class ArrowWriter implements RowWriter {
       Buffer.createBuffer(builder, buffers.get(i).offset, buffers.get(i).length);
     }
     int bufferVector = builder.endVector();
+    int compression =
+        codec == Codec.NONE
+            ? 0
+            : BodyCompression.createBodyCompression(
+                builder,
+                codec == Codec.ZSTD ? CompressionType.ZSTD : CompressionType.LZ4_FRAME,
+                BodyCompressionMethod.BUFFER);
     RecordBatch.startRecordBatch(builder);
+    RecordBatch.addCompression(builder, compression);
     RecordBatch.addLength(builder, rows);
     RecordBatch.addNodes(builder, nodeVector);
     RecordBatch.addBuffers(builder, bufferVector);
     int header = RecordBatch.endRecordBatch(builder);
     builder.finish(
         Message.createMessage(
-            builder, MetadataVersion.V5, MessageHeader.RecordBatch, header, body.size(), 0));
+            builder, MetadataVersion.V5, MessageHeader.RecordBatch, header, bodyLength, 0));
     return builder.sizedByteArray();
   }
 }

@@ -2,15 +2,22 @@ package io.maxcompute.connector.emulator.wire;
 
 import com.github.luben.zstd.ZstdInputStream;
 import com.github.luben.zstd.ZstdOutputStream;
+import io.maxcompute.connector.emulator.data.Bytes;
 import io.maxcompute.connector.emulator.http.ServiceError;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.SequenceInputStream;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
+import net.jpountz.lz4.LZ4Factory;
 import net.jpountz.lz4.LZ4FrameInputStream;
 import net.jpountz.lz4.LZ4FrameOutputStream;
 import org.xerial.snappy.SnappyFramedInputStream;
@@ -43,9 +50,13 @@ public enum Codec {
 
   /** The first codec that a download accepts and its format allows. */
   public static Codec accepted(String encodings, Format format) {
+    return accepted(encodings, Stream.of(values()).filter(codec -> codec.wraps(format)).toList());
+  }
+
+  public static Codec accepted(String encodings, List<Codec> allowed) {
     for (String encoding : encodings.split(",", -1)) {
-      for (Codec codec : values()) {
-        if (codec.header.equals(encoding.strip()) && codec.wraps(format)) {
+      for (Codec codec : allowed) {
+        if (codec.header.equals(encoding.strip())) {
           return codec;
         }
       }
@@ -84,6 +95,11 @@ public enum Codec {
     };
   }
 
+  /** One small frame of LZ4 or zstd, without the buffers that a stream would take. */
+  byte[] frame(byte[] bytes, int offset, int length) throws IOException {
+    return this == ZSTD ? Zstd.frame(bytes, offset, length) : Lz4.frame(bytes, offset, length);
+  }
+
   private boolean wraps(Format format) {
     return switch (this) {
       case NONE, ZLIB, SNAPPY -> true;
@@ -104,6 +120,30 @@ public enum Codec {
   }
 
   private static final class Lz4 {
+    private static final int BLOCK_BYTES = 64 << 10;
+
+    /** Independent blocks of 64 KB, and no checksum that would help a client. */
+    private static final byte[] FRAME_HEADER = HexFormat.of().parseHex("04224d18604082");
+
+    static byte[] frame(byte[] bytes, int offset, int length) {
+      Bytes frame = new Bytes();
+      frame.add(FRAME_HEADER, 0, FRAME_HEADER.length);
+      for (int done = 0; done < length; done += BLOCK_BYTES) {
+        int size = Math.min(BLOCK_BYTES, length - done);
+        byte[] block =
+            LZ4Factory.fastestInstance().fastCompressor().compress(bytes, offset + done, size);
+        if (block.length < size) {
+          frame.addInt(block.length);
+          frame.add(block, 0, block.length);
+        } else {
+          frame.addInt(size | Integer.MIN_VALUE);
+          frame.add(bytes, offset + done, size);
+        }
+      }
+      frame.addInt(0);
+      return Arrays.copyOf(frame.array(), frame.size());
+    }
+
     static InputStream decompress(InputStream in) throws IOException {
       byte[] head = in.readNBytes(LinkedLz4Input.HEAD_BYTES);
       InputStream whole = new SequenceInputStream(new ByteArrayInputStream(head), in);
@@ -118,6 +158,14 @@ public enum Codec {
   }
 
   private static final class Zstd {
+    static byte[] frame(byte[] bytes, int offset, int length) throws IOException {
+      ByteArrayOutputStream frame = new ByteArrayOutputStream();
+      try (OutputStream out = compress(frame)) {
+        out.write(bytes, offset, length);
+      }
+      return frame.toByteArray();
+    }
+
     static InputStream decompress(InputStream in) throws IOException {
       return new ZstdInputStream(in);
     }
