@@ -60,7 +60,7 @@ public final class Jobs {
       MaxCompute service, Projection planned, List<ReadSplit> splits) {
     List<List<Object>> rows = new ArrayList<>();
     try (OpeningSplits opened = new OpeningSplits(service, planned, splits)) {
-      Projection projection = splits.isEmpty() ? planned : planned.over(splits.get(0).transport());
+      Projection projection = splits.isEmpty() ? planned : planned.over(splits.get(0));
       Batch batch = new Batch(projection.download());
       try (ScanReader reader = new ScanReader(service, projection.download())) {
         while (opened.hasNext()) {

@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.maxcompute.connector.common.commit.BlockReceipt;
 import io.maxcompute.connector.common.commit.PendingSession;
 import io.maxcompute.connector.common.read.PartitionWatcher;
+import io.maxcompute.connector.common.read.split.IndexedSplit;
 import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.read.split.RowRange;
+import io.maxcompute.connector.common.read.split.Transport;
 import io.maxcompute.connector.common.read.split.UnopenedPartition;
 import io.maxcompute.connector.common.service.DownloadSource;
 import io.maxcompute.connector.common.service.Instance;
@@ -72,12 +74,41 @@ class StoredFormTest {
   }
 
   @Test
-  void partitionsOfAStream() {
+  void splitsOfTheStorageApi() {
+    DownloadSource.Storage source = new DownloadSource.Storage(TARGET, "r");
+    String stored = "02" + TARGET_V1 + "000172";
     check(
-        List.of(new PartitionWatcher.Taken(DS, 5, 6)),
-        "01" + "00000001" + DS_V1 + "0000000000000005" + "0000000000000006",
+        new RowRange(source, "d", 1, 1L << 32, 8, true),
+        "03" + stored + RANGE_V1,
+        ReadSplit::toBytes,
+        ReadSplit::fromBytes);
+    check(
+        new IndexedSplit(source, "d", 1, 2, 3, true, 4, 5, 6, 7),
+        "04"
+            + stored
+            + "000164"
+            + "00000001"
+            + "00000002"
+            + "0000000000000003"
+            + "01"
+            + "0000000000000004"
+            + "0000000000000005"
+            + "0000000000000006"
+            + "0000000000000007",
+        ReadSplit::toBytes,
+        ReadSplit::fromBytes);
+  }
+
+  @Test
+  void partitionsOfAStream() {
+    String taken = "00000001" + DS_V1 + "0000000000000005" + "0000000000000006";
+    check(
+        List.of(new PartitionWatcher.Taken(DS, 5, 6, Transport.STORAGE)),
+        "02" + taken + "000753544f52414745",
         PartitionWatcher::toBytes,
         PartitionWatcher::fromBytes);
+    assertThat(PartitionWatcher.fromBytes(HexFormat.of().parseHex("01" + taken)))
+        .containsExactly(new PartitionWatcher.Taken(DS, 5, 6, null));
   }
 
   @Test

@@ -26,6 +26,12 @@ public final class TransferMetrics {
     own.gauge(name, value::getAsLong);
   }
 
+  /** For a source, where the difference is what filters have skipped. */
+  public void reportRows() {
+    own.gauge("rowsPlanned", stats::rowsPlanned);
+    own.gauge("rowsReceived", stats::rowsReceived);
+  }
+
   /** Adds the bytes since the last call to the standard counter. */
   public void countBytes() {
     long total = stats.wireBytes();

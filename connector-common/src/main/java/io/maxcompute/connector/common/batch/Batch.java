@@ -12,6 +12,7 @@ public final class Batch {
   private final Vector[] vectors;
   private int rowCount;
   private byte[] body = Bytes.EMPTY;
+  private long[] fingerprints = {};
   private @Nullable Batch firstColumns;
 
   public Batch(List<Column> columns) {
@@ -98,6 +99,42 @@ public final class Batch {
     for (Vector vector : vectors) {
       vector.storage().truncate(rowCount);
     }
+  }
+
+  /** Drops the first rows of a batch that borrows an Arrow message. */
+  public void dropFirst(int rows) {
+    for (Vector vector : vectors) {
+      vector.storage().dropFirst(rows);
+    }
+    rowCount -= rows;
+    System.arraycopy(fingerprints, rows, fingerprints, 0, rowCount);
+  }
+
+  /**
+   * A hash of its split's rows up to this one, if the split needs that to go on from there.
+   * Otherwise any number.
+   */
+  public long fingerprint(int row) {
+    return row < fingerprints.length ? fingerprints[row] : 0;
+  }
+
+  /** Gives each row the sum of {@code before} and the hashes of the rows up to it. */
+  public void takeFingerprints(long before) {
+    if (fingerprints.length < rowCount) {
+      fingerprints = new long[rowCount];
+    }
+    RowHashes.of(vectors, rowCount, fingerprints);
+    long sum = before;
+    for (int row = 0; row < rowCount; row++) {
+      sum += fingerprints[row];
+      fingerprints[row] = sum;
+    }
+  }
+
+  /** Takes over the rows that a decoder has put into {@link #firstColumns}. */
+  public void adopt(Batch first) {
+    rowCount = first.rowCount;
+    fingerprints = first.fingerprints;
   }
 
   /** For the Arrow decoder: empties the batch and gives up the array that its vectors borrowed. */

@@ -26,6 +26,7 @@ public final class Storage {
 
   private int capacity;
   private boolean borrowed;
+  private byte[] widened = Bytes.EMPTY;
 
   Storage(Layout layout, Storage[] children) {
     this.layout = layout;
@@ -210,6 +211,46 @@ public final class Storage {
     this.slotsAt = slotsAt;
     this.dataAt = dataAt;
     this.end = layout.hasOffsets() && count > 0 ? offset(count) : 0;
+  }
+
+  /** Turns borrowed slots that count microseconds into those of {@link Layout#TIMESTAMP}. */
+  public void widenMicroseconds() {
+    widened = Bytes.ensure(widened, layout.slotBytes(count));
+    for (int row = 0; row < count; row++) {
+      long micros = Bytes.getLong(slots, slotsAt + (row << 3));
+      Bytes.putLong(widened, row * 12, Math.floorDiv(micros, 1_000_000));
+      Bytes.putInt(widened, row * 12 + 8, Math.floorMod(micros, 1_000_000) * 1000);
+    }
+    slots = widened;
+    slotsAt = 0;
+  }
+
+  /** Drops the first of the borrowed values. */
+  void dropFirst(int rows) {
+    count -= rows;
+    if (nullCount > 0) {
+      nullCount = count - moveBits(validity, validityAt, rows, count);
+    }
+    if (layout == Layout.BIT) {
+      moveBits(slots, slotsAt, rows, count);
+    }
+    slotsAt += rows * layout.width();
+    if (layout == Layout.STRUCT) {
+      for (Storage field : children) {
+        field.dropFirst(rows);
+      }
+    }
+  }
+
+  /** Moves bits to the start of their bitmap, and returns how many of them are set. */
+  private static int moveBits(byte[] bytes, int at, int from, int bits) {
+    int set = 0;
+    for (int i = 0; i < bits; i++) {
+      int bit = (bytes[at + ((from + i) >> 3)] >> ((from + i) & 7)) & 1;
+      bytes[at + (i >> 3)] = (byte) ((bytes[at + (i >> 3)] & ~(1 << (i & 7))) | (bit << (i & 7)));
+      set += bit;
+    }
+    return set;
   }
 
   /** A region of an array. */

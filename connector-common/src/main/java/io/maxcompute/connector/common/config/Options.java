@@ -23,7 +23,8 @@ public final class Options {
   public enum ScanMode {
     AUTO,
     TUNNEL,
-    SQL
+    SQL,
+    STORAGE
   }
 
   /** Values of {@code sink.mode}. */
@@ -144,6 +145,11 @@ public final class Options {
               Values.integer(1, 20_000),
               "The blocks that one upload session takes. Lower it for a server that takes fewer")
           .byDefault("20000");
+  public static final Option<String> STORAGE_QUOTA =
+      declare(
+          "storage.quota",
+          Values::text,
+          "The Storage API's quota, such as `pay-as-you-go`. Without it, that API is never called");
   public static final Option<Duration> RETRY_TIMEOUT =
       declare(
               "retry.timeout",
@@ -155,7 +161,7 @@ public final class Options {
       declare(
               "scan.mode",
               Values.oneOf(ScanMode.class),
-              "`tunnel`, which never runs SQL; `sql`, which is billed; or `auto`: SQL where Tunnel cannot read, or to save minutes of waiting")
+              "`tunnel`, which never runs SQL; `sql` or `storage`, which are billed; or `auto`: the Storage API if it has a quota, else SQL where Tunnel cannot read or would wait for minutes")
           .byDefault("auto")
           .within(READS);
 

@@ -1,5 +1,6 @@
 package io.maxcompute.connector.common.http;
 
+import io.maxcompute.connector.common.config.Options;
 import java.util.Locale;
 
 /** The next step that ends an error message. */
@@ -12,7 +13,9 @@ final class Advice {
     if (kind == Failure.THROTTLED) {
       RateLimit limit = code.equals("SlotExceeded") ? RateLimit.READS : call.limit;
       return (limit == null ? "Run fewer tasks at once." : limit.explain())
-          + " Else raise 'retry.timeout', or name a larger quota in 'tunnel.quota'.";
+          + " Else raise 'retry.timeout', or name a larger quota in '"
+          + call.quota.key()
+          + "'.";
     }
     String text = (code + " " + problem).toLowerCase(Locale.ROOT);
     if (kind == Failure.BUSY) {
@@ -34,6 +37,15 @@ final class Advice {
       return status != 403 || text.contains("signature") || text.contains("accesskey")
           ? "Check 'access-key-id', 'access-key-secret' and this machine's clock."
           : "Ask the project's owner for the grant, and check the project's IP allow-list.";
+    }
+    if (code.equals("QuotaNotExist")) {
+      return "Check the quota's name, and that the project's region has it.";
+    }
+    if (call.quota == Options.STORAGE_QUOTA
+        && kind == Failure.PERMANENT
+        && !code.startsWith("NoSuch")
+        && !code.equals("TableModified")) {
+      return "Check 'storage.quota', and that the Storage API is on for this tenant, network and table. scan.mode=auto reads in another way where it is not.";
     }
     return switch (code) {
       case "NoSuchProject" -> "Check 'project', and that 'endpoint' is in the project's region.";

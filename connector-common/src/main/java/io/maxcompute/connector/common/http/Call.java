@@ -1,6 +1,9 @@
 package io.maxcompute.connector.common.http;
 
 import com.aliyun.odps.rest.ResourceBuilder;
+import com.google.gson.JsonObject;
+import io.maxcompute.connector.common.config.Option;
+import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TablePartition;
 import java.io.IOException;
@@ -14,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +48,9 @@ public final class Call {
   final long createdAt = System.nanoTime();
 
   boolean conflictMeansBusy;
+
+  /** The option that names the quota of a Tunnel call. */
+  Option<String> quota = Options.TUNNEL_QUOTA;
 
   private Call(String action, String method, List<String> path, @Nullable String tunnelProject) {
     this.action = action;
@@ -81,6 +88,20 @@ public final class Call {
     return tunnel(action, method, table.project(), path)
         .paramIfPresent(
             "partition", target.partition().isEmpty() ? null : target.partition().toString());
+  }
+
+  /** A call of the Storage API, which a Tunnel endpoint serves under a quota of its own. */
+  public static Call storage(String action, String name, TableId table) {
+    Call call = new Call(action, "POST", List.of("api", "storage", "v2"), table.project());
+    call.quota = Options.STORAGE_QUOTA;
+    return call.param("Action", name)
+        .param(
+            "Target",
+            "projects.%s.schemas.%s.tables.%s"
+                .formatted(
+                    table.project(),
+                    Objects.requireNonNullElse(table.schema(), "default"),
+                    table.name()));
   }
 
   public String action() {
@@ -140,6 +161,11 @@ public final class Call {
       throw new IllegalStateException(e);
     }
     return body(out -> out.write(bytes), bytes.length).header("Content-Type", "application/xml");
+  }
+
+  public Call json(JsonObject document) {
+    byte[] bytes = document.toString().getBytes(StandardCharsets.UTF_8);
+    return body(out -> out.write(bytes), bytes.length).header("Content-Type", "application/json");
   }
 
   /** A binary body, sent in chunks. */

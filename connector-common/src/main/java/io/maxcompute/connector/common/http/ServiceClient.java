@@ -13,11 +13,13 @@ import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
 
 /** Routes, signs and sends calls. Thread-safe, and holds nothing that needs closing. */
 public final class ServiceClient {
@@ -139,11 +141,12 @@ public final class ServiceClient {
   private Reply exchange(Call call, Function<URI, Connection> connections) {
     checkCancelled(call.action);
     String project = call.tunnelProject;
-    URI endpoint = project == null ? apiEndpoint : tunnelEndpoint(project);
+    String quota = project == null ? null : settings.find(call.quota).orElse(null);
+    URI endpoint = project == null ? apiEndpoint : tunnelEndpoint(project, quota);
     Map<String, String> params = new LinkedHashMap<>(call.params);
     settings.find(Options.PROJECT).ifPresent(current -> params.put("curr_project", current));
-    if (project != null) {
-      settings.find(Options.TUNNEL_QUOTA).ifPresent(quota -> params.put("quotaName", quota));
+    if (quota != null) {
+      params.put("quotaName", quota);
     }
     Credentials key = currentCredentials(call, endpoint);
     String region =
@@ -269,14 +272,14 @@ public final class ServiceClient {
     return new ServiceException(call, endpoint, reply, error.code(), error.message(), kind, null);
   }
 
-  private URI tunnelEndpoint(String project) {
-    String key = apiEndpoint + " " + project + " " + settings.find(Options.TUNNEL_QUOTA).orElse("");
+  private URI tunnelEndpoint(String project, @Nullable String quota) {
+    String key = apiEndpoint + " " + project + " " + Objects.requireNonNullElse(quota, "");
     return settings
         .find(Options.TUNNEL_ENDPOINT)
-        .orElseGet(() -> settings.routes().get(key, () -> route(project)));
+        .orElseGet(() -> settings.routes().get(key, () -> route(project, quota)));
   }
 
-  private URI route(String project) {
+  private URI route(String project, @Nullable String quota) {
     Call call =
         Call.api(
                 "find the Tunnel endpoint of project " + project,
@@ -285,7 +288,7 @@ public final class ServiceClient {
                 project,
                 "tunnel")
             .flag("service")
-            .paramIfPresent("quotaName", settings.find(Options.TUNNEL_QUOTA).orElse(null));
+            .paramIfPresent("quotaName", quota);
     try {
       return parse(call, open(call), reply -> advertised(reply.text().strip()));
     } catch (ServiceException e) {

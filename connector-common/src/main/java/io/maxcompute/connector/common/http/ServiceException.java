@@ -12,6 +12,7 @@ public final class ServiceException extends MaxComputeException {
 
   private final int status;
   private final String code;
+  private final String problem;
   private final Failure kind;
   private final @Nullable String routedServer;
   private final Duration retryAfter;
@@ -33,6 +34,7 @@ public final class ServiceException extends MaxComputeException {
     super(describe(call, endpoint, reply, code, problem, kind), cause);
     this.status = reply == null ? 0 : reply.status();
     this.code = code;
+    this.problem = problem;
     this.kind = kind;
     callCreatedAt = call.createdAt;
     this.routedServer = reply == null ? null : reply.header("odps-tunnel-routed-server");
@@ -44,6 +46,7 @@ public final class ServiceException extends MaxComputeException {
     super(last.getMessage() + " " + suffix, last.getCause());
     status = last.status;
     code = last.code;
+    problem = last.problem;
     kind = last.kind;
     routedServer = last.routedServer;
     retryAfter = last.retryAfter;
@@ -59,6 +62,13 @@ public final class ServiceException extends MaxComputeException {
   /** The service's error code; empty when the reply had none. */
   public String code() {
     return code;
+  }
+
+  /** What the service or the network said, without the advice. */
+  public String problem() {
+    return (status == 0 ? "" : "HTTP " + status + ", ")
+        + (code.isEmpty() ? "" : code + ": ")
+        + problem.strip();
   }
 
   public boolean hasCode(String... codes) {

@@ -9,6 +9,29 @@ public final class TransferStats {
   private final LongAdder retries = new LongAdder();
   private final LongAdder throttledMillis = new LongAdder();
 
+  private final LongAdder rowsPlanned = new LongAdder();
+  private final LongAdder rowsReceived = new LongAdder();
+
+  /**
+   * The rows of the splits begun so far, before any filter. Estimated where the service does not
+   * count them.
+   */
+  public long rowsPlanned() {
+    return rowsPlanned.sum();
+  }
+
+  public long rowsReceived() {
+    return rowsReceived.sum();
+  }
+
+  public void addRowsPlanned(long count) {
+    rowsPlanned.add(count);
+  }
+
+  public void addRowsReceived(long count) {
+    rowsReceived.add(count);
+  }
+
   /** Body bytes sent and received, after compression. */
   public long wireBytes() {
     return bytes.sum();

@@ -6,12 +6,15 @@ import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.read.split.ReadSplit;
+import io.maxcompute.connector.common.read.split.Transport;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.Partitions;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.table.TablePartition;
+import java.io.DataInput;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -21,6 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,7 +34,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class PartitionWatcher {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionWatcher.class);
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
 
   /** The stamp of a partition whose change time had not settled when it was taken. */
   private static final long UNSETTLED = -1;
@@ -43,12 +47,26 @@ public final class PartitionWatcher {
   public record Ready(PartitionSpec partition, long stamp) {
     /** What to keep once its splits are planned. */
     public Taken taken(Collection<ReadSplit> splits) {
-      return new Taken(partition, stamp, ReadSplit.countRows(splits));
+      return new Taken(
+          partition,
+          stamp,
+          ReadSplit.countRows(splits),
+          splits.stream().map(ReadSplit::transport).findFirst().orElse(null));
     }
   }
 
-  /** A partition that the stream has taken on, and the rows that it had then. */
-  public record Taken(PartitionSpec partition, long stamp, long rows) {}
+  /**
+   * A partition that the stream has taken on, and the rows that it had then.
+   *
+   * @param transport by which they were counted; null if there were none, or version 1 stored it
+   */
+  public record Taken(
+      PartitionSpec partition, long stamp, long rows, @Nullable Transport transport) {
+    /** For messages about another count, which another transport may explain. */
+    public String describeRows() {
+      return rows + " rows" + (transport == Transport.STORAGE ? " in the Storage API" : "");
+    }
+  }
 
   private record Counted(long stamp, boolean hasRows) {}
 
@@ -164,17 +182,28 @@ public final class PartitionWatcher {
                   each.partition().write(out);
                   out.writeLong(each.stamp());
                   out.writeLong(each.rows());
+                  out.writeUTF(each.transport() == null ? "" : each.transport().name());
                 }));
   }
 
   public static List<Taken> fromBytes(byte[] bytes) {
     return StoredForm.fromBytes(
         "the partitions that a stream has read",
-        VERSION,
         bytes,
-        stream ->
-            StoredForm.readList(
-                stream, in -> new Taken(PartitionSpec.read(in), in.readLong(), in.readLong())));
+        Map.of(
+            1,
+            stream -> StoredForm.readList(stream, in -> readTaken(in, false)),
+            VERSION,
+            stream -> StoredForm.readList(stream, in -> readTaken(in, true))));
+  }
+
+  private static Taken readTaken(DataInput in, boolean hasTransport) throws IOException {
+    PartitionSpec partition = PartitionSpec.read(in);
+    long stamp = in.readLong();
+    long rows = in.readLong();
+    String transport = hasTransport ? in.readUTF() : "";
+    return new Taken(
+        partition, stamp, rows, transport.isEmpty() ? null : Transport.valueOf(transport));
   }
 
   private boolean isQuiet(Partitions.Entry entry) {
@@ -212,11 +241,11 @@ public final class PartitionWatcher {
     if (stamp == UNSETTLED || stamp == before) {
       return;
     }
-    long rows = RowCounts.count(service, table, spec, ScanPlanner.NO_LIMIT);
+    long rows = RowCounts.count(service, table, spec);
     if (rows != earlier.rows() || before != UNSETTLED) {
       String facts =
-          "%s has changed: it had %d rows when the stream read it and has %d now"
-              .formatted(new TablePartition(table.id(), spec), earlier.rows(), rows);
+          "%s has changed: it had %s when the stream read it and has %d now"
+              .formatted(new TablePartition(table.id(), spec), earlier.describeRows(), rows);
       if (settings.get(Options.LATE_ROWS) == Options.OnLoss.FAIL) {
         throw new MaxComputeException(
                 ("Cannot go on with the stream: %s. Load the difference separately and restart with scan.late-rows=skip."

@@ -3,7 +3,6 @@ package io.maxcompute.connector.common.read;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.Spelling;
 import io.maxcompute.connector.common.read.split.ReadSplit;
-import io.maxcompute.connector.common.read.split.Transport;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.type.Column;
 import java.io.Serializable;
@@ -60,12 +59,15 @@ public record Projection(List<Column> output, List<Column> download) implements 
     return new Projection(List.copyOf(output), streamed.stream().filter(output::contains).toList());
   }
 
-  /** The projection of splits on this transport. A SELECT sends partition keys with each row. */
-  public Projection over(Transport transport) {
-    return transport == Transport.SQL
-        ? new Projection(
-            output, Stream.concat(download.stream(), output.stream()).distinct().toList())
-        : this;
+  /** The projection of this split's batches. Rows of several partitions come with their keys. */
+  public Projection over(ReadSplit split) {
+    return split.partition().isEmpty() ? withKeys() : this;
+  }
+
+  /** The same, with the output's partition keys in each batch. */
+  public Projection withKeys() {
+    return new Projection(
+        output, Stream.concat(download.stream(), output.stream()).distinct().toList());
   }
 
   /** The output column's place in a batch, or -1 if its value is in {@link ReadSplit#partition}. */

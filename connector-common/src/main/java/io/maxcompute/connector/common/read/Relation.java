@@ -48,6 +48,10 @@ public sealed interface Relation extends Serializable {
       throw new OptionException(
           "Cannot run a 'query' with scan.mode=tunnel, which forbids billed SQL. Set scan.mode=auto for this read.");
     }
+    if (settings.get(Options.SCAN_MODE) == Options.ScanMode.STORAGE) {
+      throw new OptionException(
+          "Cannot run a 'query' with scan.mode=storage, which reads only tables. Set scan.mode=auto for this read.");
+    }
     return of(service, service.sql().query(settings.get(Options.QUERY)));
   }
 

@@ -13,8 +13,13 @@ public final class RowCounts {
 
   /** Whether the partition holds rows. A failed or unfinished write leaves an empty one. */
   public static boolean hasRows(MaxCompute service, TableInfo table, PartitionSpec partition) {
+    return hasRows(service, table, partition, ScanKind.BY_PARTITION);
+  }
+
+  public static boolean hasRows(
+      MaxCompute service, TableInfo table, PartitionSpec partition, ScanKind kind) {
     try {
-      return count(service, table, partition, 1) > 0;
+      return count(service, table, partition, 1, kind) > 0;
     } catch (ServiceException e) {
       if (e.hasCode("NoSuchPartition")) {
         return false;
@@ -23,10 +28,15 @@ public final class RowCounts {
     }
   }
 
-  static long count(MaxCompute service, TableInfo table, PartitionSpec partition, long limit) {
+  static long count(MaxCompute service, TableInfo table, PartitionSpec partition) {
+    return count(service, table, partition, ScanPlanner.NO_LIMIT, ScanKind.BY_PARTITION);
+  }
+
+  private static long count(
+      MaxCompute service, TableInfo table, PartitionSpec partition, long limit, ScanKind kind) {
     Relation relation = new Relation.Table(table);
     return ReadSplit.countRows(
-        new ScanPlanner(service, relation, Projection.of(relation, List.of()))
+        new ScanPlanner(service, relation, Projection.of(relation, List.of()), kind)
             .planQuietly(List.of(partition), limit, 1));
   }
 }

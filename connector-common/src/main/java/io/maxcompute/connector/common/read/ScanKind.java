@@ -2,25 +2,38 @@ package io.maxcompute.connector.common.read;
 
 /** What an engine does with a scan's splits, which decides how the scan may save sessions. */
 public enum ScanKind {
-  /** It needs each partition's own rows and their count, as a stream or a lookup does. */
-  BY_PARTITION(false, false),
-
+  /** It needs each partition's own rows and their count, as a stream does. */
+  BY_PARTITION,
+  /**
+   * As {@link #BY_PARTITION}, for a write that checks its work. That never uses the Storage API.
+   */
+  OF_A_WRITE,
+  /** As {@link #BY_PARTITION}, but it can find the partitions in the result of a SELECT. */
+  BY_PARTITION_OR_SELECT,
   /** It reads every row, and needs their count first. */
-  COUNTED(true, false),
-
+  COUNTED,
+  /** It reads every row again and again, from splits that are open. */
+  LOOKUP,
   /** It reads every row, and opens the splits that are not open yet. */
-  BATCH(true, true),
-
+  BATCH,
   /**
    * As {@link #BATCH}, but under a LIMIT that the engine has not passed on, so it may stop early.
    */
-  BATCH_UNDER_LIMIT(false, true);
+  BATCH_UNDER_LIMIT;
 
-  final boolean mayTakeShortCut;
-  final boolean opensSplits;
+  boolean mayTakeShortCut() {
+    return this == BY_PARTITION_OR_SELECT || this == COUNTED || this == BATCH;
+  }
 
-  ScanKind(boolean mayTakeShortCut, boolean opensSplits) {
-    this.mayTakeShortCut = mayTakeShortCut;
-    this.opensSplits = opensSplits;
+  boolean opensSplits() {
+    return this == BATCH || this == BATCH_UNDER_LIMIT;
+  }
+
+  boolean keepsPartitionsApart() {
+    return this == BY_PARTITION || this == OF_A_WRITE || this == BY_PARTITION_OR_SELECT;
+  }
+
+  boolean needsCounts() {
+    return keepsPartitionsApart() || this == COUNTED;
   }
 }

@@ -4,7 +4,6 @@ import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
-import io.maxcompute.connector.common.filter.Filter;
 import io.maxcompute.connector.common.http.Failure;
 import io.maxcompute.connector.common.http.ServiceException;
 import io.maxcompute.connector.common.read.split.PartitionSizes;
@@ -16,6 +15,7 @@ import io.maxcompute.connector.common.read.split.UnopenedPartition;
 import io.maxcompute.connector.common.read.transport.LazyTunnelPlanner;
 import io.maxcompute.connector.common.read.transport.QueryResultPlanner;
 import io.maxcompute.connector.common.read.transport.SqlPlanner;
+import io.maxcompute.connector.common.read.transport.StoragePlanner;
 import io.maxcompute.connector.common.read.transport.TunnelPlanner;
 import io.maxcompute.connector.common.service.Downloads;
 import io.maxcompute.connector.common.service.FormatChoice;
@@ -59,16 +59,18 @@ public final class ScanPlanner {
       TunnelPlanner tunnel,
       SplitPlanner lazyTunnel,
       SplitPlanner sql,
-      SplitPlanner shortCut) {}
+      SplitPlanner shortCut,
+      StoragePlanner storage) {}
 
   private final MaxCompute service;
   private final Settings settings;
   private final Relation relation;
   private final Projection projection;
   private final ScanKind kind;
-  private final Filter filter;
+  private final Pushdown pushdown;
   private final @Nullable Planners planners;
   private volatile @Nullable String tunnelRefusal;
+  private volatile @Nullable String storageRefusal;
   private volatile boolean shortCutFailed;
 
   /** For a scan of the kind {@link ScanKind#BY_PARTITION}. */
@@ -78,18 +80,17 @@ public final class ScanPlanner {
 
   /** For a scan without a filter. */
   public ScanPlanner(MaxCompute service, Relation relation, Projection projection, ScanKind kind) {
-    this(service, relation, projection, kind, Filter.ALL);
+    this(service, relation, projection, kind, Pushdown.NONE);
   }
 
-  /**
-   * Sends nothing yet. Read the splits with {@link Projection#over} their transport.
-   *
-   * @param filter what the engine demands of each row. The splits may hold other rows too, so plan
-   *     without a limit
-   */
+  /** Sends nothing yet. Read each split with {@link Projection#over} it. */
   public ScanPlanner(
-      MaxCompute service, Relation relation, Projection projection, ScanKind kind, Filter filter) {
-    this.filter = filter;
+      MaxCompute service,
+      Relation relation,
+      Projection projection,
+      ScanKind kind,
+      Pushdown pushdown) {
+    this.pushdown = pushdown;
     this.service = service;
     this.relation = relation;
     this.projection = projection;
@@ -109,6 +110,14 @@ public final class ScanPlanner {
   /** The transport that {@link #plan} would try. This opens no session and runs no SQL. */
   public Transport transport(List<PartitionSpec> partitions, long limit) {
     return choose(partitions, limit).planner().transport();
+  }
+
+  /**
+   * Whether a count of the rows would read them all, which is better left to the engine's tasks.
+   */
+  public boolean countsByReading(List<PartitionSpec> partitions) {
+    return choose(partitions, NO_LIMIT).planner() instanceof StoragePlanner storage
+        && storage.countsByReading();
   }
 
   /** As {@link #transport}, with the reason, for the engine's plan. */
@@ -177,7 +186,13 @@ public final class ScanPlanner {
           "Cannot read %s with scan.mode=tunnel: only SQL can read this kind of table (%s), and that is billed. Set scan.mode=auto for this read."
               .formatted(relation, table.version() == null ? table.kind() : "an old version"));
     }
-    List<Column> selected = projection.over(Transport.SQL).download();
+    if (settings.get(Options.SCAN_MODE) == Options.ScanMode.STORAGE
+        && !settings.isSet(Options.STORAGE_QUOTA)) {
+      throw new OptionException(
+          "Cannot read %s with scan.mode=storage: the Storage API needs a quota. Set 'storage.quota', for example to pay-as-you-go."
+              .formatted(table.id()));
+    }
+    List<Column> selected = projection.withKeys().download();
     PartitionSizes sizes = new PartitionSizes(service, table);
     TunnelPlanner tunnel = new TunnelPlanner(service, table, projection.download());
     return new Planners(
@@ -185,8 +200,16 @@ public final class ScanPlanner {
         sizes,
         tunnel,
         new LazyTunnelPlanner(settings, table, projection.download(), tunnel, sizes),
-        new SqlPlanner(service, table, selected, filter, false),
-        new SqlPlanner(service, table, selected, filter, true));
+        new SqlPlanner(service, table, selected, pushdown.filter(), false),
+        new SqlPlanner(service, table, selected, pushdown.filter(), true),
+        new StoragePlanner(
+            service,
+            table,
+            selected,
+            pushdown.filter(),
+            new StoragePlanner.Needs(
+                kind.needsCounts(), kind.keepsPartitionsApart(), pushdown.microseconds()),
+            sizes));
   }
 
   private Choice choose(List<PartitionSpec> partitions, long limit) {
@@ -196,6 +219,27 @@ public final class ScanPlanner {
               settings, ((Relation.Result) relation).session(), projection.download()),
           "");
     }
+    Options.ScanMode mode = settings.get(Options.SCAN_MODE);
+    String quota = settings.find(Options.STORAGE_QUOTA).orElse(null);
+    if (quota == null
+        || kind == ScanKind.OF_A_WRITE
+        || mode == Options.ScanMode.TUNNEL
+        || mode == Options.ScanMode.SQL) {
+      return tunnelOrSql(planners, partitions, limit);
+    }
+    String obstacle = planners.storage().obstacle(partitions).orElse(storageRefusal);
+    if (obstacle == null) {
+      return new Choice(planners.storage(), ", which is billed to the quota " + quota);
+    } else if (mode == Options.ScanMode.STORAGE) {
+      throw new OptionException(
+          "Cannot read %s with scan.mode=storage: %s. Set scan.mode=auto for this read."
+              .formatted(relation, obstacle));
+    }
+    Choice other = tunnelOrSql(planners, partitions, limit);
+    return new Choice(other.planner(), other.reason() + " (not the Storage API: " + obstacle + ")");
+  }
+
+  private Choice tunnelOrSql(Planners planners, List<PartitionSpec> partitions, long limit) {
     if (needsSql(planners.table())) {
       return billed(
           planners.sql(),
@@ -223,7 +267,7 @@ public final class ScanPlanner {
       }
     }
     boolean lazy =
-        kind.opensSplits
+        kind.opensSplits()
             && limit == NO_LIMIT
             && (overLimit
                 || (kind == ScanKind.BATCH_UNDER_LIMIT && partitions.size() > FEW_PARTITIONS));
@@ -231,7 +275,7 @@ public final class ScanPlanner {
   }
 
   private boolean mayTakeShortCut(TableInfo table, List<PartitionSpec> partitions) {
-    return kind.mayTakeShortCut
+    return kind.mayTakeShortCut()
         && !shortCutFailed
         && settings.get(Options.SCAN_MODE) == Options.ScanMode.AUTO
         && settings.get(Options.MAX_BILLED_SIZE) > 0
@@ -250,6 +294,14 @@ public final class ScanPlanner {
     if (planners == null) {
       return false;
     }
+    if (failed == planners.storage()) {
+      if (settings.get(Options.SCAN_MODE) != Options.ScanMode.AUTO
+          || !(failure instanceof ServiceException refusal && meansUnavailable(refusal))) {
+        return false;
+      }
+      storageRefusal = refusal.problem();
+      return true;
+    }
     if (failed == planners.shortCut()) {
       service.checkCancelled("read " + relation);
       LOG.info(
@@ -263,7 +315,7 @@ public final class ScanPlanner {
     // code for a refusal.
     if (failed.transport() == Transport.TUNNEL
         && planners.table().kind() == TableInfo.Kind.TRANSACTIONAL
-        && settings.get(Options.SCAN_MODE) == Options.ScanMode.AUTO
+        && settings.get(Options.SCAN_MODE) != Options.ScanMode.TUNNEL
         && failure instanceof ServiceException refusal
         && refusal.kind() == Failure.PERMANENT
         && !refusal.isNotFound()) {
@@ -271,6 +323,18 @@ public final class ScanPlanner {
       return true;
     }
     return false;
+  }
+
+  /**
+   * No source gives the codes for a Storage API that is off, so any lasting refusal counts. A real
+   * lack of rights shows again on the next transport.
+   */
+  private static boolean meansUnavailable(ServiceException failure) {
+    return switch (failure.kind()) {
+      case PERMANENT -> failure.status() != 401;
+      case GARBLED, UNREACHABLE, UNREACHABLE_FROM_WORKER -> true;
+      default -> false;
+    };
   }
 
   private void log(Choice choice, int partitions, List<ReadSplit> splits) {

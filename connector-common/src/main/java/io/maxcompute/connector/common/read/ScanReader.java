@@ -5,6 +5,7 @@ import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.read.split.SplitReader;
 import io.maxcompute.connector.common.read.split.Transport;
 import io.maxcompute.connector.common.read.transport.SqlResultReader;
+import io.maxcompute.connector.common.read.transport.StorageReader;
 import io.maxcompute.connector.common.read.transport.TunnelReader;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.type.Column;
@@ -34,11 +35,16 @@ public final class ScanReader implements SplitReader {
     }
     current = reader;
     reader.open(split);
+    service.stats().addRowsPlanned(split.plannedRows());
   }
 
   @Override
   public boolean next(Batch into) {
-    return current != null && current.next(into);
+    if (current == null || !current.next(into)) {
+      return false;
+    }
+    service.stats().addRowsReceived(into.rowCount());
+    return true;
   }
 
   @Override
@@ -51,6 +57,7 @@ public final class ScanReader implements SplitReader {
   private SplitReader reader(Transport transport) {
     return switch (transport) {
       case TUNNEL -> new TunnelReader(service, columns);
+      case STORAGE -> new StorageReader(service, columns);
       case SQL -> new SqlResultReader(service, columns);
     };
   }

@@ -9,23 +9,33 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
 
-/** What a download session reads: a table or partition, or the result of a query. */
+/**
+ * What a session reads: a table or partition, the result of a query, or a table through the Storage
+ * API.
+ */
 public sealed interface DownloadSource extends Serializable {
-  /** Empty for an unpartitioned table and for a result. */
+  /** Empty for an unpartitioned table, for a result and for several partitions. */
   PartitionSpec partition();
 
-  Call call(String action, String method);
-
+  /** The first byte is the transport. */
   void write(DataOutput out) throws IOException;
 
   static DownloadSource read(DataInput in) throws IOException {
-    return in.readBoolean()
-        ? new Result(new Instance(in.readUTF(), in.readUTF()))
-        : new Stored(TablePartition.read(in));
+    return switch (in.readByte()) {
+      case 0 -> new Stored(TablePartition.read(in));
+      case 1 -> new Result(new Instance(in.readUTF(), in.readUTF()));
+      case 2 -> new Storage(TablePartition.read(in), in.readUTF());
+      default -> throw new IOException("the transport is unknown");
+    };
+  }
+
+  /** What Tunnel itself serves. */
+  sealed interface OverTunnel extends DownloadSource {
+    Call call(String action, String method);
   }
 
   /** A table or partition. */
-  record Stored(TablePartition target) implements DownloadSource {
+  record Stored(TablePartition target) implements OverTunnel {
     @Override
     public PartitionSpec partition() {
       return target.partition();
@@ -38,7 +48,7 @@ public sealed interface DownloadSource extends Serializable {
 
     @Override
     public void write(DataOutput out) throws IOException {
-      out.writeBoolean(false);
+      out.writeByte(0);
       target.write(out);
     }
 
@@ -49,7 +59,7 @@ public sealed interface DownloadSource extends Serializable {
   }
 
   /** The result of a query. */
-  record Result(Instance instance) implements DownloadSource {
+  record Result(Instance instance) implements OverTunnel {
     @Override
     public PartitionSpec partition() {
       return PartitionSpec.NONE;
@@ -62,7 +72,7 @@ public sealed interface DownloadSource extends Serializable {
 
     @Override
     public void write(DataOutput out) throws IOException {
-      out.writeBoolean(true);
+      out.writeByte(1);
       out.writeUTF(instance.project());
       out.writeUTF(instance.id());
     }
@@ -70,6 +80,30 @@ public sealed interface DownloadSource extends Serializable {
     @Override
     public String toString() {
       return "the result of " + instance;
+    }
+  }
+
+  /**
+   * A table, or some of its partitions, in a session of the Storage API.
+   *
+   * @param routeToken leads requests to the session's server; may be empty
+   */
+  record Storage(TablePartition target, String routeToken) implements DownloadSource {
+    @Override
+    public PartitionSpec partition() {
+      return target.partition();
+    }
+
+    @Override
+    public void write(DataOutput out) throws IOException {
+      out.writeByte(2);
+      target.write(out);
+      out.writeUTF(routeToken);
+    }
+
+    @Override
+    public String toString() {
+      return target + " through the Storage API";
     }
   }
 }

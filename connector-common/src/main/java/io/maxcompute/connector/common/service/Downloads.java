@@ -30,7 +30,7 @@ public final class Downloads {
   }
 
   public DownloadSession open(TablePartition target) {
-    DownloadSource source = new DownloadSource.Stored(target);
+    DownloadSource.OverTunnel source = new DownloadSource.Stored(target);
     // Built in the background, since a table of many small files outlasts one request.
     return open(
         source,
@@ -41,7 +41,7 @@ public final class Downloads {
 
   /** Opens the whole result. The service's other mode cuts it at 10,000 rows without saying so. */
   public DownloadSession open(Instance instance) {
-    DownloadSource source = new DownloadSource.Result(instance);
+    DownloadSource.OverTunnel source = new DownloadSource.Result(instance);
     try {
       return open(source, create(source).limitedBy(RateLimit.RESULT_SESSIONS, instance.project()));
     } catch (ServiceException e) {
@@ -65,7 +65,7 @@ public final class Downloads {
    */
   public Reply read(
       String action,
-      DownloadSource source,
+      DownloadSource.OverTunnel source,
       String sessionId,
       long start,
       long count,
@@ -90,7 +90,7 @@ public final class Downloads {
     return http.open(format == WireFormat.ARROW ? call.flag("arrow") : call);
   }
 
-  private DownloadSession open(DownloadSource source, Call create) {
+  private DownloadSession open(DownloadSource.OverTunnel source, Call create) {
     Answer answer = http.send(create, reply -> answer(source, reply));
     Backoff waits = http.backoff();
     while (answer.status().equals("initiating") && !waits.isOver()) {
@@ -113,11 +113,11 @@ public final class Downloads {
     return ready;
   }
 
-  private static Call create(DownloadSource source) {
+  private static Call create(DownloadSource.OverTunnel source) {
     return source.call("open a download of " + source, "POST").onSession().flag("downloads");
   }
 
-  private static Answer answer(DownloadSource source, Reply reply) throws IOException {
+  private static Answer answer(DownloadSource.OverTunnel source, Reply reply) throws IOException {
     JsonObject json = reply.json();
     String id = Json.required(json, "DownloadID");
     String status = Json.required(json, "Status").toLowerCase(Locale.ROOT);

@@ -85,6 +85,10 @@ public final class MaxCompute {
     return new Downloads(http);
   }
 
+  public StorageReads storage() {
+    return new StorageReads(http);
+  }
+
   public Uploads uploads() {
     return new Uploads(http);
   }

@@ -105,6 +105,11 @@ public final class PartitionSpec implements Serializable {
     return join(",", (key, value) -> key + "='" + value + "'");
   }
 
+  /** {@code a=1/b=x}, as the Storage API takes it. */
+  public String toPath() {
+    return join("/", (key, value) -> key + "=" + value);
+  }
+
   public void write(DataOutput out) throws IOException {
     out.writeByte(values.size());
     for (Map.Entry<String, String> entry : values.entrySet()) {

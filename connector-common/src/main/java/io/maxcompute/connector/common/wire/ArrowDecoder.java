@@ -17,7 +17,7 @@ import java.io.InputStream;
 final class ArrowDecoder implements BatchDecoder {
   static final int CONTINUATION = -1;
 
-  private static final int MAX_HEADER_BYTES = 64 << 20;
+  static final int MAX_HEADER_BYTES = 64 << 20;
   private static final int ALWAYS_KEPT_BYTES = 4 << 20;
 
   private final ChunkInput in;
@@ -48,11 +48,8 @@ final class ArrowDecoder implements BatchDecoder {
   }
 
   private void readBody(ArrowHeader header, Batch into) throws IOException {
-    byte[] body = into.takeBody();
-    if (body.length > ALWAYS_KEPT_BYTES + 4L * header.bodyLength()) {
-      body = Bytes.EMPTY;
-    }
-    body = Reads.exactly(in, body, header.bodyLength());
+    require(!header.isCompressed(), "an Arrow batch has compressed buffers");
+    byte[] body = Reads.exactly(in, reusableBody(into, header.bodyLength()), header.bodyLength());
     into.keepBody(body);
     for (int i = 0; i < into.columns().size(); i++) {
       require(
@@ -63,20 +60,32 @@ final class ArrowDecoder implements BatchDecoder {
     into.setRowCount(header.rows());
   }
 
-  /** Points a vector and its children at the body, and returns its number of values. */
-  private static int bind(Vector vector, ArrowHeader header, byte[] body)
-      throws CorruptStreamException {
+  /** Empties the batch and returns its array, unless that is far longer than needed. */
+  static byte[] reusableBody(Batch batch, int length) {
+    byte[] body = batch.takeBody();
+    return body.length > ALWAYS_KEPT_BYTES + 4L * length ? Bytes.EMPTY : body;
+  }
+
+  /**
+   * Points a vector and its children at the body, and returns its number of values. Timestamps must
+   * count microseconds.
+   */
+  static int bind(Vector vector, ArrowHeader header, byte[] body) throws CorruptStreamException {
     Storage storage = vector.storage();
     Layout layout = storage.layout();
     ArrowHeader.Node node = header.nextNode();
     int count = node.count();
     int validityAt = header.nextBuffer(node.nullCount() == 0 ? 0 : Layout.BIT.slotBytes(count));
+    Layout sent = layout == Layout.TIMESTAMP ? Layout.INT64 : layout;
     int slotsAt =
-        layout == Layout.STRUCT ? 0 : header.nextBuffer(count == 0 ? 0 : layout.slotBytes(count));
+        layout == Layout.STRUCT ? 0 : header.nextBuffer(count == 0 ? 0 : sent.slotBytes(count));
     int needed = layout.hasOffsets() ? lastOffset(body, slotsAt, count) : count;
     int dataAt = layout == Layout.BYTES ? header.nextBuffer(needed) : 0;
     storage.borrow(body, count, node.nullCount(), validityAt, slotsAt, dataAt);
 
+    if (layout == Layout.TIMESTAMP) {
+      storage.widenMicroseconds();
+    }
     boolean isMap = vector.type().kind() == McType.Kind.MAP;
     if (isMap) {
       ArrowHeader.Node entries = header.nextNode();

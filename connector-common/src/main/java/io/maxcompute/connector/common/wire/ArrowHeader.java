@@ -3,8 +3,12 @@ package io.maxcompute.connector.common.wire;
 import static io.maxcompute.connector.common.wire.CorruptStreamException.require;
 
 import io.maxcompute.connector.common.batch.Bytes;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import org.apache.arrow.flatbuf.BodyCompression;
+import org.apache.arrow.flatbuf.BodyCompressionMethod;
 import org.apache.arrow.flatbuf.Buffer;
+import org.apache.arrow.flatbuf.CompressionType;
 import org.apache.arrow.flatbuf.FieldNode;
 import org.apache.arrow.flatbuf.Message;
 import org.apache.arrow.flatbuf.MessageHeader;
@@ -20,7 +24,8 @@ final class ArrowHeader {
   private static final int ENTRY_BYTES = 16;
 
   private final int rows;
-  private final int bodyLength;
+  private final boolean compressed;
+  private int bodyLength;
   private final long[] nodes;
   private final long[] regions;
   private int nextNode;
@@ -40,7 +45,13 @@ final class ArrowHeader {
     require(
         message.headerType() == MessageHeader.RecordBatch && message.header(batch) != null,
         "an Arrow message is not a record batch");
-    require(batch.compression() == null, "an Arrow batch has compressed buffers");
+    BodyCompression compression = batch.compression();
+    compressed = compression != null;
+    require(
+        compression == null
+            || (compression.codec() == CompressionType.LZ4_FRAME
+                && compression.method() == BodyCompressionMethod.BUFFER),
+        "an Arrow batch has another compression than LZ4");
     rows = size(batch.length(), Bytes.MAX_LENGTH);
     bodyLength = size(message.bodyLength(), Bytes.MAX_LENGTH);
     nodes = new long[2 * size(batch.nodesLength(), length / ENTRY_BYTES)];
@@ -63,6 +74,44 @@ final class ArrowHeader {
 
   int bodyLength() {
     return bodyLength;
+  }
+
+  boolean isCompressed() {
+    return compressed;
+  }
+
+  /**
+   * Decompresses the body into {@code into}, or into the longer array that is returned. The header
+   * then describes that.
+   */
+  byte[] decompress(byte[] body, byte[] into, DecodeBuffers scratch) throws IOException {
+    long total = 0;
+    for (int i = 0; i < regions.length; i += 2) {
+      int offset = size(regions[i], bodyLength);
+      total += ArrowBuffers.plainLength(body, offset, size(regions[i + 1], bodyLength - offset));
+    }
+    require(total <= (long) Lz4Input.MAX_RATIO * bodyLength, "Arrow buffers overlap");
+    bodyLength = size(total, Bytes.MAX_LENGTH);
+    byte[] plain =
+        into.length < bodyLength
+            ? new byte[(int) Math.min(total + (total >> 4), Bytes.MAX_LENGTH)]
+            : into;
+    int filled = 0;
+    for (int i = 0; i < regions.length; i += 2) {
+      int length =
+          ArrowBuffers.decompress(
+              body, (int) regions[i], (int) regions[i + 1], plain, filled, scratch);
+      regions[i] = filled;
+      regions[i + 1] = length;
+      filled += length;
+    }
+    return plain;
+  }
+
+  /** Passes over a column that is not wanted. */
+  void skip(int nodeCount, int bufferCount) {
+    nextNode += 2 * nodeCount;
+    nextRegion += 2 * bufferCount;
   }
 
   Node nextNode() throws CorruptStreamException {

@@ -33,8 +33,8 @@ public interface BatchDecoder extends Closeable {
   }
 
   /**
-   * Refills a batch of this decoder's columns with at least one row, all with their checksums
-   * passed. Returns false, leaving it empty, only at the stream's verified end.
+   * Refills a batch of this decoder's columns with at least one row, all checked as far as the
+   * format allows. Returns false, leaving it empty, only at the stream's verified end.
    *
    * @throws CorruptStreamException if the bytes are wrong or end early; a failure of the underlying
    *     stream is thrown as it is. After either, the batch is empty and the decoder is of no use.

@@ -26,8 +26,8 @@ final class Lz4Input extends BlockInput {
   private static final int CONTENT_SIZE = 0x08;
   private static final int CONTENT_CHECKSUM = 0x04;
   private static final int SKIPPABLE_MAGIC = 0x184D2A50;
-  private static final int MAX_RATIO = 255;
-  private static final LZ4SafeDecompressor LZ4 = LZ4Factory.fastestInstance().safeDecompressor();
+  static final int MAX_RATIO = 255;
+  static final LZ4SafeDecompressor LZ4 = LZ4Factory.fastestInstance().safeDecompressor();
   private static final XXHash32 HASH = XXHashFactory.fastestInstance().hash32();
 
   private boolean inFrame;

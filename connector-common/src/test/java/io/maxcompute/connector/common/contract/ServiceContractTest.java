@@ -144,6 +144,35 @@ class ServiceContractTest {
             probes::everyChangeMovesItsPartitionsChangeTime));
   }
 
+  @TestFactory
+  Stream<DynamicTest> storageApi() {
+    String quota =
+        System.getProperty("contract.quota", sandbox.isEmulator() ? "pay-as-you-go" : "");
+    if (quota.isEmpty()) {
+      return Stream.empty();
+    }
+    report.section("The Storage API");
+    StorageProbes probes = new StorageProbes(sandbox, quota);
+    open("A filter skips rows in the Storage API", probes::aFilterSkipsRows);
+    open("A Storage API split keeps its order", probes::aSplitKeepsItsOrder);
+    open("The Storage API splits a Delta table by size", () -> probes.aDeltaTableIsSplit(false));
+    open("The Storage API splits a Delta table by rows", () -> probes.aDeltaTableIsSplit(true));
+    open("The Storage API reads a view", probes::opensAView);
+    open("The Storage API reads a JSON column", probes::opensAJsonColumn);
+    open("The Storage API takes an unknown quota", probes::takesAnUnknownQuota);
+    return Stream.of(
+        required("A Storage API stream ends with its marker", probes::streamsEndWithTheirMarker),
+        required("The Storage API's values equal Tunnel's", probes::everyTypeEqualsTunnels),
+        required("The Storage API rounds down to microseconds", probes::microsecondsAreRoundedDown),
+        required(
+            "The Storage API reads a Delta table as a SELECT does",
+            probes::aDeltaTableEqualsItsSelect),
+        required("A safe filter loses no row in the Storage API", probes::safeFiltersLoseNoRow),
+        required(
+            "A Storage API session keeps its rows across an overwrite, or fails",
+            probes::aSessionKeepsItsRowsAcrossAnOverwriteOrFails));
+  }
+
   @Test
   void openQuestionsAreReportedEitherWay() {
     report.section("Undocumented behaviour that the connector works without");

@@ -46,7 +46,8 @@ class SqlPushdownTest extends OnEmulator {
                 new Filter.Comparison(
                     "price", Filter.Operator.EQUAL, new BigDecimal("12345678901234567890.01")),
                 new Filter.Comparison("day", Filter.Operator.LESS, LocalDate.of(2026, 1, 2))));
-    ScanPlanner planner = new ScanPlanner(service, table, all, ScanKind.BATCH, filter);
+    ScanPlanner planner =
+        new ScanPlanner(service, table, all, ScanKind.BATCH, new Pushdown(filter, false));
     List<PartitionSpec> first = List.of(PartitionSpec.parse("ds=a"));
 
     String plan = planner.explainInFull(first, ScanPlanner.NO_LIMIT);

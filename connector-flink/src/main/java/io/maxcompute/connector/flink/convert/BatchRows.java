@@ -78,4 +78,9 @@ public final class BatchRows {
     row.setRowKind(RowKind.INSERT);
     return row;
   }
+
+  /** As {@link Batch#fingerprint}. */
+  public long fingerprint(int index) {
+    return batch.fingerprint(index);
+  }
 }

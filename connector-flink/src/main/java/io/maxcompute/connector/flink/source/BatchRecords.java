@@ -34,6 +34,11 @@ final class BatchRecords implements RecordsWithSplitIds<BatchRecords> {
     return index + step == rows.size();
   }
 
+  /** With the number of rows, it names the place after the current record. */
+  long fingerprint() {
+    return rows.fingerprint(index + step - 1);
+  }
+
   RowData row() {
     return rows.row(index);
   }

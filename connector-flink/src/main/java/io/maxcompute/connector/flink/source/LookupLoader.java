@@ -5,7 +5,6 @@ import io.maxcompute.connector.common.MemoryBudget;
 import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.ScanKind;
 import io.maxcompute.connector.common.read.ScanReader;
-import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.flink.convert.BatchRows;
 import java.util.List;
@@ -34,11 +33,12 @@ final class LookupLoader {
   }
 
   LookupRows load(MaxCompute service) {
-    List<MaxComputeSplit> splits = scan.plan(service, ScanKind.BY_PARTITION, partition -> true, 1);
-    long total = ReadSplit.countRows(splits.stream().map(MaxComputeSplit::split).toList());
+    List<MaxComputeSplit> splits = scan.plan(service, ScanKind.LOOKUP, partition -> true, 1);
+    long total = splits.stream().mapToLong(each -> each.split().plannedRows()).sum();
+    boolean counted = splits.stream().allMatch(each -> each.split().rowCount().isPresent());
     LookupRows rows = new LookupRows(scan.fields(), keyFields, budget, mostBytes);
     try {
-      if (total > mostBytes / rows.leastRowBytes()) {
+      if (counted && total > mostBytes / rows.leastRowBytes()) {
         throw tooLarge(total, "at least", (double) total * rows.leastRowBytes());
       }
       if (!splits.isEmpty()) {
@@ -60,8 +60,9 @@ final class LookupLoader {
         for (reader.open(each.split()); batch.refill(reader, each.split().partition()); ) {
           for (int i = 0; i < batch.size(); i++) {
             if (!into.add(batch.row(i))) {
-              throw tooLarge(
-                  total, "about", (double) into.bytes() / Math.max(1, into.rows()) * total);
+              // An estimate may be too low.
+              long all = Math.max(total, into.rows());
+              throw tooLarge(all, "about", (double) into.bytes() / Math.max(1, into.rows()) * all);
             }
           }
         }

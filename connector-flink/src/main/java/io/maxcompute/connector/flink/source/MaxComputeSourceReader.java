@@ -37,9 +37,14 @@ final class MaxComputeSourceReader<T>
   static final class Progress {
     final MaxComputeSplit range;
     long emitted;
+    long fingerprint;
 
     Progress(MaxComputeSplit range) {
       this.range = range;
+    }
+
+    MaxComputeSplit rest() {
+      return range.after(emitted, fingerprint);
     }
   }
 
@@ -69,10 +74,7 @@ final class MaxComputeSourceReader<T>
     context
         .metricGroup()
         .setPendingRecordsGauge(
-            () ->
-                open.stream()
-                    .mapToLong(each -> each.range.split().after(each.emitted).rowCount().orElse(0))
-                    .sum());
+            () -> open.stream().mapToLong(each -> each.rest().split().rowCount().orElse(0)).sum());
   }
 
   static <T> MaxComputeSourceReader<T> create(
@@ -89,6 +91,7 @@ final class MaxComputeSourceReader<T>
             service.stats(),
             context.metricGroup(),
             context.metricGroup().getIOMetricGroup().getNumBytesInCounter());
+    metrics.reportRows();
     Queue<BatchRows> free = new ConcurrentLinkedQueue<>();
     boolean counts = scan.counts();
     RecordEmitter<BatchRecords, T, Progress> emitter =
@@ -106,6 +109,7 @@ final class MaxComputeSourceReader<T>
             throw Restarts.endIfPermanent(e);
           }
           progress.emitted += fetched.step();
+          progress.fingerprint = fetched.fingerprint();
           if (fetched.isLastRecord()) {
             metrics.countBytes();
           }
@@ -159,7 +163,7 @@ final class MaxComputeSourceReader<T>
   protected void onSplitFinished(Map<String, Progress> finished) {
     for (Progress progress : finished.values()) {
       open.remove(progress);
-      lastFinished = progress.range.after(progress.emitted);
+      lastFinished = progress.rest();
     }
     askIfIdle();
   }
@@ -177,7 +181,7 @@ final class MaxComputeSourceReader<T>
 
   @Override
   protected MaxComputeSplit toSplitType(String splitId, Progress progress) {
-    return progress.range.after(progress.emitted);
+    return progress.rest();
   }
 
   @Override

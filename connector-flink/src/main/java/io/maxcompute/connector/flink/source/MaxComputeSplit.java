@@ -44,8 +44,8 @@ record MaxComputeSplit(ReadSplit split, List<Column> resultColumns, long waterma
     return split.id();
   }
 
-  MaxComputeSplit after(long rows) {
-    return new MaxComputeSplit(split.after(rows), resultColumns, watermark);
+  MaxComputeSplit after(long rows, long fingerprint) {
+    return new MaxComputeSplit(split.after(rows, fingerprint), resultColumns, watermark);
   }
 
   void write(DataOutput out) throws IOException {

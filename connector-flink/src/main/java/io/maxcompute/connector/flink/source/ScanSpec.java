@@ -9,6 +9,7 @@ import io.maxcompute.connector.common.filter.Filter;
 import io.maxcompute.connector.common.read.KeyBound;
 import io.maxcompute.connector.common.read.PartitionWatcher;
 import io.maxcompute.connector.common.read.Projection;
+import io.maxcompute.connector.common.read.Pushdown;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.read.ScanEstimate;
 import io.maxcompute.connector.common.read.ScanKind;
@@ -167,7 +168,12 @@ public record ScanSpec(
     }
     MaxCompute service = MaxCompute.connect(settings);
     ScanPlanner planner =
-        new ScanPlanner(service, relation, projection(relation), ScanKind.BATCH, rowFilter);
+        new ScanPlanner(
+            service,
+            relation,
+            projection(relation),
+            ScanKind.BATCH,
+            new Pushdown(rowFilter, false));
     List<PartitionSpec> partitions = pruning.select(service, relation, partition -> true);
     long rows = areBoundsDecidedBy(partitions) ? 1 : limit;
     return planner.transport(partitions, rows) != Transport.TUNNEL
@@ -183,7 +189,8 @@ public record ScanSpec(
       DeclaredSchema.checkReadable(fields, known);
     }
     List<Column> resultColumns = relation == null ? known.columns() : List.of();
-    ScanPlanner planner = new ScanPlanner(service, known, projection(known), kind, rowFilter);
+    ScanPlanner planner =
+        new ScanPlanner(service, known, projection(known), kind, new Pushdown(rowFilter, false));
     List<PartitionSpec> partitions = pruning.select(service, known, filter);
     List<ReadSplit> splits =
         areBoundsDecidedBy(partitions)
@@ -213,7 +220,7 @@ public record ScanSpec(
 
   Projection projection(MaxComputeSplit range) {
     if (relation != null) {
-      return projection(relation).over(range.split().transport());
+      return projection(relation).over(range.split());
     }
     RowRange split = (RowRange) range.split();
     Relation result =

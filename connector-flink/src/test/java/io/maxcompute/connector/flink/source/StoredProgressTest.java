@@ -8,6 +8,7 @@ import static io.maxcompute.connector.flink.StoredBytes.part;
 import io.maxcompute.connector.common.read.PartitionWatcher;
 import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.read.split.RowRange;
+import io.maxcompute.connector.common.read.split.Transport;
 import io.maxcompute.connector.common.service.DownloadSource;
 import io.maxcompute.connector.common.service.Instance;
 import io.maxcompute.connector.common.table.PartitionSpec;
@@ -54,7 +55,22 @@ class StoredProgressTest {
   void theEnumerator() {
     checkLatest(
         EnumeratorState.SERIALIZER,
-        new EnumeratorState(false, List.of(STORED), List.of(new PartitionWatcher.Taken(DS, 5, 6))),
+        new EnumeratorState(
+            false, List.of(), List.of(new PartitionWatcher.Taken(DS, 5, 6, Transport.SQL))),
+        "01"
+            + "00"
+            + "00000000"
+            + part(
+                "02"
+                    + "00000001"
+                    + "0100026473000161"
+                    + "0000000000000005"
+                    + "0000000000000006"
+                    + "000353514c"));
+    checkReads(
+        EnumeratorState.SERIALIZER,
+        new EnumeratorState(
+            false, List.of(STORED), List.of(new PartitionWatcher.Taken(DS, 5, 6, null))),
         "01"
             + "00"
             + "00000001"

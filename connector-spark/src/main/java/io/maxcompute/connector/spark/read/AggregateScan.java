@@ -28,10 +28,16 @@ record AggregateScan(MaxComputeScan source, PushedAggregate aggregate, boolean f
     implements Scan, Batch {
   private record Answer(List<InternalRow> rows) implements InputPartition {}
 
-  /** Empty if the partitions will be read by SQL, which counts their rows only as a whole. */
+  /**
+   * Empty if the partitions will be read by SQL, which counts their rows only as a whole, or if a
+   * count must read them.
+   */
   static Optional<Scan> of(MaxComputeScan rows, PushedAggregate aggregate) {
     ScanSpec spec = rows.spec().withSchema(new StructType());
     MaxComputeScan counted = rows.with(spec.withKind(ScanKind.COUNTED));
+    if (counted.countsByReading()) {
+      return Optional.empty();
+    }
     if (aggregate.onlyCounts()) {
       return Optional.of(new AggregateScan(counted, aggregate, false));
     }
@@ -40,7 +46,7 @@ record AggregateScan(MaxComputeScan source, PushedAggregate aggregate, boolean f
         !aggregate.bounds().isEmpty()
             && aggregate.bounds().stream()
                 .allMatch(bound -> bound.isDecidedBy(byPartition.partitions()));
-    return (fromTheEnds ? byPartition : counted).transport() == Transport.TUNNEL
+    return (fromTheEnds ? byPartition : counted).transport() != Transport.SQL
         ? Optional.of(new AggregateScan(byPartition, aggregate, fromTheEnds))
         : Optional.empty();
   }

@@ -40,8 +40,8 @@ final class BatchReader implements PartitionReader<ColumnarBatch> {
   private PartitionSpec partition = PartitionSpec.NONE;
 
   BatchReader(Settings settings, StructType schema, Projection scanned, List<ReadSplit> planned) {
-    // The splits of a task share their transport.
-    Projection projection = scanned.over(planned.get(0).transport());
+    // The splits of a task all keep to one partition each, or none does.
+    Projection projection = scanned.over(planned.get(0));
     service = Tasks.connect(settings, () -> closed);
     splits = new OpeningSplits(service, projection, planned);
     downloads = !projection.download().isEmpty();
@@ -73,7 +73,7 @@ final class BatchReader implements PartitionReader<ColumnarBatch> {
 
   @Override
   public CustomTaskMetric[] currentMetricsValues() {
-    return TransferMetrics.values(downloads ? rows : 0, service.stats());
+    return TransferMetrics.valuesOfScan(downloads ? rows : 0, service.stats());
   }
 
   @Override

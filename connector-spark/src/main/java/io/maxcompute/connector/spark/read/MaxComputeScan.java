@@ -7,6 +7,7 @@ import io.maxcompute.connector.common.filter.PartitionPruner;
 import io.maxcompute.connector.common.filter.SafeFilter;
 import io.maxcompute.connector.common.read.KeyBound;
 import io.maxcompute.connector.common.read.Projection;
+import io.maxcompute.connector.common.read.Pushdown;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.read.ScanEstimate;
 import io.maxcompute.connector.common.read.ScanPlanner;
@@ -68,7 +69,12 @@ final class MaxComputeScan
     projection =
         Projection.of(relation, Stream.of(schema.fieldNames()).map(RowChange::columnOf).toList());
     planner =
-        new ScanPlanner(client.service(), relation, projection, spec.kind(), spec.rowFilter());
+        new ScanPlanner(
+            client.service(),
+            relation,
+            projection,
+            spec.kind(),
+            new Pushdown(spec.rowFilter(), true));
   }
 
   ScanSpec spec() {
@@ -104,7 +110,7 @@ final class MaxComputeScan
 
   @Override
   public CustomMetric[] supportedCustomMetrics() {
-    return TransferMetrics.supported();
+    return TransferMetrics.ofScan();
   }
 
   @Override
@@ -165,6 +171,10 @@ final class MaxComputeScan
 
   Transport transport() {
     return planner.transport(partitions(), limit);
+  }
+
+  boolean countsByReading() {
+    return planner.countsByReading(partitions());
   }
 
   synchronized List<PartitionSpec> partitions() {

@@ -2,12 +2,15 @@ package io.maxcompute.connector.spark.read;
 
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.Options;
+import io.maxcompute.connector.common.filter.Filter;
 import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.read.PartitionWatcher;
 import io.maxcompute.connector.common.read.PartitionWatcher.Ready;
 import io.maxcompute.connector.common.read.PartitionWatcher.Taken;
 import io.maxcompute.connector.common.read.Projection;
+import io.maxcompute.connector.common.read.Pushdown;
 import io.maxcompute.connector.common.read.Relation;
+import io.maxcompute.connector.common.read.ScanKind;
 import io.maxcompute.connector.common.read.ScanPlanner;
 import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.service.MaxCompute;
@@ -64,7 +67,7 @@ final class PartitionStream implements MicroBatchStream, SupportsTriggerAvailabl
     this.projection = projection;
     this.readers = readers;
     watcher = new PartitionWatcher(service, relation);
-    planner = new ScanPlanner(service, relation, projection);
+    planner = newPlanner();
     log = new CheckpointLog(checkpointLocation, "partitions");
   }
 
@@ -109,7 +112,7 @@ final class PartitionStream implements MicroBatchStream, SupportsTriggerAvailabl
     while (!ready.isEmpty() && batch.size() < most) {
       batch.add(ready.remove());
     }
-    planner = new ScanPlanner(service, relation, projection);
+    planner = newPlanner();
     all.addAll(Threads.callEach(batch, each -> each.taken(splitsOf(each.partition()))));
 
     PartitionOffset end = new PartitionOffset(all.size());
@@ -153,8 +156,8 @@ final class PartitionStream implements MicroBatchStream, SupportsTriggerAvailabl
               + " of "
               + relation
               + " had "
-              + partition.rows()
-              + " rows when its micro-batch first ran and has "
+              + partition.describeRows()
+              + " when its micro-batch first ran and has "
               + rows
               + " now";
       if (service.settings().get(Options.LATE_ROWS) == Options.OnLoss.FAIL) {
@@ -167,6 +170,11 @@ final class PartitionStream implements MicroBatchStream, SupportsTriggerAvailabl
       LOG.warn("Replaying a micro-batch with other rows: {}.", facts);
     }
     return splits;
+  }
+
+  private ScanPlanner newPlanner() {
+    return new ScanPlanner(
+        service, relation, projection, ScanKind.BY_PARTITION, new Pushdown(Filter.ALL, true));
   }
 
   private List<ReadSplit> splitsOf(PartitionSpec partition) {

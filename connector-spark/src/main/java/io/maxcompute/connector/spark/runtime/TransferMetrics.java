@@ -9,6 +9,7 @@ import org.apache.spark.sql.connector.metric.CustomTaskMetric;
  * What the Spark UI shows for a scan or a write. Spark rebuilds each metric from its class name.
  */
 public final class TransferMetrics {
+  private static final Metric PLANNED = new PlannedRows();
   private static final Metric ROWS = new Rows();
   private static final Metric BYTES = new WireBytes();
   private static final Metric REOPENS = new Reopens();
@@ -17,12 +18,13 @@ public final class TransferMetrics {
 
   private TransferMetrics() {}
 
-  public static CustomMetric[] supported() {
-    return new CustomMetric[] {ROWS, BYTES, REOPENS, RETRIES, THROTTLED};
+  public static CustomMetric[] ofScan() {
+    return new CustomMetric[] {PLANNED, ROWS, BYTES, REOPENS, RETRIES, THROTTLED};
   }
 
-  public static CustomTaskMetric[] values(long rows, TransferStats stats) {
+  public static CustomTaskMetric[] valuesOfScan(long rows, TransferStats stats) {
     return new CustomTaskMetric[] {
+      new Value(PLANNED.name(), stats.rowsPlanned()),
       new Value(ROWS.name(), rows),
       new Value(BYTES.name(), stats.wireBytes()),
       new Value(REOPENS.name(), stats.reopens()),
@@ -50,6 +52,12 @@ public final class TransferMetrics {
     @Override
     public String description() {
       return description;
+    }
+  }
+
+  public static final class PlannedRows extends Metric {
+    public PlannedRows() {
+      super("plannedRows", "rows planned");
     }
   }
 

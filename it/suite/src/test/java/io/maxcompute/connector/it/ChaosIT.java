@@ -11,7 +11,8 @@ import org.junit.jupiter.api.Test;
 class ChaosIT {
   @Test
   void noRowIsLostDoubledOrChangedInAnyKindOfJob() {
-    Tally tally = Chaos.run(LongStream.range(0, Job.CYCLE).boxed().toList(), LocalEngines::of);
+    Tally tally =
+        Chaos.run(LongStream.range(0, Job.CYCLE).boxed().toList(), false, LocalEngines::of);
 
     assertThat(tally.violations()).isEmpty();
     assertThat(tally.jobs()).containsOnlyKeys(Job.values());

@@ -33,7 +33,8 @@ record DownloadLayout(@Nullable Path path, int ranges) implements Layout {
           .plan(projection, selection.limit(), infix -> inFolder(path, infix));
     }
     List<ReadSplit> splits =
-        new SourceScan(service, relation, projection, partitions, selection.limit()).plan(notices);
+        new SourceScan(service, relation, projection, partitions, selection.limit(), false)
+            .plan(notices);
     if (path != null && ranges > 1) {
       return new Plan(projection, Plan.even(splits, ranges, i -> inFolder(path, "_" + i)));
     }

@@ -141,7 +141,8 @@ public final class Export implements Transfer {
   private Plan plan(Run run) throws IOException {
     Session session = run.session();
     Optional<Plan> earlier = session.read(PLAN).map(Plan::fromBytes);
-    if (earlier.isPresent() && (!run.force() || session.find(RENAMING).isPresent())) {
+    if (earlier.isPresent()
+        && ((!run.force() && earlier.get().canBeResumed()) || session.find(RENAMING).isPresent())) {
       return earlier.get();
     }
     for (Plan.Task task : earlier.map(Plan::tasks).orElse(List.of())) {
@@ -158,9 +159,7 @@ public final class Export implements Transfer {
     Plan.Task task = plan.tasks().get(index);
     // One plan gave all splits of a task, so they share their transport.
     Projection projection =
-        task.splits().isEmpty()
-            ? plan.projection()
-            : plan.projection().over(task.splits().get(0).transport());
+        task.splits().isEmpty() ? plan.projection() : plan.projection().over(task.splits().get(0));
     List<Column> columns = projection.download();
     RowPrinter printer = new RowPrinter(projection, dialect, format);
     long start = System.nanoTime();

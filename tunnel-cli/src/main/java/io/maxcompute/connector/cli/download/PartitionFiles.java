@@ -46,7 +46,7 @@ final class PartitionFiles {
     Projection keyed =
         Projection.of(
             relation, Columns.names(Columns.concat(projection.output(), table.partitionColumns())));
-    SourceScan scan = new SourceScan(service, relation, keyed, partitions, limit);
+    SourceScan scan = new SourceScan(service, relation, keyed, partitions, limit, true);
     boolean overTunnel = table.kind().isDownloadable() && scan.transport() == Transport.TUNNEL;
     // A LIMIT in SQL takes any rows, where ours takes the first partitions.
     if (limit != ScanPlanner.NO_LIMIT && !overTunnel) {
@@ -54,7 +54,7 @@ final class PartitionFiles {
     }
     List<ReadSplit> splits = scan.plan(notices);
     Transport transport = scan.transport();
-    List<Column> columns = keyed.over(transport).download();
+    List<Column> columns = (transport == Transport.SQL ? keyed.withKeys() : keyed).download();
     Optional<Map<PartitionSpec, List<ReadSplit>>> found =
         transport == Transport.SQL
             ? PartitionRuns.find(service, table, columns, splits, partitions.size())
@@ -83,7 +83,7 @@ final class PartitionFiles {
   }
 
   private Plan planEach(Projection projection, long limit, UnaryOperator<String> names) {
-    SourceScan scan = new SourceScan(service, relation, projection, partitions, limit);
+    SourceScan scan = new SourceScan(service, relation, projection, partitions, limit, true);
     List<List<PartitionSpec>> groups = List.copyOf(groups(true).values());
     return new Plan(projection, tasks(groups, scan.planEach(groups, notices), names));
   }

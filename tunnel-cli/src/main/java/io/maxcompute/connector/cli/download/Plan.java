@@ -31,7 +31,17 @@ record Plan(Projection projection, List<Task> tasks) {
     return tasks.stream().mapToLong(Task::rows).sum();
   }
 
-  /** Rows {@code from} to just before {@code to}, counted over all the splits. */
+  /**
+   * A checkpoint has only a number of rows, which names no place in a split without a fixed order.
+   */
+  boolean canBeResumed() {
+    return tasks.stream().flatMap(task -> task.splits().stream()).allMatch(ReadSplit::keepsOrder);
+  }
+
+  /**
+   * Rows {@code from} to just before {@code to}, counted over all the splits. One without a fixed
+   * order goes whole to the range with its first row.
+   */
   static List<ReadSplit> range(List<ReadSplit> splits, long from, long to) {
     List<ReadSplit> range = new ArrayList<>();
     long passed = 0;
@@ -39,7 +49,11 @@ record Plan(Projection projection, List<Task> tasks) {
       long rows = ReadSplit.countRows(List.of(split));
       long start = Math.max(0, from - passed);
       long end = Math.min(rows, to - passed);
-      if (start < end) {
+      if (start < end && !split.keepsOrder()) {
+        if (start == 0) {
+          range.add(split);
+        }
+      } else if (start < end) {
         range.add(split.after(start).first(end - start));
       }
       passed += rows;
@@ -47,7 +61,7 @@ record Plan(Projection projection, List<Task> tasks) {
     return range;
   }
 
-  /** Tasks of equally many rows, give or take one. */
+  /** Tasks of equally many rows, give or take one, as far as the splits can be cut. */
   static List<Task> even(List<ReadSplit> splits, int count, IntFunction<String> names) {
     long rows = new Task("", splits).rows();
     List<Task> tasks = new ArrayList<>();

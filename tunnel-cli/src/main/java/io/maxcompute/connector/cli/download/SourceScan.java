@@ -20,22 +20,24 @@ final class SourceScan {
   private final Relation relation;
   private final List<PartitionSpec> partitions;
   private final long limit;
+  private final boolean hasStorageQuota;
 
+  /** {@code fileEach} says that the partitions' rows must be told apart. */
   SourceScan(
       MaxCompute service,
       Relation relation,
       Projection projection,
       List<PartitionSpec> partitions,
-      long limit) {
+      long limit,
+      boolean fileEach) {
     this.relation = relation;
     this.partitions = partitions;
     this.limit = limit;
+    ScanKind kind = fileEach ? ScanKind.BY_PARTITION_OR_SELECT : ScanKind.COUNTED;
+    hasStorageQuota = service.settings().isSet(Options.STORAGE_QUOTA);
     planner =
         new ScanPlanner(
-            service,
-            relation,
-            projection,
-            keysPrintAlike() ? ScanKind.COUNTED : ScanKind.BY_PARTITION);
+            service, relation, projection, keysPrintAlike() ? kind : ScanKind.BY_PARTITION);
   }
 
   /** It may change with {@link #plan}, if the service refuses the first choice. */
@@ -57,7 +59,7 @@ final class SourceScan {
     long left = limit;
     for (int i = 0; i < groups.size() && left > 0; i++) {
       planned.add(planner.plan(groups.get(i), left, 1));
-      if (planner.transport(groups.get(i), left) == Transport.SQL) {
+      if (planner.transport(groups.get(i), left) != Transport.TUNNEL) {
         announced = announce(announced, notices);
       }
       left -= limit == ScanPlanner.NO_LIMIT ? 0 : ReadSplit.countRows(planned.get(i));
@@ -65,9 +67,13 @@ final class SourceScan {
     return planned;
   }
 
-  /** Says why a table is read through SQL, unless that was said. Returns what has been said. */
+  /**
+   * Says why a read is billed, or does not use the quota that it was given, unless that was said.
+   * Returns what has been said.
+   */
   private String announce(String earlier, Consumer<String> notices) {
-    if (!(relation instanceof Relation.Table) || transport() != Transport.SQL) {
+    if (!(relation instanceof Relation.Table)
+        || (transport() == Transport.TUNNEL && !hasStorageQuota)) {
       return earlier;
     }
     String option = Options.MAX_BILLED_SIZE.key();

@@ -68,7 +68,8 @@ record UnloadLayout(
                 relation,
                 projection,
                 selection.partitions(service, relation),
-                selection.limit())
+                selection.limit(),
+                false)
             .plan(notices);
     long rows = ReadSplit.countRows(splits);
     int tasks =

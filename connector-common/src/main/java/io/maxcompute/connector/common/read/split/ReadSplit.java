@@ -2,14 +2,16 @@ package io.maxcompute.connector.common.read.split;
 
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.StoredForm;
+import io.maxcompute.connector.common.batch.Batch;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.Map;
 import java.util.OptionalLong;
 
-/** Rows that one task reads, always in the same order. */
-public sealed interface ReadSplit extends Serializable permits RowRange, UnopenedPartition {
+/** Rows that one task reads. */
+public sealed interface ReadSplit extends Serializable
+    permits RowRange, IndexedSplit, UnopenedPartition {
   /** Unique among all splits, and unchanged by progress. */
   String id();
 
@@ -23,13 +25,30 @@ public sealed interface ReadSplit extends Serializable permits RowRange, Unopene
 
   long estimatedBytes();
 
+  /** Its rows before any filter, for metrics. It may be an estimate. */
+  default long plannedRows() {
+    return rowCount().orElse(0);
+  }
+
+  /**
+   * Whether its rows come in the same order every time, so that a number alone names a place in it.
+   */
+  default boolean keepsOrder() {
+    return true;
+  }
+
   /** Whether a reader takes it as it is. */
   default boolean isOpen() {
     return !(this instanceof UnopenedPartition);
   }
 
-  /** What is left after {@code rowsRead} more rows. */
+  /** What is left after {@code rowsRead} more rows, of a split that {@link #keepsOrder}. */
   ReadSplit after(long rowsRead);
+
+  /** The same for any split, given the {@link Batch#fingerprint} of the last row read. */
+  default ReadSplit after(long rowsRead, long fingerprint) {
+    return after(rowsRead);
+  }
 
   /** Its first rows, at most {@code count} of them. */
   ReadSplit first(long count);
@@ -42,7 +61,14 @@ public sealed interface ReadSplit extends Serializable permits RowRange, Unopene
         "a read split",
         bytes,
         Map.of(
-            RowRange.VERSION, RowRange::read, UnopenedPartition.VERSION, UnopenedPartition::read));
+            RowRange.VERSION,
+            RowRange::read,
+            UnopenedPartition.VERSION,
+            UnopenedPartition::read,
+            RowRange.STORAGE_VERSION,
+            RowRange::read,
+            IndexedSplit.VERSION,
+            IndexedSplit::read));
   }
 
   /** For work that rests on exact counts. It refuses a split that has none. */

@@ -19,6 +19,9 @@ public record RowRange(
     implements ReadSplit {
   static final int VERSION = 1;
 
+  /** The same layout, with a transport that earlier releases would mistake. */
+  static final int STORAGE_VERSION = 3;
+
   @Override
   public String id() {
     return sessionId + ":" + end;
@@ -26,6 +29,9 @@ public record RowRange(
 
   @Override
   public Transport transport() {
+    if (source instanceof DownloadSource.Storage) {
+      return Transport.STORAGE;
+    }
     return source instanceof DownloadSource.Stored ? Transport.TUNNEL : Transport.SQL;
   }
 
@@ -59,11 +65,10 @@ public record RowRange(
         source, sessionId, start, start + Math.min(count, rows()), rowBytes, wholeRows);
   }
 
-  /** The first byte of the source is the transport: 0 for Tunnel and 1 for SQL. */
   @Override
   public byte[] toBytes() {
     return StoredForm.toBytes(
-        VERSION,
+        transport() == Transport.STORAGE ? STORAGE_VERSION : VERSION,
         this,
         (split, out) -> {
           source.write(out);

@@ -3,7 +3,8 @@ package io.maxcompute.connector.common.read.split;
 /** The way by which a split's rows travel. */
 public enum Transport {
   TUNNEL("Tunnel"),
-  SQL("SQL");
+  SQL("SQL"),
+  STORAGE("Storage API");
 
   private final String label;
 

@@ -5,22 +5,15 @@ import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.http.Backoff;
 import io.maxcompute.connector.common.http.Failure;
-import io.maxcompute.connector.common.http.Reply;
 import io.maxcompute.connector.common.http.ServiceException;
 import io.maxcompute.connector.common.read.split.RowRange;
-import io.maxcompute.connector.common.service.FormatChoice;
 import io.maxcompute.connector.common.service.MaxCompute;
-import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.wire.DecodeBuffers;
-import io.maxcompute.connector.common.wire.WireFormat;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Yields the rows of a split once each and in order, or fails. One thread uses it, for one split
@@ -33,13 +26,9 @@ import org.slf4j.LoggerFactory;
 final class RangeReader implements AutoCloseable {
   static final int ROWS_WITHOUT_COLUMNS = 1 << 20;
 
-  private static final Logger LOG = LoggerFactory.getLogger(RangeReader.class);
-
-  private static final int LONGEST_COLUMN_LIST = 4000;
-
   private final MaxCompute service;
-  private final Settings settings;
 
+  private final RangeProtocol protocol;
   private final int streams;
   private final long reopenNanos;
   private final SliceSizes sizes = new SliceSizes();
@@ -48,24 +37,22 @@ final class RangeReader implements AutoCloseable {
   private final DecodeBuffers buffers = new DecodeBuffers();
 
   private final Deque<Slice> slices = new ArrayDeque<>();
-  private WireFormat format;
-  private boolean arrowWorks;
-  private int garbledArrowReplies;
+
   private long singleStreamUntil = System.nanoTime();
 
   private @Nullable RowRange split;
   private List<Column> columns = List.of();
   private long nextRow;
 
-  RangeReader(MaxCompute service, WireFormat format) {
-    this(service, format, PrefetchMemory.OF_JVM);
+  RangeReader(MaxCompute service, RangeProtocol protocol) {
+    this(service, protocol, PrefetchMemory.OF_JVM);
   }
 
-  RangeReader(MaxCompute service, WireFormat format, PrefetchMemory memory) {
+  RangeReader(MaxCompute service, RangeProtocol protocol, PrefetchMemory memory) {
     this.memory = memory;
     this.service = service;
-    this.format = format;
-    settings = service.settings();
+    this.protocol = protocol;
+    Settings settings = service.settings();
     streams = settings.get(Options.STREAMS);
 
     reopenNanos = settings.get(Options.REOPEN_INTERVAL).toNanos();
@@ -103,12 +90,12 @@ final class RangeReader implements AutoCloseable {
       try {
         if (advance(range, into)) {
           nextRow += into.rowCount();
-          arrowWorks |= format == WireFormat.ARROW;
+          protocol.worked();
           backoff.progress();
           return true;
         }
       } catch (ServiceException e) {
-        recover(e);
+        recover(e, range);
       }
     }
     return false;
@@ -136,7 +123,8 @@ final class RangeReader implements AutoCloseable {
       long start = slices.getLast().end;
       long end = sizes.end(start, range.end());
       Prefetch prefetch =
-          Prefetch.tryStart(request(range, start, end), memory, sizes.bufferBytes());
+          Prefetch.tryStart(
+              protocol.request(range, start, end, columns), memory, sizes.bufferBytes());
       if (prefetch == null) {
         break;
       }
@@ -155,11 +143,9 @@ final class RangeReader implements AutoCloseable {
     return false;
   }
 
-  private void recover(ServiceException failure) {
+  private void recover(ServiceException failure, RowRange range) {
     slices.removeFirst().close();
-    if (format == WireFormat.ARROW && !arrowWorks && refusesArrow(failure)) {
-      LOG.info("Reading records instead of Arrow. {}", failure.getMessage());
-      format = WireFormat.RECORD;
+    if (protocol.adaptsTo(failure, range)) {
       closeSlices();
       return;
     }
@@ -172,38 +158,19 @@ final class RangeReader implements AutoCloseable {
     service.stats().addReopen();
   }
 
-  /** A server that does not know the Arrow flag ignores it, and its records look corrupt. */
-  private boolean refusesArrow(ServiceException failure) {
-    garbledArrowReplies += failure.kind() == Failure.GARBLED ? 1 : 0;
-    return FormatChoice.fallsBack(settings, failure)
-        || (garbledArrowReplies >= 2 && settings.get(Options.FORMAT) == Options.Format.AUTO);
-  }
-
   private int allowedStreams() {
     return System.nanoTime() - singleStreamUntil < 0 ? 1 : sizes.streams();
   }
 
   private Slice slice(RowRange range, long start, long end, @Nullable Prefetch prefetch) {
     return new Slice(
-        request(range, start, end),
+        protocol.request(range, start, end, columns),
         () -> service.checkCancelled("read " + range),
-        format,
+        protocol,
         start,
         end,
         reopenNanos,
         prefetch);
-  }
-
-  private Supplier<Reply> request(RowRange range, long start, long end) {
-    String names = String.join(",", Columns.names(columns));
-    // Servers limit the length of a URL, and no list means every column.
-    String listed = range.wholeRows() && names.length() > LONGEST_COLUMN_LIST ? null : names;
-    String action = "read " + range;
-    WireFormat asked = format;
-    return () ->
-        service
-            .downloads()
-            .read(action, range.source(), range.sessionId(), start, end - start, listed, asked);
   }
 
   private void closeSlices() {

@@ -7,7 +7,6 @@ import io.maxcompute.connector.common.http.ServiceException;
 import io.maxcompute.connector.common.wire.BatchDecoder;
 import io.maxcompute.connector.common.wire.CorruptStreamException;
 import io.maxcompute.connector.common.wire.DecodeBuffers;
-import io.maxcompute.connector.common.wire.WireFormat;
 import java.io.IOException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
@@ -20,7 +19,7 @@ final class Slice implements AutoCloseable {
 
   private final Supplier<Reply> request;
   private final Runnable checkCancelled;
-  private final WireFormat format;
+  private final RangeProtocol protocol;
   private final @Nullable Prefetch prefetch;
   private final long reopenAt;
   private @Nullable Reply reply;
@@ -30,14 +29,14 @@ final class Slice implements AutoCloseable {
   Slice(
       Supplier<Reply> request,
       Runnable checkCancelled,
-      WireFormat format,
+      RangeProtocol protocol,
       long start,
       long end,
       long lifeNanos,
       @Nullable Prefetch prefetch) {
     this.request = request;
     this.checkCancelled = checkCancelled;
-    this.format = format;
+    this.protocol = protocol;
     this.start = start;
     this.end = end;
     this.prefetch = prefetch;
@@ -59,12 +58,8 @@ final class Slice implements AutoCloseable {
     try {
       if (decoder == null) {
         decoder =
-            BatchDecoder.open(
-                format,
-                opened.header("Content-Encoding"),
-                prefetch == null ? opened.body() : prefetch,
-                into.columns(),
-                buffers);
+            protocol.decoder(
+                opened, prefetch == null ? opened.body() : prefetch, into.columns(), buffers);
       }
       if (!decoder.next(into)) {
         if (received == 0) {
@@ -75,7 +70,7 @@ final class Slice implements AutoCloseable {
     } catch (IOException e) {
       checkCancelled.run();
       if (received == end - start) {
-        // Every row has passed its checksum. Only the trailer is lost.
+        // Every row has passed its checks. Only the trailer is lost.
         return false;
       }
       throw broken(opened, e);

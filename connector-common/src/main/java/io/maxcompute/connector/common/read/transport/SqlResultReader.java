@@ -19,7 +19,7 @@ public final class SqlResultReader implements SplitReader {
 
   public SqlResultReader(MaxCompute service, List<Column> columns) {
     this.columns = columns;
-    ranges = new RangeReader(service, WireFormat.RECORD);
+    ranges = new RangeReader(service, new TunnelProtocol(service, WireFormat.RECORD));
   }
 
   @Override

@@ -1,4 +1,4 @@
-/** The transports: Tunnel downloads and SQL results. Both read row ranges of a download session. */
+/** The transports: Tunnel downloads, SQL results and the Storage API. */
 @Internal
 @NullMarked
 package io.maxcompute.connector.common.read.transport;

@@ -5,6 +5,7 @@ import io.maxcompute.connector.common.commit.ListText;
 import io.maxcompute.connector.common.commit.PublishedException;
 import io.maxcompute.connector.common.http.ServiceException;
 import io.maxcompute.connector.common.read.RowCounts;
+import io.maxcompute.connector.common.read.ScanKind;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.Partitions;
 import io.maxcompute.connector.common.table.PartitionSpec;
@@ -226,7 +227,7 @@ public final class StalePartitions {
 
   private boolean hasRows(PartitionSpec partition) {
     try {
-      return RowCounts.hasRows(service, spec.table(), partition);
+      return RowCounts.hasRows(service, spec.table(), partition, ScanKind.OF_A_WRITE);
     } catch (ServiceException e) {
       // An account may write what it may not read.
       if (e.isDenied()) {

@@ -11,6 +11,7 @@ import io.maxcompute.connector.common.commit.Sent;
 import io.maxcompute.connector.common.commit.UploadCommit;
 import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.Relation;
+import io.maxcompute.connector.common.read.ScanKind;
 import io.maxcompute.connector.common.read.ScanPlanner;
 import io.maxcompute.connector.common.read.ScanReader;
 import io.maxcompute.connector.common.read.split.ReadSplit;
@@ -201,7 +202,7 @@ final class StagedCommit {
     Batch batch = new Batch(keys.download());
     try (ScanReader reader = new ScanReader(service, keys.download())) {
       for (ReadSplit split :
-          new ScanPlanner(service, relation, keys)
+          new ScanPlanner(service, relation, keys, ScanKind.OF_A_WRITE)
               .plan(List.of(PartitionSpec.NONE), ScanPlanner.NO_LIMIT, 1)) {
         for (reader.open(split); reader.next(batch); ) {
           for (int row = 0; row < batch.rowCount(); row++) {

@@ -31,7 +31,11 @@ class PrefetchMemoryTest extends OnEmulator {
     Relation table = Jobs.relation(service, "t");
     RowRange all = (RowRange) Jobs.plan(service, table, Projection.all(table)).get(0);
     List<RangeReader> readers =
-        Stream.generate(() -> new RangeReader(service, WireFormat.ARROW, memory)).limit(3).toList();
+        Stream.generate(
+                () ->
+                    new RangeReader(service, new TunnelProtocol(service, WireFormat.ARROW), memory))
+            .limit(3)
+            .toList();
     Batch batch = new Batch(table.columns());
 
     // The first reader takes most of the budget before the others come.

@@ -3,6 +3,13 @@ package io.maxcompute.connector.it.baseline;
 import com.aliyun.odps.Odps;
 import com.aliyun.odps.Partition;
 import com.aliyun.odps.account.AliyunAccount;
+import com.aliyun.odps.credentials.Credentials;
+import com.aliyun.odps.credentials.StaticCredentialProvider;
+import com.aliyun.odps.storage.MaxStorageClient;
+import com.aliyun.odps.storage.read.TableReadSession;
+import com.aliyun.odps.storage.settings.SplitOptions;
+import com.aliyun.odps.table.TableIdentifier;
+import com.aliyun.odps.table.arrow.ArrowReader;
 import com.aliyun.odps.tunnel.TableTunnel;
 import com.aliyun.odps.tunnel.TunnelException;
 import java.io.IOException;
@@ -28,6 +35,27 @@ public final class Sdk {
     } catch (TunnelException e) {
       throw new IOException(e);
     }
+  }
+
+  /** The whole table through the Storage API, with one request. */
+  public static ArrowReader readStorage(String table) {
+    TableReadSession session =
+        MaxStorageClient.builder()
+            .endpoint(variable("MAXCOMPUTE_ENDPOINT"))
+            .project(PROJECT)
+            .quota("pay-as-you-go")
+            .credentialsProvider(
+                new StaticCredentialProvider(
+                    new Credentials(
+                        variable("ALIBABA_CLOUD_ACCESS_KEY_ID"),
+                        variable("ALIBABA_CLOUD_ACCESS_KEY_SECRET"),
+                        null)))
+            .build()
+            .createTableReadSessionBuilder(TableIdentifier.of(PROJECT, table))
+            .withSplitOptions(
+                SplitOptions.newBuilder().withSplitRowCount(Integer.MAX_VALUE).build())
+            .build();
+    return session.createReaderBuilder(session.getSplits().get(0)).build();
   }
 
   /**

@@ -22,8 +22,8 @@ public final class Benchmark {
       """
       Usage: it/benchmark [CASE...] [options]
       Cases: spark-read spark-write record-read record-write capped-read capped-write
-             point-query planning limits flink-read flink-write flink-streams
-             decode scale tunnel (all)
+             storage-read point-query planning limits flink-read flink-write
+             flink-streams decode scale tunnel (all)
         --scale F      the size of the data, as a TPC-H scale factor (1)
         --runs N       timed runs of each side (1 to 7, by their length)
         --spark LINE   3.5 or 4 (4)
@@ -39,6 +39,7 @@ public final class Benchmark {
     RECORD_WRITE,
     CAPPED_READ,
     CAPPED_WRITE,
+    STORAGE_READ,
     POINT_QUERY,
     PLANNING,
     LIMITS,
@@ -95,6 +96,7 @@ public final class Benchmark {
             case RECORD_WRITE -> spark.recordWrite();
             case CAPPED_READ -> spark.cappedRead();
             case CAPPED_WRITE -> spark.cappedWrite();
+            case STORAGE_READ -> spark.storageRead();
             case POINT_QUERY -> spark.pointQuery();
             case PLANNING -> spark.planning();
             default -> {}

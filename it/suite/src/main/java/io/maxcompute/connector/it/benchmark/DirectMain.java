@@ -5,6 +5,7 @@ import io.maxcompute.connector.common.batch.Batch;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.http.Call;
 import io.maxcompute.connector.common.service.DownloadSession;
+import io.maxcompute.connector.common.service.DownloadSource;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TablePartition;
@@ -73,8 +74,7 @@ public final class DirectMain implements Direct {
   }
 
   private static Call request(DownloadSession session) {
-    return session
-        .source()
+    return ((DownloadSource.OverTunnel) session.source())
         .call("read " + session.source(), "GET")
         .flag("data")
         .flag("arrow")

@@ -42,6 +42,33 @@ final class SelectiveCases {
             cost.bytes() < 1_000_000);
   }
 
+  /**
+   * The rows are sorted by their order's key, which grows evenly to six million times the scale.
+   */
+  void skippedBlocks(Dataset lineItems, Runnable fullRead) {
+    emulator.clearRequests();
+    fullRead.run();
+    long all = bytesSent();
+    long first = Math.round(bench.scale() * 3_000_000);
+    String sql =
+        "SELECT count(*), sum(hash(*)) FROM %s WHERE l_orderkey BETWEEN %s AND %s"
+            .formatted(lineItems.table, first, first + first / 50);
+    List<?> expected = spark.query(Script.of(emulator.options(), sql)).get(0);
+    Cost cost = measure(sql, Map.of("storage.quota", "pay-as-you-go"), expected);
+    bench
+        .report()
+        .addLimited(
+            "A filter that keeps 1% of sorted rows, with `storage.quota`",
+            cost.seconds(),
+            Report.format("%.1f%% of %,d bytes", 100.0 * cost.bytes() / all, all),
+            "Under 5%",
+            cost.bytes() < 0.05 * all);
+  }
+
+  private long bytesSent() {
+    return emulator.requests().stream().mapToLong(Request::responseBytes).sum();
+  }
+
   private static String note(long id) {
     return new UUID(new SplittableRandom(id).nextLong(), id).toString();
   }
@@ -57,8 +84,6 @@ final class SelectiveCases {
     } finally {
       bench.limitsOff();
     }
-    return new Cost(
-        (System.nanoTime() - start) / 1e9,
-        emulator.requests().stream().mapToLong(Request::responseBytes).sum());
+    return new Cost((System.nanoTime() - start) / 1e9, bytesSent());
   }
 }

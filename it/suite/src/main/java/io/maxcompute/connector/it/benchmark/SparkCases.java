@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Cases in one Spark JVM that runs one task at a time. */
 final class SparkCases implements AutoCloseable {
@@ -24,6 +25,7 @@ final class SparkCases implements AutoCloseable {
 
   private static final Way CONNECTOR = new Way("maxcompute", "Connector", 0);
 
+  private static final Way OVER_STORAGE = new Way("quota", "Connector", 0);
   private static final Way MEMORY = new Way("memory", "Memory", 0);
 
   private final Set<Dataset> inMemory = EnumSet.noneOf(Dataset.class);
@@ -113,6 +115,45 @@ final class SparkCases implements AutoCloseable {
         "capped-write", "Spark write, under the limits", emulator.count(data.table), spark, sides);
     bench.limitsOff();
     checkAndDropCopies(data, sdk);
+  }
+
+  /**
+   * Under the limits it reads the small table, since one request takes a minute for the large one.
+   */
+  void storageRead() {
+    Dataset data = bench.load(Dataset.LINEITEM);
+    // The vendor's client would sleep a second before it asks again.
+    emulator.behaviour().initiatingPolls(0);
+    Object expected = checksum("maxcompute", data, data.smallTable);
+    Way sdk = new Way("storage", "SDK Storage API client", 2);
+    for (Way way : List.of(OVER_STORAGE, sdk)) {
+      Bench.requireSame(way.label, expected, checksum(way.via, data, data.smallTable));
+      drain(way, data, data.smallTable);
+      drain(way, data, data.table);
+    }
+    bench.compare(
+        "storage-read",
+        "Spark read, Storage API",
+        emulator.count(data.table),
+        spark,
+        readers(data, data.table, OVER_STORAGE, sdk));
+    bench.limitsOn();
+    bench.compare(
+        "capped-storage-read",
+        "Spark read, Storage API, under the limits",
+        emulator.count(data.smallTable),
+        spark,
+        readers(data, data.smallTable, OVER_STORAGE, new Way(sdk.via, sdk.label, 4)));
+    bench.limitsOff();
+    emulator.behaviour().initiatingPolls(1);
+    new SelectiveCases(bench, spark.get())
+        .skippedBlocks(data, () -> drain(OVER_STORAGE, data, data.table));
+  }
+
+  private List<Side> readers(Dataset data, String table, Way... ways) {
+    return Stream.of(ways)
+        .map(way -> new Side(way.label, way.target, () -> drain(way, data, table)))
+        .toList();
   }
 
   void pointQuery() {
@@ -232,6 +273,9 @@ final class SparkCases implements AutoCloseable {
     return "CREATE OR REPLACE TEMPORARY VIEW input "
         + switch (via) {
           case "maxcompute" -> "USING maxcompute OPTIONS (table '%s')".formatted(table);
+          case "quota" ->
+              "USING maxcompute OPTIONS (table '%s', storage.quota 'pay-as-you-go', scan.mode 'storage')"
+                  .formatted(table);
           case "parquet" ->
               "(%s) USING parquet OPTIONS (path '%s')".formatted(data.columns, file(table));
           default ->

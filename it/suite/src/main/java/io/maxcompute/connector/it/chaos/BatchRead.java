@@ -15,13 +15,21 @@ final class BatchRead {
     for (long id = 0; id < rows; id++) {
       stored.add(run.pick("ds=a", "ds=a", "ds=b", "ds=c"), new Entry(id, run.text()));
     }
-    run.emulator.sql("CREATE TABLE t (id BIGINT, v STRING) PARTITIONED BY (ds STRING)");
+    // The Storage API gives a Delta table in splits that it does not count.
+    boolean delta = run.usesStorageApi() && run.random.nextBoolean();
+    run.emulator.sql(
+        delta
+            ? "CREATE TABLE t (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) PARTITIONED BY (ds STRING) TBLPROPERTIES ('transactional'='true')"
+            : "CREATE TABLE t (id BIGINT, v STRING) PARTITIONED BY (ds STRING)");
     stored.insertInto(run.emulator, "t");
     run.emulator.behaviour().partitionPageSize(run.pick(1, 1000));
     run.option("scan.split-size", run.pick("64KB", "256MB"));
-    run.note("read of " + rows + " rows");
+    run.note("read of " + rows + " rows" + (delta ? " of a Delta table" : ""));
     if (run.random.nextInt(4) > 0) {
       run.injectPassingFaults();
+    } else if (run.usesStorageApi()) {
+      run.injectOutage(
+          Operation.CREATE_STORAGE_SESSION, Operation.GET_STORAGE_SESSION, Operation.READ_STORAGE);
     } else {
       run.injectOutage(Operation.LIST_PARTITIONS, Operation.CREATE_DOWNLOAD, Operation.READ);
     }

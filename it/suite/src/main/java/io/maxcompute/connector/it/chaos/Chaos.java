@@ -3,6 +3,8 @@ package io.maxcompute.connector.it.chaos;
 import static java.util.Objects.requireNonNull;
 
 import io.maxcompute.connector.emulator.Emulator;
+import io.maxcompute.connector.emulator.fault.Operation;
+import io.maxcompute.connector.emulator.fault.Request;
 import io.maxcompute.connector.examples.launcher.Engine;
 import io.maxcompute.connector.it.driver.Arguments;
 import io.maxcompute.connector.it.driver.Drivers;
@@ -31,9 +33,10 @@ import java.util.stream.LongStream;
 public final class Chaos {
   private static final String USAGE =
       """
-      Usage: it/chaos [RUNS] [--seed N] [--same]
+      Usage: it/chaos [RUNS] [--seed N] [--same] [--storage]
         RUNS       how many jobs to run (100)
         --seed N   the first job's seed; each next job takes the next number (random)
+        --storage  sets storage.quota, so that tables are read through the Storage API
         --same     gives every job that same seed, to catch a failure that depends on timing""";
 
   /** Runs mostly wait, for a stall or a back-off, so several share the cores. */
@@ -49,6 +52,7 @@ public final class Chaos {
     long first =
         arguments.value("--seed", Long::valueOf, new SplittableRandom().nextLong(1_000_000_000));
     int step = arguments.flag("--same") ? 0 : 1;
+    boolean storage = arguments.flag("--storage");
     List<Integer> counts = arguments.rest(Integer::valueOf);
     int runs = counts.isEmpty() ? 100 : counts.get(0);
     arguments.require(counts.size() <= 1 && runs > 0, "Give one number of runs, above 0.");
@@ -64,19 +68,19 @@ public final class Chaos {
     for (Engine engine : seeds.stream().map(Chaos::engine).distinct().toList()) {
       engines.put(engine, Drivers.local("chaos", engine));
     }
-    Tally tally = run(seeds, engine -> requireNonNull(engines.get(engine)).get());
+    Tally tally = run(seeds, storage, engine -> requireNonNull(engines.get(engine)).get());
     engines.values().forEach(Remote::close);
     System.out.println(tally);
     System.exit(tally.violations().isEmpty() ? 0 : 1);
   }
 
-  public static Tally run(List<Long> seeds, Function<Engine, SqlDriver> drivers) {
+  public static Tally run(List<Long> seeds, boolean storage, Function<Engine, SqlDriver> drivers) {
     Tally tally = new Tally();
     ExecutorService lanes = Executors.newFixedThreadPool(RUNS_AT_ONCE);
     List<CompletableFuture<Void>> runs = new ArrayList<>();
     for (long seed : seeds) {
       SqlDriver driver = drivers.apply(engine(seed));
-      runs.add(CompletableFuture.runAsync(() -> run(seed, driver, tally), lanes));
+      runs.add(CompletableFuture.runAsync(() -> run(seed, storage, driver, tally), lanes));
     }
     lanes.shutdown();
     runs.forEach(CompletableFuture::join);
@@ -87,19 +91,26 @@ public final class Chaos {
     return Engine.values()[Math.floorMod(seed, Engine.values().length)];
   }
 
-  private static void run(long seed, SqlDriver driver, Tally tally) {
+  private static void run(long seed, boolean storage, SqlDriver driver, Tally tally) {
     try (Emulator emulator = Emulator.start()) {
       Run run = new Run(new SplittableRandom(seed), engine(seed), driver, emulator);
+      if (storage) {
+        run.useStorageApi();
+      }
       Job job = Job.of(seed, run.engine);
       AtomicReference<Outcome> outcome = new AtomicReference<>(Outcome.VIOLATION);
       try {
         Await.inBackground(() -> outcome.set(play(seed, job, run))).join();
       } catch (CompletionException e) {
         tally.addViolation(
-            "Seed %d (%s): %s%nRun it again with: it/chaos 8 --seed %1$d --same"
-                .formatted(seed, run, e.getCause()));
+            "Seed %d (%s): %s%nRun it again with: it/chaos 8 --seed %1$d --same%4$s"
+                .formatted(seed, run, e.getCause(), storage ? " --storage" : ""));
       }
       tally.add(job, requireNonNull(outcome.get()), run.faultsInjected());
+      for (Request read : emulator.requests(Operation.READ_STORAGE)) {
+        run.covered.add(
+            "a Storage API read by " + (read.params().containsKey("Index") ? "splits" : "rows"));
+      }
       tally.addCovered(run.covered);
     }
   }

@@ -82,6 +82,15 @@ final class Run {
     return kept;
   }
 
+  void useStorageApi() {
+    option("storage.quota", "pay-as-you-go");
+    emulator.behaviour().storage().blockRows(pick(7, 500)).blocksPerSplit(pick(40, 1000));
+  }
+
+  boolean usesStorageApi() {
+    return options.containsKey("storage.quota");
+  }
+
   void option(String key, String value) {
     options.put(key, value);
     note(key + "=" + value);

@@ -19,6 +19,8 @@ final class Service implements AutoCloseable {
   Service() {
     emulator.limits().noRateLimits();
     emulator.behaviour().schemaEvolution(true);
+    // With one row in a block, a wrong filter shows even in a tiny table.
+    emulator.behaviour().storage().blockRows(1).blocksPerSplit(8);
   }
 
   String endpoint() {

@@ -33,6 +33,7 @@ public final class Trial {
   private final SqlDriver driver;
   private final Tally tally = new Tally();
   private Consumer<String> log = line -> {};
+  private boolean usesStorageApi;
   private boolean keepsGoing;
   private boolean shrinks = true;
 
@@ -49,6 +50,11 @@ public final class Trial {
 
   Trial keepGoing(boolean afterDifference) {
     keepsGoing = afterDifference;
+    return this;
+  }
+
+  Trial storageApi(boolean used) {
+    usesStorageApi = used;
     return this;
   }
 
@@ -107,6 +113,9 @@ public final class Trial {
   /** Returns how many statements gave the same. */
   private int play(long seed) {
     Generator generator = new Generator(engine, seed);
+    if (usesStorageApi) {
+      generator.readThroughTheStorageApi();
+    }
     List<Statement> script = new ArrayList<>();
     int same = 0;
     try (Pair pair = new Pair(engine, driver)) {

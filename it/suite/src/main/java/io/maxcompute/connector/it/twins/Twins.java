@@ -20,12 +20,13 @@ import java.util.SplittableRandom;
 public final class Twins {
   private static final String USAGE =
       """
-      Usage: it/twins [STATEMENTS] [--engine LINES] [--seed N] [--jars FOLDER] [--keep-going] [--no-shrink]
+      Usage: it/twins [STATEMENTS] [--engine LINES] [--seed N] [--jars FOLDER] [--storage] [--keep-going] [--no-shrink]
              it/twins --replay FILE [--jars FOLDER]
         STATEMENTS      how many must give the same on both twins, on each line (300)
         --engine LINES  some of spark-3.5,spark-4,flink-1.20,flink-2 (all)
         --seed N        the first script's seed; each next script takes the next number (random)
         --jars FOLDER   takes the connector's jars from there, such as those of a release
+        --storage       sets storage.quota, so that tables are read through the Storage API
         --keep-going    goes on with the next script after a difference
         --no-shrink     saves a script that shows a difference as it is
         --replay FILE   runs a saved script""";
@@ -53,6 +54,7 @@ public final class Twins {
     List<Engine> engines = arguments.value("--engine", Twins::engines, List.of(Engine.values()));
     Optional<Path> jars = path(arguments, "--jars");
     Optional<Path> replay = path(arguments, "--replay");
+    boolean storage = arguments.flag("--storage");
     boolean keepGoing = arguments.flag("--keep-going");
     boolean shrink = !arguments.flag("--no-shrink");
     List<Integer> counts = arguments.rest(Integer::valueOf);
@@ -73,6 +75,7 @@ public final class Twins {
         Tally tally =
             new Trial(engine, remote.get())
                 .log(System.out::println)
+                .storageApi(storage)
                 .keepGoing(keepGoing)
                 .shrink(shrink)
                 .run(seed, statements);

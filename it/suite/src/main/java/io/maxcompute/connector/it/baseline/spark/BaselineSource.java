@@ -32,7 +32,8 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
  * Reads or writes {@code table} in one task, with a given schema. {@code via} is {@code records} or
- * {@code arrow} for the SDK's readers and writers, or {@code memory}. A write replaces the table.
+ * {@code arrow} for the SDK's readers and writers, {@code storage} for its Storage API client, or
+ * {@code memory}. A write replaces the table.
  */
 public final class BaselineSource implements TableProvider {
   @Override
@@ -129,7 +130,7 @@ public final class BaselineSource implements TableProvider {
       implements Serializable, InputPartition, PartitionReaderFactory, DataWriterFactory {
     @Override
     public boolean supportColumnarReads(InputPartition partition) {
-      return via.equals("arrow");
+      return via.equals("arrow") || via.equals("storage");
     }
 
     @Override
@@ -141,7 +142,7 @@ public final class BaselineSource implements TableProvider {
 
     @Override
     public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
-      return Readers.arrow(table);
+      return via.equals("storage") ? new Readers.Storage(table) : Readers.arrow(table);
     }
 
     @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.aliyun.odps.data.ArrowRecordReader;
 import com.aliyun.odps.data.Record;
 import com.aliyun.odps.data.RecordReader;
+import com.aliyun.odps.table.arrow.ArrowReader;
 import com.aliyun.odps.tunnel.TableTunnel;
 import com.aliyun.odps.tunnel.TunnelException;
 import io.maxcompute.connector.it.baseline.RowPages;
@@ -42,6 +43,35 @@ final class Readers {
       return new Arrow(session.openArrowRecordReader(0, session.getRecordCount()));
     } catch (IOException | TunnelException e) {
       throw new IllegalStateException(e);
+    }
+  }
+
+  private static ColumnarBatch columns(VectorSchemaRoot batch) {
+    return new ColumnarBatch(
+        batch.getFieldVectors().stream().map(ArrowColumnVector::new).toArray(ColumnVector[]::new),
+        batch.getRowCount());
+  }
+
+  static final class Storage implements PartitionReader<ColumnarBatch> {
+    private final ArrowReader in;
+
+    Storage(String table) {
+      in = Sdk.readStorage(table);
+    }
+
+    @Override
+    public boolean next() throws IOException {
+      return in.nextBatch();
+    }
+
+    @Override
+    public ColumnarBatch get() {
+      return columns(in.getCurrentValue());
+    }
+
+    @Override
+    public void close() throws IOException {
+      in.close();
     }
   }
 
@@ -95,10 +125,7 @@ final class Readers {
 
     @Override
     public ColumnarBatch get() {
-      VectorSchemaRoot batch = requireNonNull(root);
-      return new ColumnarBatch(
-          batch.getFieldVectors().stream().map(ArrowColumnVector::new).toArray(ColumnVector[]::new),
-          batch.getRowCount());
+      return columns(requireNonNull(root));
     }
 
     @Override

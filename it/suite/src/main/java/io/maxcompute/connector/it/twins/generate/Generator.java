@@ -142,7 +142,7 @@ public final class Generator {
     if (dice.percent(85)) {
       draft.maxCompute(interpreted);
     }
-    draft.maxCompute(set("spark.maxcompute.", CONNECTION));
+    draft.maxCompute(set("spark.maxcompute.", world.connection));
     draft.maxCompute(set("spark.maxcompute.", options.defaults()));
     for (String catalog : List.of("mc", Writes.DYNAMIC_CATALOG)) {
       draft.maxCompute(
@@ -174,7 +174,7 @@ public final class Generator {
   }
 
   private void openFlink(Draft draft) {
-    Map<String, String> catalog = new TreeMap<>(CONNECTION);
+    Map<String, String> catalog = new TreeMap<>(world.connection);
     catalog.putAll(new Options(world).defaults());
     draft
         .both(".set table.local-time-zone=" + zone())
@@ -199,5 +199,10 @@ public final class Generator {
     Map<String, String> settings = new TreeMap<>();
     options.forEach((key, value) -> settings.put(prefix + key, value));
     return ".set " + Command.formatPairs(settings);
+  }
+
+  /** Call it before the first statement. */
+  public void readThroughTheStorageApi() {
+    world.connection.put("storage.quota", "pay-as-you-go");
   }
 }

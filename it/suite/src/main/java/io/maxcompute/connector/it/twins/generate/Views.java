@@ -68,7 +68,7 @@ final class Views {
                   view.name(),
                   Definitions.declarations(view),
                   declaresKeys ? " PARTITIONED BY (" + Table.names(view.partitionKeys()) + ")" : "",
-                  Options.quoted(Generator.CONNECTION),
+                  Options.quoted(world.connection),
                   Options.quoted(given)));
     }
     draft

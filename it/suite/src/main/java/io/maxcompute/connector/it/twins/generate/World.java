@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /** What the makers of one script's statements share: its engine, its dice and its tables. */
@@ -16,6 +17,10 @@ final class World {
   final boolean streaming;
 
   final Dice dice;
+
+  /** The options that lead to the emulator. */
+  final Map<String, String> connection = new TreeMap<>(Generator.CONNECTION);
+
   final Types types;
 
   /** The literals of partitions that were given rows, so that later statements often name one. */
