@@ -81,7 +81,12 @@ final class Queries {
                 list(items),
                 from(table),
                 conditions.where(table, "", 50),
-                groups.isEmpty() ? "" : " GROUP BY " + Table.names(groups)));
+                groups.isEmpty() ? withoutEmptyTotal() : " GROUP BY " + Table.names(groups)));
+  }
+
+  /** A Flink stream gives no total of no rows, and the own twin is a batch. */
+  private String withoutEmptyTotal() {
+    return world.streaming ? " HAVING COUNT(*) > 0" : "";
   }
 
   void limit(Draft draft) {
@@ -141,6 +146,8 @@ final class Queries {
       return;
     }
     Match match = dice.pick(same);
+    // Flink refuses a lookup whose key a condition makes a constant.
+    List<Column> others = right.columnsExcept(List.of(match.right));
     draft.both(
         "SELECT x.k, %s FROM (SELECT %s AS k%s FROM %s) x %s %s%s y ON x.k = y.%s%s"
             .formatted(
@@ -152,7 +159,12 @@ final class Queries {
                 right.name(),
                 Markup.either(" FOR SYSTEM_TIME AS OF x.seen", ""),
                 match.right.sql(),
-                dice.percent(40) ? dice.optional(" AND " + conditions.on(right, "y.")) : ""));
+                !others.isEmpty() && dice.percent(40)
+                    ? dice.optional(
+                        " AND "
+                            + conditions.on(
+                                right.view(right.name(), Table.Kind.VIEW, others), "y."))
+                    : ""));
   }
 
   static boolean hasLatestPartition(Table table) {
