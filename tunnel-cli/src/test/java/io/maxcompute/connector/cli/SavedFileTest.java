@@ -57,6 +57,7 @@ class SavedFileTest extends CommandTest {
       1,a~id,v~2,b              => -h true  => --skip-lines 1
       id,v~1,a~v,id~2,3         => -h true -dbr true => other columns
       Report~1,a                => -h false => --skip-lines
+      sep=;~1;a#2;b             => -rd #    => column mismatch
       ID,V~1,a                  => -s true  => -h true
       no,name~1,a               => -s true  => -h true
       id,v,more~1,a,b           => -h true  => no [more]. Give --skip-extra-columns true

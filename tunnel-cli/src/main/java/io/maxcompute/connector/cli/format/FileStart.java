@@ -98,8 +98,11 @@ public final class FileStart {
     Matcher line =
         SEPARATOR_LINE.matcher(
             new String(head.bytes(), 0, Math.min(head.bytes().length, 2048), UTF_8));
+    boolean endsInLines = new String(dialect.terminator(), UTF_8).matches("[\\r\\n]+");
     // Without a header, the line could be a value of a table's only column.
-    if (!line.lookingAt() || (!rules.hasHeader() && header.byPosition().length == 1)) {
+    if (!line.lookingAt()
+        || !endsInLines
+        || (!rules.hasHeader() && header.byPosition().length == 1)) {
       return false;
     }
     linesAbove = Math.max(1, linesAbove);
