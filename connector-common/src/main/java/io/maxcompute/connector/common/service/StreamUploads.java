@@ -33,6 +33,7 @@ public final class StreamUploads {
         session.slots().get(ThreadLocalRandom.current().nextInt(session.slots().size()));
     http.sendOnce(
         Call.tunnel("write to " + session, "PUT", session.target(), "streams")
+            .onSession()
             .param("uploadid", session.id())
             .param("slotid", slot.id())
             .param("record_count", rows)

@@ -11,9 +11,12 @@ import com.aliyun.odps.tunnel.io.TunnelRecordReader;
 import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.OnEmulator;
 import io.maxcompute.connector.common.write.route.WriteMode;
+import io.maxcompute.connector.common.write.route.WriteSpec;
+import io.maxcompute.connector.common.write.stream.StreamWriter;
 import io.maxcompute.connector.emulator.Emulator;
 import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.emulator.fault.Request;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -49,10 +52,46 @@ class SdkParityTest extends OnEmulator {
     assertThat(shapes()).filteredOn(shape -> !sdk.contains(shape)).isEmpty();
   }
 
-  private static void runSdk() throws Exception {
+  @Test
+  void aStreamUploadSendsWhatTheSdkSends() throws Exception {
+    EMULATOR.addPartitions("p", List.of("ds=a"));
+    // The connector opens a session on the latest schema, and asks for the check with each request.
+    new TableTunnel(odps())
+        .buildStreamUploadSession(Emulator.PROJECT, "p")
+        .setPartitionSpec("ds=a")
+        .build();
+    TableTunnel.StreamUploadSession session =
+        new TableTunnel(odps())
+            .buildStreamUploadSession(Emulator.PROJECT, "p")
+            .setPartitionSpec("ds=a")
+            .allowSchemaMismatch(false)
+            .build();
+    TableTunnel.StreamRecordPack pack =
+        session.newRecordPack(
+            new CompressOption(CompressOption.CompressAlgorithm.ODPS_LZ4_FRAME, 1, 0));
+    pack.append(session.newRecord());
+    pack.flush();
+    Set<String> sdk = shapes();
+    EMULATOR.clearRequests();
+
+    MaxCompute service = connect("sink.delivery-guarantee", "at-least-once");
+    WriteSpec spec = Jobs.spec(service, "p", WriteMode.APPEND);
+    try (StreamWriter writer = StreamWriter.open(service, spec, Jobs.SPOOL, Duration.ZERO, 1)) {
+      Jobs.put(writer, spec, List.of(List.of(1L, "v", "a")));
+      writer.flush();
+    }
+    assertThat(shapes()).filteredOn(shape -> shape.contains("/streams")).hasSize(2).isSubsetOf(sdk);
+  }
+
+  private static Odps odps() {
     Odps odps = new Odps(new AliyunAccount(Emulator.ACCESS_KEY_ID, Emulator.ACCESS_KEY_SECRET));
     odps.setEndpoint(EMULATOR.endpoint());
     odps.setDefaultProject(Emulator.PROJECT);
+    return odps;
+  }
+
+  private static void runSdk() throws Exception {
+    Odps odps = odps();
     var partition = new com.aliyun.odps.PartitionSpec("ds='a b',hh=1");
     var table = odps.tables().get("pp");
     table.reload();

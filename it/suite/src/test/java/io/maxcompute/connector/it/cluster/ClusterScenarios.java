@@ -31,7 +31,8 @@ import org.junit.jupiter.api.condition.OS;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 abstract class ClusterScenarios<C extends Cluster> {
-  static final int ROWS = 2_000;
+  /** Enough for each of two tasks to send a block of its own. */
+  static final int ROWS = 80_000;
 
   C cluster;
   private final List<Write> writes = new ArrayList<>();

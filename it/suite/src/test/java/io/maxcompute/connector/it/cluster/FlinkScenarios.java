@@ -77,6 +77,6 @@ abstract class FlinkScenarios extends ClusterScenarios<FlinkCluster> {
     write.assertSucceededWithEveryRowOnce();
     assertThat(write.emulator.requests(Operation.WRITE_BLOCK))
         .extracting(Request::blockId)
-        .containsExactlyInAnyOrder(0L, 1L);
+        .containsExactlyInAnyOrder(0L, 4L);
   }
 }
