@@ -4,11 +4,19 @@ import static io.maxcompute.connector.emulator.Emulator.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.maxcompute.connector.common.Jobs;
+import io.maxcompute.connector.common.batch.BatchBuilder;
 import io.maxcompute.connector.common.config.Compression;
+import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.TableId;
+import io.maxcompute.connector.common.write.BatchWrite;
+import io.maxcompute.connector.common.write.route.RowChange;
+import io.maxcompute.connector.common.write.route.TaskWriter;
+import io.maxcompute.connector.common.write.route.WriteHandle;
 import io.maxcompute.connector.common.write.route.WriteMode;
+import io.maxcompute.connector.common.write.route.WriteSpec;
+import io.maxcompute.connector.common.write.upsert.SharedUpserts;
 import io.maxcompute.connector.common.write.upsert.UpsertCommitter;
 import io.maxcompute.connector.common.write.upsert.UpsertSpec;
 import io.maxcompute.connector.common.write.upsert.UpsertWriter;
@@ -67,7 +75,9 @@ class ServiceContractTest {
             "A dynamic overwrite replaces only the partitions with rows", this::dynamicOverwrite),
         required("An overwrite without rows empties its target", this::emptyOverwrite),
         required("A query's result is read past 10,000 rows", this::longResult),
-        required("Upserts and deletes reach their keys", this::upserts));
+        required("Upserts and deletes reach their keys", this::upserts),
+        required("A MERGE publishes staged changes, in place and under a new key", this::merges),
+        required("Two writers can fill one upsert session", this::sharedUpsert));
   }
 
   @TestFactory
@@ -303,6 +313,51 @@ class ServiceContractTest {
     Jobs.write(sandbox.connect(), table.toString(), WriteMode.APPEND, List.of(Jobs.ids(1, 10_001)));
     MaxCompute service = sandbox.connect("query", "SELECT id FROM " + table.name());
     return Jobs.read(service, Relation.resolve(service)).size() == 10_001;
+  }
+
+  private boolean merges() {
+    MaxCompute service = sandbox.connect();
+    TableId table = sandbox.table(Probes.DELTA);
+    Jobs.upsert(service, table.toString(), Jobs.ids(1, 3));
+    WriteSpec append = Jobs.spec(service, table.toString(), WriteMode.APPEND);
+    RowChange change = RowChange.of(append.table(), List.of("id"), true);
+    BatchWrite write = new BatchWrite(service, append.changing(change));
+    for (long round = 0; round < 2; round++) {
+      WriteHandle handle = write.begin(1);
+      try (TaskWriter writer = write.openTask(handle, 0, 0, Jobs.SPOOL)) {
+        writer.beginDelete(List.of()).column(change.oldKeyPositions()[0]).writeLong(2 + round);
+        writer.endRow();
+        BatchBuilder updated = writer.beginUpdate(List.of(), List.of());
+        updated.column(change.oldKeyPositions()[0]).writeLong(1);
+        updated.column(0).writeLong(round == 0 ? 1 : 3);
+        writer.endRow();
+        Jobs.put(writer, append, Jobs.ids(4 + round, 4 + round));
+        write.commit(handle, List.of(writer.finish()));
+      }
+    }
+    return sandbox.holdsExactly(
+        table, List.of(List.of(3L, "v1"), List.of(4L, "v4"), List.of(5L, "v5")));
+  }
+
+  private boolean sharedUpsert() {
+    TableId table = sandbox.table(Probes.DELTA);
+    WriteSpec spec = Jobs.spec(sandbox.connect(), table.toString(), WriteMode.APPEND);
+    BatchWrite write = new BatchWrite(sandbox.connect(), spec);
+    WriteHandle handle = write.begin(2);
+    try (SharedUpserts shared = new SharedUpserts(sandbox.connect(), spec)) {
+      write.commit(
+          handle,
+          Threads.callEach(
+              List.of(0, 1),
+              task -> {
+                try (TaskWriter writer = write.openTask(handle, task, 0, Jobs.SPOOL)) {
+                  Jobs.put(writer, spec, Jobs.ids(1 + 30L * task, 30 + 30L * task));
+                  return writer.finishInto(
+                      partitions -> shared.claim(new SharedUpserts.Claim(task, 0, partitions)));
+                }
+              }));
+    }
+    return sandbox.holdsExactly(table, Jobs.ids(1, 60));
   }
 
   private boolean upserts() {

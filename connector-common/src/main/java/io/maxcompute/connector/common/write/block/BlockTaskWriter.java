@@ -89,8 +89,11 @@ public final class BlockTaskWriter implements TaskWriter {
   public static void checkPartitionCount(WriteSpec spec, int count) {
     if (count > MOST_PARTITIONS) {
       throw new MaxComputeException(
-          "Cannot write over %d partitions of %s at once: the service publishes no more together. Split the job, or set sink.mode=direct."
-              .formatted(MOST_PARTITIONS, spec.table().id()));
+          "Cannot write over %d partitions of %s at once: the service publishes no more together. Split the job%s."
+              .formatted(
+                  MOST_PARTITIONS,
+                  spec.table().id(),
+                  spec.change() == null ? ", or set sink.mode=direct" : ""));
     }
   }
 

@@ -185,8 +185,10 @@ public final class StagedRoute implements WriteRoute {
       throw new MaxComputeException(
           "Cannot stage the write to "
               + spec.table().id()
-              + ": that takes the rights to create a table and to run SQL. Get them, or set sink.mode=direct,"
-              + " which publishes partition by partition. "
+              + ": that takes the rights to create a table and to run SQL. Get them"
+              + (spec.change() == null
+                  ? ", or set sink.mode=direct, which publishes partition by partition. "
+                  : ". ")
               + e.getMessage(),
           e);
     }

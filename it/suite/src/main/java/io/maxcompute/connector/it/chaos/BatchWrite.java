@@ -66,20 +66,22 @@ final class BatchWrite {
   private final Contents before = new Contents();
   private final Contents input = new Contents();
 
-  BatchWrite(Run run) {
+  BatchWrite(Run run, boolean upserts) {
     this.run = run;
     target = run.pick(Target.values());
     kind =
-        run.pick(
-            Kind.STANDARD,
-            Kind.STANDARD,
-            Kind.STANDARD,
-            Kind.STANDARD,
-            Kind.CLUSTERED,
-            Kind.TRANSACTIONAL,
-            Kind.DELTA);
+        upserts
+            ? Kind.DELTA
+            : run.pick(
+                Kind.STANDARD,
+                Kind.STANDARD,
+                Kind.STANDARD,
+                Kind.STANDARD,
+                Kind.CLUSTERED,
+                Kind.TRANSACTIONAL,
+                Kind.DELTA);
     // The service takes no append to a clustered table.
-    overwrites = run.random.nextBoolean() || kind == Kind.CLUSTERED;
+    overwrites = (!upserts && run.random.nextBoolean()) || kind == Kind.CLUSTERED;
     emptiesOthers = run.random.nextBoolean() && run.engine.isSpark();
     tasks = run.random.nextInt(1, 4);
     usesSave = run.random.nextBoolean() && run.engine.isSpark();
@@ -171,7 +173,7 @@ final class BatchWrite {
           case DELTA ->
               "CREATE TABLE t (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id))"
                   + partitioning
-                  + " TBLPROPERTIES ('transactional'='true', 'write.bucket.num'='2')";
+                  + " TBLPROPERTIES ('transactional'='true', 'write.bucket.num'='4')";
         });
     for (long id = 0; id < 12; id++) {
       before.add(
@@ -254,7 +256,11 @@ final class BatchWrite {
     if (run.engine.isSpark()) {
       String mode = emptiesOthers ? "static" : "dynamic";
       run.note("partitionOverwriteMode=" + mode);
-      return script.with("spark.sql.sources.partitionOverwriteMode", mode);
+      // Spark would join the small tasks of an upsert, which are to share their sessions.
+      return script
+          .with("spark.sql.sources.partitionOverwriteMode", mode)
+          .with("spark.sql.adaptive.coalescePartitions.enabled", "false")
+          .with("spark.sql.shuffle.partitions", "3");
     }
     String restarts = run.pick("0", "1");
     run.note(restarts + " restarts");

@@ -118,7 +118,9 @@ public final class Chaos {
   private static Outcome play(long seed, Job job, Run run) {
     try {
       return switch (job) {
-        case SPARK_WRITE, FLINK_WRITE -> new BatchWrite(run).run();
+        case SPARK_WRITE, FLINK_WRITE -> new BatchWrite(run, false).run();
+        case SPARK_UPSERT -> new BatchWrite(run, true).run();
+        case SPARK_MERGE, FLINK_UPDATE -> new RowChange(run).run();
         case SPARK_READ, FLINK_READ -> BatchRead.run(run);
         case SPARK_STREAM ->
             new SparkStream(run, Math.floorMod(seed / Job.CYCLE, CYCLES_FOR_A_PROCESS) == 2).run();

@@ -6,9 +6,12 @@ import java.util.Locale;
 /** What a run does. */
 public enum Job {
   SPARK_WRITE,
+  SPARK_UPSERT,
+  SPARK_MERGE,
   SPARK_READ,
   SPARK_STREAM,
   FLINK_WRITE,
+  FLINK_UPDATE,
   FLINK_READ,
   FLINK_APPEND_STREAM,
   FLINK_CHANGELOG;
@@ -19,6 +22,8 @@ public enum Job {
   static Job of(long seed, Engine engine) {
     return switch (Math.floorMod(seed, CYCLE) / Engine.values().length) {
       case 0 -> engine.isSpark() ? SPARK_READ : FLINK_READ;
+      case 2 -> engine.isSpark() ? SPARK_UPSERT : FLINK_WRITE;
+      case 5 -> engine.isSpark() ? SPARK_MERGE : FLINK_UPDATE;
       case 3 -> engine.isSpark() ? SPARK_STREAM : FLINK_CHANGELOG;
       case 6 -> engine.isSpark() ? SPARK_STREAM : FLINK_APPEND_STREAM;
       default -> engine.isSpark() ? SPARK_WRITE : FLINK_WRITE;

@@ -122,8 +122,12 @@ final class Run {
    * the job keeps trying.
    */
   void injectOutage(Operation... starts) {
+    injectOutage(pick(1, 1, 1, 2, 3), starts);
+  }
+
+  /** The same, at the nth request of its kind. */
+  void injectOutage(int nth, Operation... starts) {
     Operation start = pick(starts);
-    int nth = pick(1, 1, 1, 2, 3);
     boolean applied = random.nextBoolean();
     int length = pick(8, 20, Integer.MAX_VALUE);
     Fault refusal =

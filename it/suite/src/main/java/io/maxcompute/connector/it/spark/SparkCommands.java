@@ -89,7 +89,7 @@ final class SparkCommands extends Session {
   }
 
   private void retain(String table, List<Integer> positions) {
-    // Every partition keeps a row for each of its keys, so either overwrite mode replaces them all.
+    // The session's overwrite mode is static, so a partition that keeps no row goes too.
     spark
         .createDataFrame(positions.stream().map(stored::get).toList(), spark.table(table).schema())
         .coalesce(1)

@@ -88,6 +88,9 @@ final class Pair implements AutoCloseable {
         Arrays.stream(Refusal.values())
             .filter(each -> each.explains(statement, error, this::hasNoRows))
             .findFirst();
+    if (refusal.equals(Optional.of(Refusal.SHARED_KEY)) && !modelSharesAKey(statement)) {
+      return new Outcome(Verdict.ONLY_MAXCOMPUTE_FAILED, error);
+    }
     if (refusal.isEmpty()) {
       try {
         driver.run(id, statement.own());
@@ -105,6 +108,23 @@ final class Pair implements AutoCloseable {
         .orElse(new Outcome(Verdict.REJECTED, error));
   }
 
+  /** Tries the change on the own twin, and takes it back. */
+  private boolean modelSharesAKey(Statement statement) {
+    String table = statement.fact(Fact.WRITES).orElseThrow();
+    driver.run(id, statement.own());
+    ChangedRows model =
+        new ChangedRows(
+            expected.getOrDefault(table, Result.NONE),
+            driver.run(id, List.of(".stored table=" + table)));
+    retain(table, model.oldPositions);
+    return model.sharedKey(statement.list(Fact.KEY)).isPresent();
+  }
+
+  private void retain(String table, List<Integer> positions) {
+    String listed = positions.stream().map(String::valueOf).collect(joining(" "));
+    driver.run(id, List.of(".retain table=%s | %s".formatted(table, listed)));
+  }
+
   private boolean hasNoRows(String table, String partition) {
     Map<String, String> values = Command.parsePairs(partition.replace(',', ';'));
     Result rows = expected.get(table);
@@ -115,6 +135,14 @@ final class Pair implements AutoCloseable {
   private Optional<String> written(Statement statement, String table) {
     Result before = expected.getOrDefault(table, Result.NONE);
     Result after = driver.run(id, List.of(".stored table=" + table));
+    if (statement.fact(Fact.REPLACES).isPresent()) {
+      ChangedRows model = new ChangedRows(before, after);
+      retain(table, model.newPositions);
+      expected.put(table, model.after());
+      return model
+          .sharedKey(statement.list(Fact.KEY))
+          .map(key -> "two rows should have failed for their key " + key);
+    }
     boolean keyed = statement.fact(Fact.KEY).isPresent();
     for (String line : statement.service()) {
       Command command = Command.parse(line);
@@ -136,8 +164,7 @@ final class Pair implements AutoCloseable {
     KeyedRows map = new KeyedRows(statement, before, after);
     List<Integer> survivors = map.survivors(Rows.texts(service.rows(table, after).rows()));
     if (survivors.size() < after.rows().size()) {
-      String positions = survivors.stream().map(String::valueOf).collect(joining(" "));
-      driver.run(id, List.of(".retain table=%s | %s".formatted(table, positions)));
+      retain(table, survivors);
       expected.put(
           table, new Result(after.columns(), survivors.stream().map(after.rows()::get).toList()));
     }

@@ -76,6 +76,21 @@ public final class Generator {
     offer("DataFrame into a catalog", 2, spark, writes::writeToCatalog);
     offer("DataFrame writeTo", 3, spark, writes::writeTo);
 
+    Changes changes = new Changes(world);
+    BooleanSupplier keyed = () -> !world.streaming && world.has(Changes::isKeyed);
+    offer("update", 10, keyed, changes::updateByKey);
+    offer("delete", 4, keyed, changes::deleteByKey);
+    offer("merge", 12, () -> world.spark && keyed.getAsBoolean(), changes::merge);
+    offer(
+        "delete partitions",
+        2,
+        () -> !world.streaming && world.has(Changes::hasPartitionsToDelete),
+        changes::deletePartitions);
+    offer(
+        "change without a key",
+        6,
+        () -> !world.streaming && world.has(Changes::isKeyless),
+        changes::changeWithoutKey);
     offer("create table", 1, always, definitions::create);
     offer("create table as", 3, always, definitions::createAs);
     offer("replace table as", 2, always, definitions::replaceAs);

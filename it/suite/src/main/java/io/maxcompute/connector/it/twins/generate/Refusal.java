@@ -19,6 +19,12 @@ public enum Refusal {
   DUPLICATE_KEY(
       "Spark's shuffle loses the order of rows, so none of a key's rows is the last",
       "sink\\.sequence-column"),
+  SHARED_KEY("A statement may not leave two rows with one key", "two rows would have the key"),
+  TWO_MATCHES("A MERGE may not match one row twice", "MERGE_CARDINALITY_VIOLATION"),
+  SPLIT_PARTITION("SQL would put a new row of hh=01 into hh=1", "SQL would add the partition"),
+  NEEDS_A_KEY(
+      "Without a key, only MaxCompute can change rows, and only by what means the same there",
+      "Cannot run this (UPDATE|DELETE) on"),
   PARTIAL_UPSERT(
       "MaxCompute updates some columns of a row only if the table was made for that",
       "acid\\.partial\\.fields\\.update\\.enable"),

@@ -30,6 +30,8 @@ public record Statement(
     KEY,
     /** Its rows replace the stored rows that have their keys. */
     UPSERTS,
+    /** The rows that the own twin appends replace all of its earlier ones. */
+    REPLACES,
     /** The column whose greatest value decides among its rows of one key. */
     SEQUENCE,
     /** Any this many of the own twin's rows are a right answer. */
