@@ -133,12 +133,19 @@ final class DuckQuery {
     for (Token token : query) {
       boolean star =
           token.is("*") && Stream.of("select", "distinct", "all", ",", ".").anyMatch(previous::is);
-      if (star || token.is("natural") || (token.isName() && token.lower().equals(column.name()))) {
+      if (star || token.is("natural") || names(token, column)) {
         return true;
       }
       previous = token;
     }
     return false;
+  }
+
+  /** A keyword names no column, though a column may have its name in quotes. */
+  private static boolean names(Token token, Field column) {
+    return token.isName()
+        && token.lower().equals(column.name())
+        && Stream.of("select", "from", "where", "order", "table", "partition").noneMatch(token::is);
   }
 
   private static void append(DuckDBAppender appender, Batch batch) throws SQLException {
