@@ -112,6 +112,34 @@
               <arg>-Xpkginfo:always</arg>
             </compilerArgs>
           </configuration>
+          <executions>
+            <execution>
+              <id>default-compile</id>
+              <configuration>
+                <excludes>
+                  <exclude>**/JavaCheck.java</exclude>
+                </excludes>
+              </configuration>
+            </execution>
+            <execution>
+              <!-- What an old JVM must be able to load, to say that it is too old. -->
+              <id>java-check</id>
+              <phase>compile</phase>
+              <goals>
+                <goal>compile</goal>
+              </goals>
+              <configuration>
+                <release>8</release>
+                <includes>
+                  <include>**/JavaCheck.java</include>
+                </includes>
+                <compilerArgs combine.self="override">
+                  <arg>-Xlint:-options</arg>
+                  <arg>-implicit:none</arg>
+                </compilerArgs>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>

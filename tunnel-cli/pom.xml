@@ -144,7 +144,7 @@
               </relocations>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                  <mainClass>io.maxcompute.connector.cli.Main</mainClass>
+                  <mainClass>io.maxcompute.connector.cli.JavaCheck</mainClass>
                   <manifestEntries>
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>

@@ -19,6 +19,10 @@ public abstract class ConnectorBuilder<B extends ConnectorBuilder<B>> {
   private @Nullable RowType rowType;
   private ZoneId zone = ZoneId.systemDefault();
 
+  public ConnectorBuilder() {
+    BuiltFor.check();
+  }
+
   /** Sets one of the connector's options. */
   public B option(String key, String value) {
     options.put(key, value);

@@ -48,6 +48,7 @@ public final class MaxComputeCatalog extends CatalogProcedures
 
   @Override
   public void initialize(String name, CaseInsensitiveStringMap options) {
+    Versions.check();
     settings = new CatalogSettings(name, options.asCaseSensitiveMap());
     // Wrong options fail here, and not in some later statement.
     settings.service();

@@ -32,6 +32,7 @@ public final class MaxComputeSource extends SourceTables
   @Override
   public Table getTable(
       StructType schema, Transform[] partitioning, Map<String, String> properties) {
+    Versions.check();
     return Caller.SAVE.isNearest()
         ? new Unwritable(schema)
         : super.getTable(schema, partitioning, properties);

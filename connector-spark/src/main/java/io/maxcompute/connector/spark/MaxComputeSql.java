@@ -19,6 +19,7 @@ public final class MaxComputeSql {
    * @return the id of the statement's instance
    */
   public static String run(SparkSession session, String sql, Map<String, String> options) {
+    Versions.check();
     return run(SparkSettings.ofCatalog(session, options), sql);
   }
 

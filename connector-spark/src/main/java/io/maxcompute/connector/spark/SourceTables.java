@@ -30,6 +30,7 @@ public class SourceTables implements TableProvider {
 
   @Override
   public StructType inferSchema(CaseInsensitiveStringMap options) {
+    Versions.check();
     return SparkTypes.toSpark(resolve(SparkSettings.ofSource(options)).allColumns());
   }
 

@@ -32,7 +32,7 @@ class ArchitectureTest {
         .haveNameNotMatching(
             ".*\\.(ScalaCollections|CatalystScanBuilder|CatalystFilters|ScanOptimizer|DriverEndpoint.*|SparkTypes"
                 + "|BucketShuffle|SessionRules|TargetScan|ChangePlan|ChangeOptimizer|SqlText|InsertClause|RelationCache"
-                + "|MaxComputeSource|Save)")
+                + "|MaxComputeSource|Save|Versions)")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("scala..")

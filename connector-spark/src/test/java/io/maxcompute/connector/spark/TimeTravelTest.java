@@ -75,4 +75,13 @@ class TimeTravelTest extends SparkFixture {
                     .awaitTermination())
         .contains("versionAsOf");
   }
+
+  @Test
+  void aTableFromAQueryKeepsItsFirstRowsAsVersion2() {
+    spark.sql(
+        "CREATE TABLE mc.demo.c TBLPROPERTIES ('primary-key' = 'id') AS SELECT * FROM mc.demo.k");
+    spark.sql("TRUNCATE TABLE mc.demo.c");
+
+    assertThat(sql("SELECT * FROM mc.demo.c VERSION AS OF 2")).containsExactly("1,new,a");
+  }
 }

@@ -6,6 +6,7 @@ import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.flink.BuiltFor;
 import io.maxcompute.connector.flink.table.MaxComputeTableFactory;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +57,7 @@ public final class MaxComputeCatalog extends AbstractCatalog {
     // Flink 2.0 casts every catalog to this base class. Finding the real default database takes a
     // request, so it waits until Flink asks.
     super(name, "default");
+    BuiltFor.check();
     service = MaxCompute.connect(settings(options));
     databases = new CatalogDatabases(name, service);
     tables = new CatalogTables(name, service, databases);

@@ -5,6 +5,7 @@ import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.config.SettingsBuilder;
 import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.flink.BuiltFor;
 import java.lang.ref.WeakReference;
 import java.util.HashMap;
 import java.util.List;
@@ -46,6 +47,7 @@ final class TableOptions {
   final @Nullable CatalogLink catalog;
 
   private TableOptions(DynamicTableFactory.Context context, @Nullable CatalogLink catalog) {
+    BuiltFor.check();
     name = context.getObjectIdentifier();
     session = context.getConfiguration();
     this.catalog = catalog;

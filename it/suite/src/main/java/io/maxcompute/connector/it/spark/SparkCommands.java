@@ -8,6 +8,7 @@ import io.maxcompute.connector.it.driver.Session;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.DataFrameWriterV2;
 import org.apache.spark.sql.Dataset;
@@ -25,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code .load name=N; OPTIONS} does so for {@code read().format("maxcompute")}.
  *   <li>{@code .snapshot name=N | QUERY} does so for the rows that the query has now.
  *   <li>{@code .filter name=N | CONDITION} gives rows of a DataFrame that was kept.
- *   <li>{@code .write call=METHOD; table=T; mode=M; OPTIONS | QUERY} uses {@code write()}.
+ *   <li>{@code .write call=METHOD; table=T; mode=M; partitionBy=KEYS; OPTIONS | QUERY} uses {@code
+ *       write()}.
  *   <li>{@code .writeTo call=METHOD; table=T; where=CONDITION; OPTIONS | QUERY} uses {@code
  *       writeTo()}.
  * </ul>
@@ -105,7 +107,9 @@ final class SparkCommands extends Session {
             .sql(command.text())
             .write()
             .mode(command.argument("mode"))
-            .options(command.without("call", "table", "mode"));
+            .options(command.without("call", "table", "mode", "partitionBy"));
+    Optional.ofNullable(command.without().get("partitionBy"))
+        .ifPresent(keys -> writer.partitionBy(keys.split(",")));
     switch (command.argument("call")) {
       case "save" -> writer.format("maxcompute").save(table);
       case "insertInto" -> writer.insertInto(table);

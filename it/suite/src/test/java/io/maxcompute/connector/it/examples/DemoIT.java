@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -43,6 +44,48 @@ class DemoIT {
     assertThat(demo(0, "flink-2"))
         .contains("europe", "Check passed")
         .doesNotContain("WARN", "INFO");
+  }
+
+  @Test
+  void servesTpchToTheTunnelLinesThatItPrints() throws Exception {
+    List<Path> jars =
+        List.of(
+            Engine.built("examples/launcher/target/maxcompute-examples-launcher.jar"),
+            Engine.built("examples/launcher/target/lib").resolve("*"),
+            Engine.built("target/dist/maxcompute-emulator.jar"));
+    Launcher launcher = new Launcher(folder.resolve("run"));
+    Process server =
+        launcher
+            .java(
+                List.of(
+                    "-Dproject.root=" + Engine.root(),
+                    "-cp",
+                    Launcher.classPath(jars),
+                    Demo.class.getPackageName() + ".Playground"))
+            .start();
+    try {
+      String lines =
+          server
+              .inputReader()
+              .lines()
+              .takeWhile(line -> !line.startsWith("Ctrl-C"))
+              .filter(line -> line.contains("export ") || line.contains("/tunnel'"))
+              .collect(Collectors.joining("\n"));
+      assertThat(lines).contains("MAXCOMPUTE_ENDPOINT=http://127.0.0.1:");
+      ProcessBuilder shell =
+          launcher
+              .java(List.of())
+              .command("sh", "-ec", lines)
+              .redirectOutput(ProcessBuilder.Redirect.DISCARD);
+      shell.environment().put("TUNNEL_JAVA_OPTS", "-Duser.home=" + folder);
+
+      assertThat(shell.start().waitFor()).isZero();
+      assertThat(Files.readAllLines(launcher.directory().resolve("nation.csv")))
+          .hasSize(25)
+          .anyMatch(line -> line.startsWith("0,ALGERIA,0,"));
+    } finally {
+      server.destroy();
+    }
   }
 
   @Test

@@ -54,6 +54,26 @@ class JarContentsIT {
         .contains("Apache HttpComponents Core", "Arrow");
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void anOldJvmCanLoadTheFirstServiceOfAConnector(Engine engine) throws IOException {
+    String service =
+        engine.isSpark()
+            ? "org.apache.spark.sql.sources.DataSourceRegister"
+            : "org.apache.flink.table.factories.Factory";
+    assertJava8(
+        engine.connector(),
+        text(engine.connector(), "META-INF/services/" + service).lines().findFirst().orElseThrow());
+  }
+
+  @Test
+  void anOldJvmCanLoadTheCommandsMainClass() throws IOException {
+    Path command = Engine.built("target/dist/maxcompute-tunnel.jar");
+    try (JarFile opened = new JarFile(command.toFile())) {
+      assertJava8(command, opened.getManifest().getMainAttributes().getValue("Main-Class"));
+    }
+  }
+
   @Test
   void theCommandLeavesOnlyNativeCodecsAndLoggingWhereTheyWere() throws IOException {
     assertThat(files(Engine.built("target/dist/maxcompute-tunnel.jar")))
@@ -94,6 +114,15 @@ class JarContentsIT {
         .isNotEmpty()
         .filteredOn(name -> credited.stream().noneMatch(name::startsWith))
         .isEmpty();
+  }
+
+  private static void assertJava8(Path jar, String entryPoint) throws IOException {
+    try (JarFile opened = new JarFile(jar.toFile())) {
+      for (String name : List.of(entryPoint.replace('.', '/'), OURS + "common/JavaCheck")) {
+        byte[] header = opened.getInputStream(opened.getEntry(name + ".class")).readNBytes(8);
+        assertThat(header[7]).as("the class file version of " + name).isEqualTo((byte) 52);
+      }
+    }
   }
 
   private static List<String> files(Path jar) throws IOException {

@@ -263,7 +263,7 @@ final class Definitions {
   }
 
   /** What follows the columns of a CREATE TABLE. */
-  private String storage(Table table, String properties) {
+  String storage(Table table, String properties) {
     String partitioning =
         table.isPartitioned() ? " PARTITIONED BY (" + Table.names(table.partitionKeys()) + ")" : "";
     return world.spark
@@ -272,7 +272,7 @@ final class Definitions {
   }
 
   /** A table of some of the source's columns, and at times of one that the query computes. */
-  private Table copyOf(Draft draft, Table source, String name) {
+  Table copyOf(Draft draft, Table source, String name) {
     // Flink 1.20 has no PARTITIONED BY in these statements.
     List<Column> keys =
         world.engine != Engine.FLINK_1_20 && dice.percent(70)
@@ -300,7 +300,7 @@ final class Definitions {
         .toList();
   }
 
-  private String select(Table source, Table table) {
+  String select(Table source, Table table) {
     List<String> items = new ArrayList<>();
     for (Column column : table.columns()) {
       if (source.columns().contains(column)) {
@@ -326,7 +326,7 @@ final class Definitions {
     return declared;
   }
 
-  private void made(Draft draft, Table table) {
+  void made(Draft draft, Table table) {
     draft
         .writes(table)
         .then(

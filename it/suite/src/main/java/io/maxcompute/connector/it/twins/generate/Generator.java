@@ -95,6 +95,24 @@ public final class Generator {
     offer("create table as", 3, always, definitions::createAs);
     offer("replace table as", 2, always, definitions::replaceAs);
     offer("add column", 2, always, definitions::addColumn);
+    Evolution evolution = new Evolution(world);
+    offer("save to a new table", 3, spark, evolution::saveAsNew);
+    offer("save that is ignored", 1, spark, evolution::saveAndIgnore);
+    offer(
+        "mergeSchema",
+        2,
+        () -> world.spark && world.has(Evolution::takesAppends),
+        evolution::mergeSchema);
+    offer(
+        "rename or drop column",
+        3,
+        () -> world.spark && world.has(Evolution::hasSpareColumn),
+        evolution::renameOrDropColumn);
+    offer(
+        "old version",
+        3,
+        () -> world.spark && world.has(Evolution::keepsVersions),
+        evolution::oldVersion);
     offer("truncate", 1, batch, definitions::truncate);
     offer("drop partition", 1, partitioned, definitions::dropPartition);
     offer("rename", 1, always, definitions::rename);
