@@ -5,6 +5,7 @@ import com.aliyun.odps.Partition;
 import com.aliyun.odps.account.AliyunAccount;
 import com.aliyun.odps.credentials.Credentials;
 import com.aliyun.odps.credentials.StaticCredentialProvider;
+import com.aliyun.odps.data.Record;
 import com.aliyun.odps.storage.MaxStorageClient;
 import com.aliyun.odps.storage.read.TableReadSession;
 import com.aliyun.odps.storage.settings.SplitOptions;
@@ -12,8 +13,11 @@ import com.aliyun.odps.table.TableIdentifier;
 import com.aliyun.odps.table.arrow.ArrowReader;
 import com.aliyun.odps.tunnel.TableTunnel;
 import com.aliyun.odps.tunnel.TunnelException;
+import com.aliyun.odps.tunnel.streams.UpsertStream;
 import java.io.IOException;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 
 /** Sessions of the vendor's SDK, with its defaults, on the emulator that the environment names. */
 public final class Sdk {
@@ -74,6 +78,38 @@ public final class Sdk {
               .getRecordCount();
     }
     return rows;
+  }
+
+  /** Each thread has its own range of keys, and its own stream into one session. */
+  public static void upsert(String table, long rows, int threads)
+      throws TunnelException, IOException {
+    try (TableTunnel.UpsertSession session =
+        new TableTunnel(odps()).buildUpsertSession(PROJECT, table).build()) {
+      IntStream.range(0, threads)
+          .mapToObj(
+              i ->
+                  CompletableFuture.runAsync(
+                      () -> upsert(session, rows * i / threads, rows * (i + 1) / threads),
+                      task -> new Thread(task).start()))
+          .toList()
+          .forEach(CompletableFuture::join);
+      session.commit(false);
+    }
+  }
+
+  private static void upsert(TableTunnel.UpsertSession session, long from, long to) {
+    try (UpsertStream stream = session.buildUpsertStream().build()) {
+      Record row = session.newRecord();
+      for (long id = from; id < to; id++) {
+        row.set(0, id);
+        row.set(1, id * 7);
+        row.set(2, Long.toString(id * 2654435761L).repeat(6));
+        stream.upsert(row);
+      }
+      stream.flush();
+    } catch (TunnelException | IOException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   private static Odps odps() {

@@ -22,7 +22,7 @@ public final class Benchmark {
       """
       Usage: it/benchmark [CASE...] [options]
       Cases: spark-read spark-write record-read record-write capped-read capped-write
-             storage-read point-query planning limits flink-read flink-write
+             storage-read point-query planning limits upsert flink-read flink-write
              flink-streams decode scale tunnel (all)
         --scale F      the size of the data, as a TPC-H scale factor (1)
         --runs N       timed runs of each side (1 to 7, by their length)
@@ -43,6 +43,7 @@ public final class Benchmark {
     POINT_QUERY,
     PLANNING,
     LIMITS,
+    UPSERT,
     FLINK_READ,
     FLINK_WRITE,
     FLINK_STREAMS,
@@ -106,6 +107,9 @@ public final class Benchmark {
     }
     if (cases.contains(Case.LIMITS)) {
       LimitCases.run(bench);
+    }
+    if (cases.contains(Case.UPSERT)) {
+      UpsertCase.run(bench);
     }
     if (cases.contains(Case.FLINK_READ) || cases.contains(Case.FLINK_WRITE)) {
       try (FlinkCases flink = new FlinkCases(bench)) {

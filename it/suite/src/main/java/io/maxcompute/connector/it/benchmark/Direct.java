@@ -10,4 +10,7 @@ public interface Direct {
 
   /** Returns the rows of all partitions. */
   long planWithSdk(String table);
+
+  /** Upserts this many rows through one session, from two threads. */
+  void upsertWithSdk(String table, long rows);
 }

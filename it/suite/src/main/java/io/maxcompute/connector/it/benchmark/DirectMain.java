@@ -69,6 +69,15 @@ public final class DirectMain implements Direct {
     }
   }
 
+  @Override
+  public void upsertWithSdk(String table, long rows) {
+    try {
+      Sdk.upsert(table, rows, 2);
+    } catch (TunnelException | IOException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
   private DownloadSession open(String table) {
     return service.downloads().open(TablePartition.of(TableId.parse(table, service.settings())));
   }
