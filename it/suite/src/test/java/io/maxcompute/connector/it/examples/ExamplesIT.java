@@ -12,6 +12,7 @@ import io.maxcompute.connector.it.remote.Jvms;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Each example, submitted with {@code spark-submit} or {@code flink run}. The lines take turns. */
 class ExamplesIT {
@@ -75,6 +77,41 @@ class ExamplesIT {
             row("asia", 9L, money(9), "20251231"),
             row("asia", 2L, money(15), "20260101"),
             row("europe", 1L, money(-7), "20260102"));
+  }
+
+  @Test
+  void nightlyMergeAddsUpdatesAndDeletesOrders() throws IOException {
+    emulator.sql(
+        "CREATE TABLE open_orders (id BIGINT NOT NULL, amount DECIMAL(12,2), since STRING, PRIMARY KEY (id)) TBLPROPERTIES ('transactional'='true')");
+    emulator.insert("open_orders", List.of(row(4, 7, "old"), row(5, 9, "old")));
+    emulator.insert("orders", "ds=20260102", List.of(row(6, 1, 3, "open")));
+
+    submit(Engine.SPARK_4, "NightlyMerge", "20260102");
+    awaitSuccess();
+
+    assertThat(emulator.rows("open_orders"))
+        .containsExactlyInAnyOrder(row(5L, money(1), "old"), row(6L, money(3), "20260102"));
+  }
+
+  @Test
+  void customerChangesEndWithTheLatestEventOfEachKey(@TempDir Path folder) throws IOException {
+    emulator.sql(
+        "CREATE TABLE current_customers (id BIGINT NOT NULL, name STRING, PRIMARY KEY (id)) TBLPROPERTIES ('transactional'='true')");
+    emulator.insert("current_customers", List.of(row(2, "Globex")));
+    Path events = Files.createDirectory(folder.resolve("events"));
+    Files.writeString(
+        events.resolve("1.json"),
+        """
+    {"op": "c", "after": {"id": 1, "name": "Acme"}, "source": {"lsn": 1}}
+    {"op": "u", "after": {"id": 1, "name": "Acme Ltd"}, "source": {"lsn": 2}}
+    {"op": "d", "before": {"id": 2, "name": "Globex"}, "source": {"lsn": 3}}
+    """);
+
+    submit(
+        Engine.SPARK_3_5, "CustomerChanges", events.toString(), folder.resolve("state").toString());
+    awaitSuccess();
+
+    assertThat(emulator.rows("current_customers")).containsExactly(row(1L, "Acme Ltd"));
   }
 
   @Test
