@@ -156,11 +156,17 @@ final class Options {
 
   /** The own twin's counterpart of that option on a read. */
   String condition(Selection selection) {
-    List<String> typed = new ArrayList<>();
+    List<String> terms = new ArrayList<>();
     for (int i = 0; i < selection.keys().size(); i++) {
-      typed.add(world.types.typed(selection.values().get(i), selection.keys().get(i).type()));
+      Column key = selection.keys().get(i);
+      String value = selection.values().get(i);
+      // On Flink 2, the file system connector finds no partition for a CHAR that needs padding.
+      terms.add(
+          !world.spark && key.type().sql().startsWith("CHAR")
+              ? "RTRIM(%s) = RTRIM(%s)".formatted(key.sql(), value)
+              : key.sql() + " = " + world.types.typed(value, key.type()));
     }
-    return new Selection(selection.keys(), typed).condition();
+    return String.join(" AND ", terms);
   }
 
   private Map<String, String> some(List<String> particular) {

@@ -43,7 +43,7 @@ public enum Refusal {
       "demo\\.(?<table>\\w+): no partition matches (?<partition>.*?)\\. Check"),
   NO_LATEST_PARTITION(
       "max_pt() of a table with no rows is an error in MaxCompute",
-      "demo\\.(?<table>\\w+): no partition with \\w+ matches (?<partition>)");
+      "demo\\.(?<table>\\w+): no partition (with \\w+ matches |has rows)(?<partition>)");
 
   private final String reason;
   private final String error;
