@@ -162,6 +162,11 @@
                 <artifactItems>
                   <artifactItem>
                     <groupId>org.apache.flink</groupId>
+                    <artifactId>flink-annotations</artifactId>
+                    <version>${flink.oldest}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.flink</groupId>
                     <artifactId>flink-core</artifactId>
                     <version>${flink.oldest}</version>
                   </artifactItem>

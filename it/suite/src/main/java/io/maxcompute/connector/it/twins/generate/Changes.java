@@ -61,7 +61,12 @@ final class Changes {
 
   void updateByKey(Draft draft) {
     Table table = world.pick(Changes::isKeyed);
-    update(draft, table, assignments(table, table.columns(), ""), conditions.on(table, ""));
+    // Flink's validator cannot assign some nested values to their own type.
+    List<Column> settable =
+        table.columns().stream()
+            .filter(column -> world.spark || !column.type().isNested())
+            .toList();
+    update(draft, table, assignments(table, settable, ""), conditions.on(table, ""));
   }
 
   void changeWithoutKey(Draft draft) {

@@ -216,7 +216,10 @@ public final class Generator {
         .own(".set table.exec.disabled-operators=HashJoin,SortMergeJoin")
         .maxCompute(".set parallelism.default=" + dice.between(1, 2));
     if (world.streaming) {
-      draft.maxCompute(".set execution.runtime-mode=streaming");
+      draft
+          .maxCompute(".set execution.runtime-mode=streaming")
+          // Flink 2.3 would refuse a query whose key it cannot prove, whatever the connector.
+          .maxCompute(".set table.exec.sink.require-on-conflict=false");
     }
     draft
         .maxCompute(

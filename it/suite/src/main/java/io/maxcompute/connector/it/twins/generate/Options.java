@@ -87,6 +87,14 @@ final class Options {
     return some(List.of("scan.streams=1", "scan.split-size=1KB", "sink.buffer-size=8MB"));
   }
 
+  /**
+   * A missing partition fails a job at once. If a stream's collect sink has not opened by then,
+   * Flink 2.3 takes its TaskManager down.
+   */
+  boolean mayNamePartition(Table table) {
+    return table.isPartitioned() && !world.streaming;
+  }
+
   /** Whether SQL can give options to one read or write. */
   boolean hasHints() {
     return world.engine != Engine.SPARK_3_5;

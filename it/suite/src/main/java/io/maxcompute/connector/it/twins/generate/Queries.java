@@ -31,7 +31,7 @@ final class Queries {
       return table.name();
     }
     Map<String, String> given = options.forRead();
-    if (!table.isPartitioned() || !dice.percent(15)) {
+    if (!options.mayNamePartition(table) || !dice.percent(15)) {
       return table.name() + dice.optional(options.hint(given));
     }
     Selection selection = options.select(dice.some(table.partitionKeys(), 2));

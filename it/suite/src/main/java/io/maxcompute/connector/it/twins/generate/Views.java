@@ -46,7 +46,7 @@ final class Views {
     Map<String, String> given = options.forRead();
     given.put("table", table.name());
     String query = select(view);
-    if (table.isPartitioned() && dice.percent(40)) {
+    if (options.mayNamePartition(table) && dice.percent(40)) {
       Selection selection = options.select(dice.some(table.partitionKeys(), 2));
       given.put("partition", options.partition(selection));
       query += " WHERE " + options.condition(selection);
