@@ -166,12 +166,14 @@ class QueryTest {
   }
 
   @Test
-  void aColumnNamedLikeAKeywordIsNotLoadedForThatKeyword() {
+  void aTimeBeyondDuckDbPassesAQueryThatNeedsNotItsValue() {
     emulator.sql("CREATE TABLE old_times (id BIGINT, `select` TIMESTAMP)");
     Instant beyondDuckDb = Instant.parse("1500-06-01T12:00:00Z");
     emulator.insert("old_times", List.of(List.of(1L, beyondDuckDb)));
 
     assertThat(emulator.sql("SELECT * FROM old_times WHERE id = 1"))
         .containsExactly(List.of(1L, beyondDuckDb));
+    assertThat(emulator.sql("SELECT id FROM old_times WHERE `select` IS NOT NULL"))
+        .containsExactly(List.of(1L));
   }
 }

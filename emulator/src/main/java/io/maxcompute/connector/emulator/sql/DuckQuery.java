@@ -122,18 +122,37 @@ final class DuckQuery {
         each(
             fields.size(),
             i ->
-                DuckTypes.castText("c" + i, fields.get(i).type())
+                (needsValue(fields.get(i))
+                        ? DuckTypes.castText("c" + i, fields.get(i).type())
+                        : "c" + i)
                     + " AS "
                     + DuckTypes.quote(fields.get(i).name()));
     statement.execute("CREATE TABLE " + name + " AS SELECT " + casts + " FROM texts");
   }
 
   private boolean isNeeded(Field column) {
+    return readsEveryColumn() || query.stream().anyMatch(token -> names(token, column));
+  }
+
+  /** A column that is only tested for NULL stays text, so it may hold what DuckDB's type cannot. */
+  private boolean needsValue(Field column) {
+    return readsEveryColumn()
+        || IntStream.range(1, query.size())
+            .anyMatch(i -> names(query.get(i), column) && !isNullTest(i));
+  }
+
+  private boolean isNullTest(int position) {
+    Tokens rest = new Tokens(query.subList(position + 1, query.size()));
+    return Stream.of("where", "and", "or", "not", "(").anyMatch(query.get(position - 1)::is)
+        && (rest.accept("is", "null") || rest.accept("is", "not", "null"));
+  }
+
+  private boolean readsEveryColumn() {
     Token previous = query.get(0);
     for (Token token : query) {
       boolean star =
           token.is("*") && Stream.of("select", "distinct", "all", ",", ".").anyMatch(previous::is);
-      if (star || token.is("natural") || names(token, column)) {
+      if (star || token.is("natural")) {
         return true;
       }
       previous = token;
