@@ -146,8 +146,12 @@ final class Queries {
       return;
     }
     Match match = dice.pick(same);
-    // Flink refuses a lookup whose key a condition makes a constant.
-    List<Column> others = right.columnsExcept(List.of(match.right));
+    // Flink refuses a lookup whose key a condition makes a constant, and cannot compile some
+    // conditions on a CHAR there.
+    List<Column> others =
+        right.columnsExcept(List.of(match.right)).stream()
+            .filter(column -> !column.type().sql().startsWith("CHAR"))
+            .toList();
     draft.both(
         "SELECT x.k, %s FROM (SELECT %s AS k%s FROM %s) x %s %s%s y ON x.k = y.%s%s"
             .formatted(
