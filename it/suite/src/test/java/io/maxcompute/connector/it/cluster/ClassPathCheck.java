@@ -20,7 +20,7 @@ final class ClassPathCheck {
       write
           .emulator
           .faults()
-          .on(Operation.WRITE_BLOCK)
+          .on(Operation.READ)
           .once()
           .inject(Fault.error(503, "ServiceUnavailable", mark));
       String insert =

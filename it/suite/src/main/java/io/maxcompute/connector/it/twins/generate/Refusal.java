@@ -11,7 +11,8 @@ import java.util.regex.Pattern;
 public enum Refusal {
   PARTITION_VALUE(
       "MaxCompute has no partition for NULL, the empty string or most punctuation",
-      "for partition column"),
+      // In a primary key, Flink itself refuses the NULL.
+      "for partition column|is NOT NULL, however"),
   NULL_IN_NOT_NULL(
       "Spark's Parquet tables forget NOT NULL, and MaxCompute enforces it",
       "NOT NULL|NOT_NULL_ASSERT_VIOLATION|Null value appeared in non-nullable"),
