@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.maxcompute.connector.emulator.fault.Operation;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.spark.api.java.function.VoidFunction2;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.streaming.DataStreamReader;
 import org.apache.spark.sql.streaming.DataStreamWriter;
@@ -34,6 +37,30 @@ class StreamReadTest extends StreamFixture {
 
     assertThat(storedIds("t")).isEqualTo(sequence(1, 3));
     assertThat(query.isActive()).isTrue();
+  }
+
+  @Test
+  void underACapADateGoesWholeAndInOrderWhicheverKeyItIs() throws Exception {
+    emulator.sql("CREATE TABLE regional (id BIGINT) PARTITIONED BY (region STRING, ds STRING)");
+    for (String partition :
+        List.of("a,ds=20260101", "a,ds=20260102", "b,ds=20260101", "b,ds=20260102")) {
+      emulator.insert("regional", "region=" + partition, List.of(List.of(1)));
+      emulator.addPartitions("regional", List.of("region=" + partition + ".done"));
+    }
+    List<String> batches = new CopyOnWriteArrayList<>();
+
+    drain(
+        source()
+            .option("scan.max-partitions-per-trigger", 3)
+            .load("regional")
+            .select("ds")
+            .writeStream()
+            .option("checkpointLocation", checkpoint.toString())
+            .foreachBatch(
+                (VoidFunction2<Dataset<Row>, Long>)
+                    (rows, id) -> batches.add(String.join(" ", lines(rows)))));
+
+    assertThat(batches).containsExactly("20260101 20260101", "20260102 20260102");
   }
 
   private static void awaitTwoMoreListings() throws InterruptedException {

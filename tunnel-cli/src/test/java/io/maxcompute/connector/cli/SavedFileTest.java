@@ -142,6 +142,17 @@ class SavedFileTest extends CommandTest {
   }
 
   @Test
+  void theTotalsOfAFileThatWasJoinedToTheNextAreNotLoadedInSilence() throws IOException {
+    emulator.sql("CREATE TABLE s (shop STRING, sold INT)");
+    write("a", "shop,sold\ntea,1\nTotal,1\n\n".repeat(2));
+
+    assertThat(fails("upload a s -h true --skip-totals true")).contains("line 3", "joined");
+    assertThat(rows("s")).isEmpty();
+    succeeds("upload a s -h true --skip-totals false");
+    assertThat(emulator.count("s")).isEqualTo(4);
+  }
+
+  @Test
   void onlyAFilesLastRowIsTakenForTotalsWhereverBlocksEnd() throws IOException {
     emulator.sql("CREATE TABLE s (shop STRING, sold INT)");
     String text = "Total,1\n\ny,2\nTotal,3\r\n,\r\n\r\n";

@@ -17,9 +17,7 @@ import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.spark.runtime.CheckpointLog;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
@@ -48,7 +46,7 @@ final class PartitionStream implements MicroBatchStream, SupportsTriggerAvailabl
   private final PartitionWatcher watcher;
   private final CheckpointLog log;
   private final SparkContext context = SparkSession.active().sparkContext();
-  private final Deque<Ready> ready = new ArrayDeque<>();
+  private final Backlog ready;
   private List<Taken> taken = List.of();
   private ScanPlanner planner;
   private long nextDiscovery = System.nanoTime();
@@ -66,6 +64,7 @@ final class PartitionStream implements MicroBatchStream, SupportsTriggerAvailabl
     this.relation = relation;
     this.projection = projection;
     this.readers = readers;
+    ready = new Backlog(relation.partitionColumns());
     watcher = new PartitionWatcher(service, relation);
     planner = newPlanner();
     log = new CheckpointLog(checkpointLocation, "partitions");
@@ -107,11 +106,8 @@ final class PartitionStream implements MicroBatchStream, SupportsTriggerAvailabl
     if (ready.isEmpty()) {
       return start;
     }
-    List<Ready> batch = new ArrayList<>();
-    int most = limit instanceof ReadMaxFiles cap ? cap.maxFiles() : Integer.MAX_VALUE;
-    while (!ready.isEmpty() && batch.size() < most) {
-      batch.add(ready.remove());
-    }
+    List<Ready> batch =
+        ready.take(limit instanceof ReadMaxFiles cap ? cap.maxFiles() : Integer.MAX_VALUE);
     planner = newPlanner();
     all.addAll(Threads.callEach(batch, each -> each.taken(splitsOf(each.partition()))));
 
@@ -125,7 +121,7 @@ final class PartitionStream implements MicroBatchStream, SupportsTriggerAvailabl
 
   private void discover(List<Taken> known) {
     if (ready.isEmpty() && !discoveryIsOver && System.nanoTime() - nextDiscovery >= 0) {
-      ready.addAll(watcher.poll(known, partition -> true, Integer.MAX_VALUE));
+      ready.refill(watcher.poll(known, partition -> true, Integer.MAX_VALUE));
       discoveryIsOver = onlyWhatIsAvailable;
       nextDiscovery =
           System.nanoTime()

@@ -13,6 +13,9 @@ final class DoubtfulRows {
   private final boolean headerFitsTypes;
   private final Notices notices;
 
+  /** The place of the last record, if it was loaded although it starts as totals do. */
+  private @Nullable String totalsAbove;
+
   /** {@code headerFitsTypes} says whether the header could load as a row. */
   DoubtfulRows(
       RowRules rules, @Nullable RecurringHeader header, boolean headerFitsTypes, Notices notices) {
@@ -25,7 +28,7 @@ final class DoubtfulRows {
   /** Whether a record starts as a spreadsheet's totals do. */
   static boolean startsAsTotals(Fields fields) {
     int field = fields.firstWithText();
-    return field >= 0 && TOTALS.matcher(fields.text(field)).matches();
+    return field >= 0 && fields.mayBeTotals(field) && TOTALS.matcher(fields.text(field)).matches();
   }
 
   /**
@@ -40,11 +43,17 @@ final class DoubtfulRows {
       }
       return rules.empty() == Skip.YES;
     }
-    return (header != null && skipsHeader(record, header.match(record.fields())))
-        || (endsFile
-            && rules.totals() != Skip.NO
-            && record.isLastWithText()
-            && skipsTotals(record));
+    if (header != null && skipsHeader(record, header.match(record.fields()))) {
+      return true;
+    }
+    if (rules.totals() == Skip.NO) {
+      return false;
+    }
+    if (endsFile && record.isLastWithText()) {
+      return skipsTotals(record);
+    }
+    totalsAbove = header != null && startsAsTotals(record.fields()) ? record.place() : null;
+    return false;
   }
 
   private boolean skipsHeader(RecordReader record, RecurringHeader.Match match) {
@@ -60,6 +69,11 @@ final class DoubtfulRows {
       throw record.bad(
           record.show()
               + " repeats the header, but could be a row. Give --skip-headers true to pass over such lines, or --skip-headers false to load them.");
+    }
+    if (totalsAbove != null) {
+      throw BadInputException.beyondOneRecord(
+          totalsAbove
+              + ": this looks like the totals of a file that was joined to the next. Upload the files as a folder with --skip-totals true, or give --skip-totals false to load it.");
     }
     notices.add(record.place(), "passed over a repeat of the header.");
     return true;

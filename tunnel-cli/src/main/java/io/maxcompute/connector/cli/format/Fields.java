@@ -84,6 +84,13 @@ final class Fields {
     return -1;
   }
 
+  /** A quick test of the first byte, which rules out nearly all other values. */
+  boolean mayBeTotals(int field) {
+    int end = bounds[2 * field + 1];
+    int start = ByteSearch.skipSpaces(buffer, bounds[2 * field], end);
+    return buffer[start] < '-' || "GSTgst".indexOf(buffer[start]) >= 0;
+  }
+
   /** Whether a space follows some separator, and no unquoted value lacks one. */
   boolean areSpaced() {
     return !lackASpace()
