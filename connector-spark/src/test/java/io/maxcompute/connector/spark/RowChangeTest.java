@@ -114,4 +114,19 @@ class RowChangeTest extends SparkFixture {
         .contains("MaxCompute's own SQL");
     assertThat(emulator.sqlRuns()).isEmpty();
   }
+
+  @Test
+  void aTableWithACharIsChangedOnSpark4AndRefusedByNameBefore() {
+    emulator.sql(
+        "CREATE TABLE c (id BIGINT NOT NULL, v CHAR(3), PRIMARY KEY (id)) TBLPROPERTIES ('transactional'='true')");
+    emulator.insert("c", List.of(row(1, "a"), row(2, "b")));
+    String delete = "DELETE FROM c WHERE v = 'a'";
+
+    if (isSpark4()) {
+      spark.sql(delete);
+      assertThat(storedIds("c")).containsExactly(2L);
+    } else {
+      assertFailure(() -> spark.sql(delete)).contains("demo.c", "CHAR column", "Spark 4");
+    }
+  }
 }

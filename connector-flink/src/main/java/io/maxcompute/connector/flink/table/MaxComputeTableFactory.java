@@ -92,7 +92,7 @@ public final class MaxComputeTableFactory
     try {
       TableOptions options = TableOptions.of(context, catalog);
       TimeTravel.refuseWrite(options.settings());
-      return new MaxComputeTableSink(options, context.getCatalogTable(), zone(context));
+      return MaxComputeTableSink.of(options, context.getCatalogTable(), zone(context));
     } catch (OptionException e) {
       return new RefusedTable(e);
     }

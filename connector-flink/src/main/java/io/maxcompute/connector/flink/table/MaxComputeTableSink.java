@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.StagedTable;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.RowLevelModificationScanContext;
@@ -44,18 +45,18 @@ import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Collects what the statement says about a write. The table is described when it is first needed.
  */
-final class MaxComputeTableSink
+class MaxComputeTableSink
     implements DynamicTableSink,
         SupportsPartitioning,
         SupportsOverwrite,
         SupportsTruncate,
-        SupportsDeletePushDown,
         SupportsRowLevelDelete,
         SupportsRowLevelUpdate,
         SupportsStaging {
@@ -70,7 +71,30 @@ final class MaxComputeTableSink
   private @Nullable ServiceChange inService;
   private @Nullable ChangedRows changed;
 
-  MaxComputeTableSink(TableOptions options, ResolvedCatalogTable declared, ZoneId zone) {
+  private static final class TakingDeleteFilters extends MaxComputeTableSink
+      implements SupportsDeletePushDown {
+    TakingDeleteFilters(TableOptions options, ResolvedCatalogTable declared, ZoneId zone) {
+      super(options, declared, zone);
+    }
+  }
+
+  /**
+   * Flink crashes when it offers a sink a DELETE's condition on a field of a ROW. A keyed table
+   * with such a column therefore deletes only row by row.
+   */
+  static MaxComputeTableSink of(TableOptions options, ResolvedCatalogTable declared, ZoneId zone) {
+    ResolvedSchema schema = declared.getResolvedSchema();
+    boolean hasRow =
+        schema.getColumnDataTypes().stream()
+            .anyMatch(
+                type ->
+                    LogicalTypeChecks.hasNested(type.getLogicalType(), RowType.class::isInstance));
+    return hasRow && schema.getPrimaryKey().isPresent()
+        ? new MaxComputeTableSink(options, declared, zone)
+        : new TakingDeleteFilters(options, declared, zone);
+  }
+
+  private MaxComputeTableSink(TableOptions options, ResolvedCatalogTable declared, ZoneId zone) {
     this.options = options;
     this.declared = declared;
     this.zone = zone;
@@ -173,7 +197,6 @@ final class MaxComputeTableSink
   /**
    * Takes a DELETE of whole partitions, and one that MaxCompute can run on a table without a key.
    */
-  @Override
   public boolean applyDeleteFilters(List<ResolvedExpression> filters) {
     TableInfo target = table();
     RowStatement.DELETE.check(target);
@@ -198,7 +221,6 @@ final class MaxComputeTableSink
     return filters.stream().allMatch(each -> FlinkFilters.translate(each, columns).isPresent());
   }
 
-  @Override
   public Optional<Long> executeDeletion() {
     Objects.requireNonNull(inService).run(MaxCompute.connect(settings));
     return Optional.empty();
@@ -243,7 +265,7 @@ final class MaxComputeTableSink
 
   @Override
   public DynamicTableSink copy() {
-    MaxComputeTableSink copy = new MaxComputeTableSink(options, declared, zone);
+    MaxComputeTableSink copy = of(options, declared, zone);
     copy.updating = updating;
     copy.inService = inService;
     copy.changed = changed;

@@ -63,4 +63,15 @@ class RowChangeTest extends FlinkTest {
         .contains("Cannot use the hint 'partition'");
     assertThat(emulator.sqlRuns()).isEmpty();
   }
+
+  @Test
+  void aDeleteTakesAConditionOnAFieldOfARow() {
+    emulator.sql(
+        "CREATE TABLE n (id BIGINT NOT NULL, s STRUCT<a:BIGINT>, PRIMARY KEY (id)) TBLPROPERTIES ('transactional'='true')");
+    emulator.insert("n", List.of(row(1, row(5)), row(2, row(6))));
+
+    run(tables, "DELETE FROM n WHERE s.a > 5");
+
+    assertThat(ids("n")).containsExactly(1L);
+  }
 }
