@@ -126,7 +126,7 @@ class RowChangeTest extends SparkFixture {
       spark.sql(delete);
       assertThat(storedIds("c")).containsExactly(2L);
     } else {
-      assertFailure(() -> spark.sql(delete)).contains("demo.c", "CHAR column", "Spark 4");
+      assertFailure(() -> spark.sql(delete)).contains("demo.c", "column v (CHAR(3))", "Spark 4");
     }
   }
 }

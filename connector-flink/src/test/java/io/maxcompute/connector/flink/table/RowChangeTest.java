@@ -74,4 +74,15 @@ class RowChangeTest extends FlinkTest {
 
     assertThat(ids("n")).containsExactly(1L);
   }
+
+  @Test
+  void noRowMovesIntoAPartitionThatSqlWouldSpellAnotherWay() {
+    emulator.sql(
+        "CREATE TABLE c (id BIGINT NOT NULL, PRIMARY KEY (id)) PARTITIONED BY (k CHAR(2)) TBLPROPERTIES ('transactional'='true')");
+    emulator.insert("c", "k=a", List.of(row(1)));
+
+    assertThat(failure(() -> run(tables, "UPDATE c SET id = 2"))).contains("[k=a ] beside [k=a]");
+    assertThat(emulator.partitions("c")).containsExactly("k=a");
+    assertThat(ids("c")).containsExactly(1L);
+  }
 }

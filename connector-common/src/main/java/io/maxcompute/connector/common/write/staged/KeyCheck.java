@@ -8,6 +8,7 @@ import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.type.McType;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -98,24 +99,34 @@ final class KeyCheck {
     return sql.statement("check the keys of the changes to " + sql.table().id(), text, List.of());
   }
 
-  /** SQL would put a new row of {@code hh=01} into {@code hh=1}, and so split the partition. */
+  /**
+   * SQL would put a new row of {@code hh=01} into {@code hh=1}, and so split the partition. It may
+   * also pad a CHAR.
+   */
   private static void checkSpellings(MaxCompute service, ChangeSql sql) {
     TableInfo table = sql.table();
-    List<Column> numbers =
-        table.partitionColumns().stream().filter(PartitionValues::isInteger).toList();
-    if (numbers.isEmpty() || !(sql.change().inserts() || sql.change().movesRows())) {
+    if (table.partitionColumns().stream().noneMatch(PartitionValues::hasSeveralSpellings)
+        || !(sql.change().inserts() || sql.change().movesRows())) {
       return;
     }
     for (PartitionSpec stored : service.partitions().list(table, PartitionSpec.NONE)) {
       PartitionSpec plain = table.canonical(stored);
-      if (sql.partitions().contains(plain)
-          && numbers.stream()
-              .anyMatch(key -> !plain.value(key.name()).equals(stored.value(key.name())))) {
+      PartitionSpec written = PartitionSpec.NONE;
+      for (Column key : table.partitionColumns()) {
+        written = written.with(key.name(), asSqlSpellsIt(key, plain.value(key.name())));
+      }
+      if (sql.partitions().contains(plain) && !written.equals(stored)) {
         throw new MaxComputeException(
-                "Cannot insert or move rows in %s: SQL would add the partition %s beside %s. Overwrite that partition first, which leaves its rows in %2$s."
-                    .formatted(table.id(), plain, stored))
+                "Cannot insert or move rows in %s: SQL would add the partition [%s] beside [%s]. Overwrite that partition first, which leaves its rows in the former."
+                    .formatted(table.id(), written, stored))
             .permanent();
       }
     }
+  }
+
+  private static String asSqlSpellsIt(Column key, String canonical) {
+    return key.type().kind() == McType.Kind.CHAR
+        ? canonical + " ".repeat(Math.max(0, key.type().length() - canonical.length()))
+        : canonical;
   }
 }

@@ -22,7 +22,8 @@ public enum Refusal {
       "sink\\.sequence-column"),
   SHARED_KEY("A statement may not leave two rows with one key", "two rows would have the key"),
   TWO_MATCHES("A MERGE may not match one row twice", "MERGE_CARDINALITY_VIOLATION"),
-  SPLIT_PARTITION("SQL would put a new row of hh=01 into hh=1", "SQL would add the partition"),
+  SPLIT_PARTITION(
+      "SQL would put a new row of hh=01 into hh=1, and pad a CHAR", "SQL would add the partition"),
   NEEDS_A_KEY(
       "Without a key, only MaxCompute can change rows, and only by what means the same there",
       "Cannot run this (UPDATE|DELETE) on"),

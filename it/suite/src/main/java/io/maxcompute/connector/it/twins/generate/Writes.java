@@ -74,8 +74,16 @@ final class Writes {
   /** The option {@code partition} in place of a PARTITION clause. */
   void insertWithOption(Draft draft) {
     boolean overwrite = !world.streaming && dice.percent(60);
-    Table table =
-        target(draft, overwrite, world.pick(each -> each.isStored() && each.isPartitioned()));
+    Table picked = world.pick(each -> each.isStored() && each.isPartitioned());
+    if (!world.spark
+        && picked.columns().stream()
+            .flatMap(column -> column.type().parts().stream())
+            .anyMatch(part -> part.type().isNested())) {
+      // Flink cannot parse a ROW inside a ROW in the VALUES of a subquery.
+      insert(draft, overwrite, false);
+      return;
+    }
+    Table table = target(draft, overwrite, picked);
     Selection fixed = options.leadingKeys(table, 1);
     Map<String, String> given = options.forWrite(table);
     given.put("partition", options.partition(fixed));
