@@ -128,7 +128,8 @@ class RowChangeTest extends OnEmulator {
   void aPartitionIsNotSplitIntoTwoSpellings() {
     EMULATOR.insert("d", "hh=02", List.of(List.of(1, "a", "w")));
 
-    assertThatThrownBy(() -> change(">3@2", () -> {})).hasMessageContaining("hh=2 beside hh=02");
+    assertThatThrownBy(() -> change(">3@2", () -> {}))
+        .hasMessageContaining("[hh=2] beside [hh=02]");
   }
 
   @Test
