@@ -44,8 +44,8 @@ import org.apache.flink.table.connector.sink.abilities.SupportsTruncate;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
@@ -85,13 +85,15 @@ class MaxComputeTableSink
   static MaxComputeTableSink of(TableOptions options, ResolvedCatalogTable declared, ZoneId zone) {
     ResolvedSchema schema = declared.getResolvedSchema();
     boolean hasRow =
-        schema.getColumnDataTypes().stream()
-            .anyMatch(
-                type ->
-                    LogicalTypeChecks.hasNested(type.getLogicalType(), RowType.class::isInstance));
+        schema.getColumnDataTypes().stream().anyMatch(type -> holdsRow(type.getLogicalType()));
     return hasRow && schema.getPrimaryKey().isPresent()
         ? new MaxComputeTableSink(options, declared, zone)
         : new TakingDeleteFilters(options, declared, zone);
+  }
+
+  private static boolean holdsRow(LogicalType type) {
+    return type instanceof RowType
+        || type.getChildren().stream().anyMatch(MaxComputeTableSink::holdsRow);
   }
 
   private MaxComputeTableSink(TableOptions options, ResolvedCatalogTable declared, ZoneId zone) {
