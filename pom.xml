@@ -17,6 +17,7 @@
   </licenses>
 
   <modules>
+    <module>downgrader</module>
     <module>emulator</module>
     <module>connector-common</module>
     <module>connector-spark</module>
@@ -137,6 +138,36 @@
                   <arg>-Xlint:-options</arg>
                   <arg>-implicit:none</arg>
                 </compilerArgs>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <!-- A module that must run on Java 11 lists this plugin. Its tests then run on the rewritten classes. -->
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <version>3.6.2</version>
+          <dependencies>
+            <dependency>
+              <groupId>io.maxcompute.connector</groupId>
+              <artifactId>maxcompute-downgrader</artifactId>
+              <version>${project.version}</version>
+            </dependency>
+          </dependencies>
+          <executions>
+            <execution>
+              <id>java-11</id>
+              <phase>process-classes</phase>
+              <goals>
+                <goal>java</goal>
+              </goals>
+              <configuration>
+                <mainClass>io.maxcompute.connector.downgrader.Downgrader</mainClass>
+                <arguments>
+                  <argument>${project.build.outputDirectory}</argument>
+                </arguments>
+                <classpathScope>compile</classpathScope>
+                <includePluginDependencies>true</includePluginDependencies>
               </configuration>
             </execution>
           </executions>

@@ -36,6 +36,12 @@
       <version>2.0.1</version>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>commons-codec</groupId>
+      <artifactId>commons-codec</artifactId>
+      <version>1.19.0</version>
+      <optional>true</optional>
+    </dependency>
     <!-- The JDK's gzip reader takes a damaged member for the end of the file. -->
     <dependency>
       <groupId>org.apache.commons</groupId>
@@ -85,6 +91,10 @@
 
   <build>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>

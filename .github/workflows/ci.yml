@@ -17,9 +17,11 @@ jobs:
       - uses: actions/setup-java@v4
         with:
           distribution: temurin
-          java-version: 17
+          java-version: |
+            11
+            17
           cache: maven
-      - run: .ci/run
+      - run: JAVA11_HOME=$JAVA_HOME_11_X64 .ci/run
       - uses: actions/upload-artifact@v4
         if: failure()
         with:

@@ -8,13 +8,13 @@ public final class JavaCheck {
   private JavaCheck() {}
 
   /**
-   * @throws IllegalStateException if the JVM is older than 17
+   * @throws IllegalStateException if the JVM is older than 11
    */
   public static void require() {
     String version = System.getProperty("java.specification.version");
-    if (version.startsWith("1.") || Integer.parseInt(version) < 17) {
+    if (version.startsWith("1.") || Integer.parseInt(version) < 11) {
       throw new IllegalStateException(
-          "The MaxCompute connector needs Java 17 or later, and this is Java "
+          "The MaxCompute connector needs Java 11 or later, and this is Java "
               + version
               + " in "
               + System.getProperty("java.home")

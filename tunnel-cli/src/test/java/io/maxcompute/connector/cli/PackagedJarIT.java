@@ -19,7 +19,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
 
-/** The launcher and the jar, in processes of their own. */
+/** The launcher and the jar, in processes of their own, on Java 11 if JAVA11_HOME is set. */
 class PackagedJarIT extends CommandTest {
   private static final Path DIST = Path.of(System.getProperty("dist.directory"));
 
@@ -172,7 +172,11 @@ class PackagedJarIT extends CommandTest {
         new ProcessBuilder(
             Stream.concat(Stream.of(DIST.resolve("tunnel").toString()), Stream.of(line.split(" ")))
                 .toList());
-    builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    builder
+        .environment()
+        .put(
+            "JAVA_HOME",
+            System.getenv().getOrDefault("JAVA11_HOME", System.getProperty("java.home")));
     builder.environment().put("TUNNEL_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
     builder.environment().putAll(environment);
     return builder

@@ -9,16 +9,14 @@ import io.maxcompute.connector.common.table.TablePartition;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /** One request, described so that it can be signed and sent any number of times. */
@@ -154,12 +152,7 @@ public final class Call {
 
   public Call xml(String document) {
     byte[] bytes = document.getBytes(StandardCharsets.UTF_8);
-    try {
-      header(
-          "Content-MD5", HexFormat.of().formatHex(MessageDigest.getInstance("MD5").digest(bytes)));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+    header("Content-MD5", DigestUtils.md5Hex(bytes));
     return body(out -> out.write(bytes), bytes.length).header("Content-Type", "application/xml");
   }
 

@@ -13,7 +13,6 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -181,9 +180,12 @@ public final class Formats {
             found -> {
               String code = found.group(1);
               return Matcher.quoteReplacement(
-                  code.length() == 1
-                      ? ("\\" + code).translateEscapes()
-                      : String.valueOf((char) HexFormat.fromHexDigits(code, 1, 5)));
+                  switch (code) {
+                    case "t" -> "\t";
+                    case "r" -> "\r";
+                    case "n" -> "\n";
+                    default -> String.valueOf((char) Integer.parseInt(code, 1, 5, 16));
+                  });
             });
   }
 }

@@ -1,7 +1,5 @@
 package io.maxcompute.connector.cli.format;
 
-import java.util.HexFormat;
-
 /** Removes the escapes from a field. */
 final class Escapes {
   private Escapes() {}
@@ -17,9 +15,9 @@ final class Escapes {
         out.add(bytes[at + 1] == dialect.quote() || bytes[at + 1] == value ? bytes[++at] : value);
       } else if (bytes[at + 1] == 'x'
           && at + 3 < to
-          && HexFormat.isHexDigit(bytes[at + 2])
-          && HexFormat.isHexDigit(bytes[at + 3])) {
-        out.add(HexFormat.fromHexDigit(bytes[at + 2]) << 4 | HexFormat.fromHexDigit(bytes[at + 3]));
+          && hexDigit(bytes[at + 2]) >= 0
+          && hexDigit(bytes[at + 3]) >= 0) {
+        out.add(hexDigit(bytes[at + 2]) << 4 | hexDigit(bytes[at + 3]));
         at += 3;
       } else {
         byte next = bytes[at + 1];
@@ -42,5 +40,9 @@ final class Escapes {
       case 't' -> '\t';
       default -> letter;
     };
+  }
+
+  private static int hexDigit(byte value) {
+    return Character.digit(value, 16);
   }
 }

@@ -1,18 +1,18 @@
 package io.maxcompute.connector.cli.format;
 
 import io.maxcompute.connector.common.batch.Bytes;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.commons.codec.binary.Base16;
 import org.jspecify.annotations.Nullable;
 
 /** Quotes or escapes a printed field where it would otherwise read back as something else. */
 final class FieldEscaper {
   /** At the start of a file these would be taken for a byte-order mark or for gzip. */
   private static final List<byte[]> FILE_MARKS =
-      Stream.of("efbbbf", "fffe", "feff", "1f8b").map(HexFormat.of()::parseHex).toList();
+      Stream.of("efbbbf", "fffe", "feff", "1f8b").map(new Base16(true)::decode).toList();
 
   private final Dialect dialect;
   private final byte[] delimiter;
@@ -143,7 +143,7 @@ final class FieldEscaper {
       byte value = moved.bytes[i];
       inHex &= i == 0 || (value & 0xC0) == 0x80;
       if (inHex) {
-        out.add("\\x" + HexFormat.of().toHexDigits(value));
+        out.add("\\x%02x".formatted(value));
       } else if (needsEscape(moved.bytes, i, moved.size, following)) {
         out.add('\\');
         out.add(value == '\n' ? 'n' : value == '\r' ? 'r' : value == '\t' ? 't' : value);

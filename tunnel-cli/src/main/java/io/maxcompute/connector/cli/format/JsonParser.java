@@ -11,7 +11,6 @@ import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.type.McType;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -186,11 +185,11 @@ final class JsonParser {
     String escape = new String(text, at, Math.min(6, end - at), ISO_8859_1);
     if (!escape.startsWith("\\u")
         || escape.length() < 6
-        || !escape.chars().skip(2).allMatch(HexFormat::isHexDigit)) {
+        || !escape.chars().skip(2).allMatch(digit -> Character.digit(digit, 16) >= 0)) {
       throw expected(column, "a JSON escape");
     }
     at += 6;
-    return (char) HexFormat.fromHexDigits(escape, 2, 6);
+    return (char) Integer.parseInt(escape, 2, 6, 16);
   }
 
   private int peek() {

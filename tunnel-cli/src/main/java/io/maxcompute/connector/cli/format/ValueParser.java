@@ -6,7 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.maxcompute.connector.common.batch.ColumnWriter;
 import io.maxcompute.connector.common.type.McType;
 import java.util.Base64;
-import java.util.HexFormat;
+import org.apache.commons.codec.DecoderException;
+import org.apache.commons.codec.binary.Hex;
 
 /** Reads a value of any type from its text, straight into its column. One thread uses it. */
 final class ValueParser {
@@ -119,9 +120,9 @@ final class ValueParser {
     try {
       column.writeBytes(
           format.binary() == ValueFormat.Binary.HEX
-              ? HexFormat.of().parseHex(spelled)
+              ? Hex.decodeHex(spelled)
               : Base64.getDecoder().decode(spelled));
-    } catch (IllegalArgumentException e) {
+    } catch (DecoderException | IllegalArgumentException e) {
       throw column.badValue(
           ByteSearch.show(text, from, to),
           "it is not the " + format.binary() + " that --binary-format announces");

@@ -9,8 +9,8 @@ import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
 import java.nio.charset.CharsetEncoder;
 import java.util.Base64;
-import java.util.HexFormat;
 import java.util.List;
+import org.apache.commons.codec.binary.Hex;
 import org.jspecify.annotations.Nullable;
 
 /** Prints a value of any type that is not NULL, as UTF-8 and without quotes. One thread uses it. */
@@ -87,7 +87,7 @@ final class ValuePrinter {
     switch (format.binary()) {
       case RAW ->
           out.add(vector.bytes(), vector.offset(row), vector.offset(row) + vector.length(row));
-      case HEX -> out.add(HexFormat.of().formatHex(vector.getBytes(row)));
+      case HEX -> out.add(Hex.encodeHexString(vector.getBytes(row)));
       case BASE64 -> out.add(Base64.getEncoder().encode(vector.getBytes(row)));
     }
   }
@@ -162,7 +162,7 @@ final class ValuePrinter {
       if (known >= 0) {
         out.add("\"\\bfnrt".charAt(known));
       } else {
-        out.add("u00" + HexFormat.of().toHexDigits(value));
+        out.add("u00%02x".formatted(value));
       }
     }
     out.add('"');

@@ -11,7 +11,6 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -40,7 +39,7 @@ public final class History {
     Path folder =
         sessions.resolve(
             ID_TIME.format(Instant.now())
-                + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt()));
+                + "%08x".formatted(ThreadLocalRandom.current().nextInt()));
     try {
       Files.createDirectories(sessions);
       // Discarded records and the log show the user's data.

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.maxcompute.connector.cli.format.BadInputException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 
 /** Refuses Parquet and ORC by their content, since Hive and Flink give files no extension. */
@@ -36,8 +38,9 @@ final class ColumnarFiles {
     if (input.path() == null || input.size() < 0) {
       return true;
     }
-    try (InputStream in = Files.newInputStream(input.path())) {
-      in.skipNBytes(Math.max(0, input.size() - TAIL_BYTES));
+    try (SeekableByteChannel file = Files.newByteChannel(input.path())) {
+      InputStream in =
+          Channels.newInputStream(file.position(Math.max(0, input.size() - TAIL_BYTES)));
       return new String(in.readNBytes(TAIL_BYTES), ISO_8859_1).startsWith(mark);
     }
   }

@@ -10,9 +10,9 @@ import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.route.WriteSpec;
+import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -103,10 +103,7 @@ record FolderValues(WriteSpec spec, Map<Integer, @Nullable String> byColumn) {
   private static String unescape(String text) {
     return ESCAPES
         .matcher(text)
-        .replaceAll(
-            run ->
-                Matcher.quoteReplacement(
-                    new String(HexFormat.of().withPrefix("%").parseHex(run.group()), UTF_8)));
+        .replaceAll(run -> Matcher.quoteReplacement(URLDecoder.decode(run.group(), UTF_8)));
   }
 
   private static BadInputException refuse(Inputs.Input input, String folder, String reason) {

@@ -12,7 +12,7 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
-import java.util.HexFormat;
+import org.apache.commons.codec.binary.Hex;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 
 /**
@@ -44,7 +44,7 @@ record TextSource(InputStream text, byte[] head, Charset charset, long fileOffse
                     .get(),
                 HEAD_BYTES);
       }
-      String start = HexFormat.of().formatHex(peek(bytes, 3));
+      String start = Hex.encodeHexString(peek(bytes, 3));
       int mark = start.equals("efbbbf") ? 3 : start.matches("(fffe|feff).*") ? 2 : 0;
       Charset charset =
           mark == 0 ? announced : mark == 3 ? UTF_8 : start.startsWith("ff") ? UTF_16LE : UTF_16BE;
@@ -66,7 +66,7 @@ record TextSource(InputStream text, byte[] head, Charset charset, long fileOffse
 
   static boolean isGzip(byte[] start) {
     // Two bytes are a stream that was cut.
-    return HexFormat.of().formatHex(start).matches("1f8b(08)?");
+    return Hex.encodeHexString(start).matches("1f8b(08)?");
   }
 
   @Override

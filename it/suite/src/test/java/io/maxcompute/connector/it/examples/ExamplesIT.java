@@ -22,7 +22,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Each example, submitted with {@code spark-submit} or {@code flink run}. The lines take turns. */
+/**
+ * Each example, submitted with {@code spark-submit} or {@code flink run}. The lines take turns, and
+ * all but Spark 4 run on Java 11 if JAVA11_HOME is set.
+ */
 class ExamplesIT {
   private final Emulator emulator = Emulator.start();
   private Launcher launcher;
@@ -153,6 +156,10 @@ class ExamplesIT {
 
   private void submit(Engine engine, String example, String... arguments) throws IOException {
     launcher = Drivers.launcher("example-" + example).connectTo(emulator);
+    String java11 = System.getenv("JAVA11_HOME");
+    if (java11 != null && engine != Engine.SPARK_4) {
+      launcher.jdk(Path.of(java11));
+    }
     String main =
         "io.maxcompute.connector.examples." + (engine.isSpark() ? "spark." : "flink.") + example;
     List<String> submit =

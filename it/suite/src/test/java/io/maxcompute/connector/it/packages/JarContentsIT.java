@@ -14,6 +14,7 @@ import java.util.jar.JarFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the released jars hold. */
 class JarContentsIT {
@@ -64,6 +65,19 @@ class JarContentsIT {
     assertJava8(
         engine.connector(),
         text(engine.connector(), "META-INF/services/" + service).lines().findFirst().orElseThrow());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"spark-3.5_2.12", "flink-1.20", "flink-2", "tunnel"})
+  void java11CanLoadEveryClass(String artifact) throws IOException {
+    Path jar = Engine.built("target/dist/maxcompute-" + artifact + ".jar");
+    try (JarFile opened = new JarFile(jar.toFile())) {
+      assertThat(files(jar))
+          .filteredOn(name -> name.endsWith(".class"))
+          .isNotEmpty()
+          .allSatisfy(
+              name -> assertThat(classVersion(opened, name)).as(name).isLessThanOrEqualTo(55));
+    }
   }
 
   @Test
@@ -119,10 +133,13 @@ class JarContentsIT {
   private static void assertJava8(Path jar, String entryPoint) throws IOException {
     try (JarFile opened = new JarFile(jar.toFile())) {
       for (String name : List.of(entryPoint.replace('.', '/'), OURS + "common/JavaCheck")) {
-        byte[] header = opened.getInputStream(opened.getEntry(name + ".class")).readNBytes(8);
-        assertThat(header[7]).as("the class file version of " + name).isEqualTo((byte) 52);
+        assertThat(classVersion(opened, name + ".class")).as(name).isEqualTo(52);
       }
     }
+  }
+
+  private static int classVersion(JarFile jar, String name) throws IOException {
+    return jar.getInputStream(jar.getEntry(name)).readNBytes(8)[7];
   }
 
   private static List<String> files(Path jar) throws IOException {
