@@ -10,16 +10,17 @@ import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.route.WriteSpec;
-import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.codec.binary.Base16;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,7 +104,12 @@ record FolderValues(WriteSpec spec, Map<Integer, @Nullable String> byColumn) {
   private static String unescape(String text) {
     return ESCAPES
         .matcher(text)
-        .replaceAll(run -> Matcher.quoteReplacement(URLDecoder.decode(run.group(), UTF_8)));
+        .replaceAll(
+            run ->
+                Matcher.quoteReplacement(
+                    new String(
+                        new Base16().decode(run.group().replace("%", "").toUpperCase(Locale.ROOT)),
+                        UTF_8)));
   }
 
   private static BadInputException refuse(Inputs.Input input, String folder, String reason) {
