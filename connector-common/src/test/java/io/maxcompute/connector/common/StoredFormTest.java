@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.maxcompute.connector.common.commit.BlockReceipt;
 import io.maxcompute.connector.common.commit.PendingSession;
-import io.maxcompute.connector.common.read.PartitionWatcher;
+import io.maxcompute.connector.common.read.TakenPartitions;
 import io.maxcompute.connector.common.read.split.IndexedSplit;
 import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.read.split.RowRange;
@@ -103,12 +103,12 @@ class StoredFormTest {
   void partitionsOfAStream() {
     String taken = "00000001" + DS_V1 + "0000000000000005" + "0000000000000006";
     check(
-        List.of(new PartitionWatcher.Taken(DS, 5, 6, Transport.STORAGE)),
-        "02" + taken + "000753544f52414745",
-        PartitionWatcher::toBytes,
-        PartitionWatcher::fromBytes);
-    assertThat(PartitionWatcher.fromBytes(HexFormat.of().parseHex("01" + taken)))
-        .containsExactly(new PartitionWatcher.Taken(DS, 5, 6, null));
+        TakenPartitions.NONE.plus(List.of(new TakenPartitions.Taken(DS, 5, 6, Transport.STORAGE))),
+        "02" + taken + "000753544f52414745" + "00000000" + "0000000000000000",
+        TakenPartitions::toBytes,
+        TakenPartitions::fromBytes);
+    assertThat(TakenPartitions.fromBytes(HexFormat.of().parseHex("01" + taken)).recent())
+        .containsExactly(new TakenPartitions.Taken(DS, 5, 6, null));
   }
 
   @Test

@@ -70,6 +70,7 @@ class MonthTest extends FlinkTest {
               .filter(thread -> thread.getName().startsWith("maxcompute-"))
               .count();
       savepoint = job.stopWithSavepoint(directory);
+
       usage.add(new Usage(size(Path.of(URI.create(savepoint))), threads, openFiles(), liveHeap()));
     }
 
@@ -82,8 +83,8 @@ class MonthTest extends FlinkTest {
     Usage first = usage.get(0);
     Usage last = usage.get(usage.size() - 1);
 
-    // The source remembers the name of each partition, so that it never reads one twice.
-    assertThat(last.stateBytes() - first.stateBytes()).isLessThan(50L * DAYS);
+    // Less than a byte a day: Flink stores the numbers that it gives operators, which gain a digit.
+    assertThat(last.stateBytes() - first.stateBytes()).isLessThan(DAYS - DAYS_PER_RUN);
     assertThat(last.threads()).isLessThanOrEqualTo(first.threads() + 4);
     assertThat(last.files()).isLessThanOrEqualTo(first.files() + 4);
     assertThat(last.heapBytes() - first.heapBytes()).isLessThan(32 << 20);
@@ -115,6 +116,7 @@ class MonthTest extends FlinkTest {
   }
 
   private void passDay(Job job, int day) {
+    emulator.clock().advance(Duration.ofDays(1).minusMinutes(10));
     LocalDate date = FIRST_DAY.plusDays(day);
     // Enough for a spool to need a file.
     byte[] noise = new byte[220_000];
@@ -144,7 +146,6 @@ class MonthTest extends FlinkTest {
         "a checkpoint with nothing pending",
         () ->
             !job.checkpointFails() && job.gauge("pendingSessions") == 0 && !job.checkpointFails());
-    emulator.clock().advance(Duration.ofDays(1).minusMinutes(10));
   }
 
   private long markers() {

@@ -1,40 +1,40 @@
 package io.maxcompute.connector.common.read;
 
 import io.maxcompute.connector.common.MaxComputeException;
-import io.maxcompute.connector.common.StoredForm;
 import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.read.TakenPartitions.Taken;
 import io.maxcompute.connector.common.read.split.ReadSplit;
-import io.maxcompute.connector.common.read.split.Transport;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.Partitions;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.table.TablePartition;
-import java.io.DataInput;
-import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds the partitions that a stream should read next. The engine keeps what was taken in its
- * checkpoint, by name rather than by position, so a late partition with an early name is read too.
+ * Finds the partitions that a stream should read next, and notices changes to those it has read.
  */
 public final class PartitionWatcher {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionWatcher.class);
-  private static final int VERSION = 2;
+
+  /** Late rows mostly come within this time, so for that long their error can give both counts. */
+  private static final Duration RECENT = Duration.ofDays(2);
 
   /** The stamp of a partition whose change time had not settled when it was taken. */
   private static final long UNSETTLED = -1;
@@ -55,19 +55,6 @@ public final class PartitionWatcher {
     }
   }
 
-  /**
-   * A partition that the stream has taken on, and the rows that it had then.
-   *
-   * @param transport by which they were counted; null if there were none, or version 1 stored it
-   */
-  public record Taken(
-      PartitionSpec partition, long stamp, long rows, @Nullable Transport transport) {
-    /** For messages about another count, which another transport may explain. */
-    public String describeRows() {
-      return rows + " rows" + (transport == Transport.STORAGE ? " in the Storage API" : "");
-    }
-  }
-
   private record Counted(long stamp, boolean hasRows) {}
 
   private final MaxCompute service;
@@ -82,6 +69,9 @@ public final class PartitionWatcher {
   private final Map<PartitionSpec, Counted> counted = new HashMap<>();
 
   private volatile int backlog;
+
+  /** On the service's clock, as of the last poll that found nothing amiss. */
+  private long recentSince;
 
   public PartitionWatcher(MaxCompute service, Relation relation) {
     if (!(relation instanceof Relation.Table source) || !source.info().isPartitioned()) {
@@ -117,9 +107,9 @@ public final class PartitionWatcher {
    * or warns under {@code scan.late-rows=skip}, when a taken one has changed since.
    */
   public synchronized List<Ready> poll(
-      Collection<Taken> taken, Predicate<PartitionSpec> wanted, int most) {
+      TakenPartitions taken, Predicate<PartitionSpec> wanted, int most) {
     Map<PartitionSpec, Taken> known = new HashMap<>();
-    taken.forEach(each -> known.put(each.partition(), each));
+    taken.recent().forEach(each -> known.put(each.partition(), each));
     // The marker differs in the last key, so that one cannot narrow the listing.
     boolean complete =
         selection.get(table.partitionColumns().get(table.partitionColumns().size() - 1).name())
@@ -131,6 +121,7 @@ public final class PartitionWatcher {
     Predicate<Partitions.Entry> isDue =
         entry ->
             !known.containsKey(entry.spec())
+                && !taken.isOld(entry.spec())
                 && table.matches(entry.spec(), selection)
                 && fromStart.test(entry.spec())
                 && wanted.test(entry.spec())
@@ -146,10 +137,17 @@ public final class PartitionWatcher {
     int left = 0;
     for (Partitions.Entry entry : listed.stream().sorted(order).toList()) {
       PartitionSpec spec = entry.spec();
-      long stamp = entry.isSettled() ? entry.modifiedSecond() : UNSETTLED;
+      long stamp = stamp(entry);
       Taken earlier = known.get(spec);
       if (earlier != null) {
-        examine(earlier, stamp);
+        examine(earlier, entry);
+      } else if (taken.isOld(spec)) {
+        if (entry.modifiedSecond() >= taken.oldBefore() && !isExamined(entry)) {
+          reportChange(
+              entry,
+              "it was written on %s, after the stream read it"
+                  .formatted(Instant.ofEpochSecond(entry.modifiedSecond())));
+        }
       } else if (!markers.contains(spec) && isDue.test(entry)) {
         boolean marked = markers.contains(spec.doneMarker());
         if (ready.size() == most) {
@@ -159,9 +157,15 @@ public final class PartitionWatcher {
         }
       }
     }
-    counted.keySet().removeIf(spec -> known.containsKey(spec) || !names.contains(spec));
+    counted
+        .keySet()
+        .removeIf(spec -> known.containsKey(spec) || taken.isOld(spec) || !names.contains(spec));
     examined.keySet().retainAll(names);
     backlog = left;
+    if (!listed.isEmpty()) {
+      Partitions.Entry any = listed.get(0);
+      recentSince = any.modifiedSecond() + any.unchangedFor().minus(RECENT).toSeconds();
+    }
     return ready;
   }
 
@@ -170,40 +174,21 @@ public final class PartitionWatcher {
     return backlog;
   }
 
-  public static byte[] toBytes(Collection<Taken> taken) {
-    return StoredForm.toBytes(
-        VERSION,
-        taken,
-        (all, stream) ->
-            StoredForm.writeList(
-                all,
-                stream,
-                (each, out) -> {
-                  each.partition().write(out);
-                  out.writeLong(each.stamp());
-                  out.writeLong(each.rows());
-                  out.writeUTF(each.transport() == null ? "" : each.transport().name());
-                }));
-  }
-
-  public static List<Taken> fromBytes(byte[] bytes) {
-    return StoredForm.fromBytes(
-        "the partitions that a stream has read",
-        bytes,
-        Map.of(
-            1,
-            stream -> StoredForm.readList(stream, in -> readTaken(in, false)),
-            VERSION,
-            stream -> StoredForm.readList(stream, in -> readTaken(in, true))));
-  }
-
-  private static Taken readTaken(DataInput in, boolean hasTransport) throws IOException {
-    PartitionSpec partition = PartitionSpec.read(in);
-    long stamp = in.readLong();
-    long rows = in.readLong();
-    String transport = hasTransport ? in.readUTF() : "";
-    return new Taken(
-        partition, stamp, rows, transport.isEmpty() ? null : Transport.valueOf(transport));
+  /**
+   * Drops the details of the partitions that the last poll found unchanged for days.
+   *
+   * @param taken what that poll was given, and any that it found ready
+   * @param keepLast how many of the latest may be read again, and so keep their details
+   */
+  public synchronized TakenPartitions condense(TakenPartitions taken, int keepLast) {
+    Set<PartitionSpec> old = new HashSet<>();
+    for (Taken each : taken.recent().subList(0, Math.max(0, taken.recent().size() - keepLast))) {
+      long stamp = examined.getOrDefault(each.partition(), each.stamp());
+      if (stamp != UNSETTLED && stamp < recentSince) {
+        old.add(each.partition());
+      }
+    }
+    return taken.aged(old, recentSince);
   }
 
   private boolean isQuiet(Partitions.Entry entry) {
@@ -235,26 +220,40 @@ public final class PartitionWatcher {
    * A later change time counts as late rows even at the same count, since an update or an overwrite
    * can keep it.
    */
-  private void examine(Taken earlier, long stamp) {
-    PartitionSpec spec = earlier.partition();
-    long before = examined.getOrDefault(spec, earlier.stamp());
-    if (stamp == UNSETTLED || stamp == before) {
+  private void examine(Taken earlier, Partitions.Entry entry) {
+    long before = examined.getOrDefault(entry.spec(), earlier.stamp());
+    if (entry.modifiedSecond() == before) {
       return;
     }
-    long rows = RowCounts.count(service, table, spec);
+    long rows = RowCounts.count(service, table, entry.spec());
     if (rows != earlier.rows() || before != UNSETTLED) {
-      String facts =
-          "%s has changed: it had %s when the stream read it and has %d now"
-              .formatted(new TablePartition(table.id(), spec), earlier.describeRows(), rows);
-      if (settings.get(Options.LATE_ROWS) == Options.OnLoss.FAIL) {
-        throw new MaxComputeException(
-                ("Cannot go on with the stream: %s. Load the difference separately and restart with scan.late-rows=skip."
-                        + " To prevent this, have the writer leave a done marker and set scan.partition-ready=marker, or raise 'scan.quiet-period'.")
-                    .formatted(facts))
-            .permanent();
-      }
-      LOG.warn("Skipping late rows: {}.", facts);
+      reportChange(
+          entry,
+          "it had %s when the stream read it and has %d now"
+              .formatted(earlier.describeRows(), rows));
+    } else {
+      examined.put(entry.spec(), stamp(entry));
     }
-    examined.put(spec, stamp);
+  }
+
+  private boolean isExamined(Partitions.Entry entry) {
+    return examined.getOrDefault(entry.spec(), UNSETTLED) == entry.modifiedSecond();
+  }
+
+  private void reportChange(Partitions.Entry entry, String evidence) {
+    String facts = new TablePartition(table.id(), entry.spec()) + " has changed: " + evidence;
+    if (settings.get(Options.LATE_ROWS) == Options.OnLoss.FAIL) {
+      throw new MaxComputeException(
+              ("Cannot go on with the stream: %s. Load the difference separately and restart with scan.late-rows=skip."
+                      + " To prevent this, have the writer leave a done marker and set scan.partition-ready=marker, or raise 'scan.quiet-period'.")
+                  .formatted(facts))
+          .permanent();
+    }
+    LOG.warn("Skipping late rows: {}.", facts);
+    examined.put(entry.spec(), entry.modifiedSecond());
+  }
+
+  private static long stamp(Partitions.Entry entry) {
+    return entry.isSettled() ? entry.modifiedSecond() : UNSETTLED;
   }
 }

@@ -12,6 +12,7 @@ import io.maxcompute.connector.common.write.route.WriteMode;
 import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.emulator.store.Behaviour;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -21,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PartitionWatcherTest extends OnEmulator {
-  private final List<PartitionWatcher.Taken> taken = new ArrayList<>();
+  private TakenPartitions taken = TakenPartitions.NONE;
 
   @Test
   void aPartitionIsReadOnceItHasRowsAndHasBeenQuiet() {
@@ -58,9 +59,8 @@ class PartitionWatcherTest extends OnEmulator {
     EMULATOR.insert("p", "ds=a", Jobs.ids(1, 3));
     EMULATOR.addPartitions("p", List.of("ds=a.done"));
     assertThat(take()).containsExactly("ds=a");
-    // Possibly within the same second, which the change time cannot show.
+    // Its change time has not settled when the stream looks, and a last run looks only once.
     EMULATOR.insert("p", "ds=a", Jobs.ids(4, 5));
-    later();
     assertThatThrownBy(this::take).hasMessageContainingAll("ds=a", "had 3 rows", "has 5 now");
     assertThat(take("scan.late-rows", "skip")).isEmpty();
   }
@@ -94,9 +94,9 @@ class PartitionWatcherTest extends OnEmulator {
     PartitionWatcher watcher = new PartitionWatcher(connect(), Jobs.relation(connect(), "p"));
 
     Predicate<PartitionSpec> wanted = partition -> !partition.value("ds").equals("0");
-    watcher.poll(List.of(), wanted, 2);
+    watcher.poll(TakenPartitions.NONE, wanted, 2);
 
-    assertThat(watcher.poll(List.of(), wanted, 2))
+    assertThat(watcher.poll(TakenPartitions.NONE, wanted, 2))
         .extracting(ready -> ready.partition().value("ds"))
         .containsExactly("a", "b");
     assertThat(EMULATOR.requests(Operation.CREATE_DOWNLOAD)).hasSize(sessions);
@@ -112,6 +112,42 @@ class PartitionWatcherTest extends OnEmulator {
     assertThat(take()).containsExactly("ds=a", "ds=a.done");
   }
 
+  @Test
+  void theStateOfDailyPartitionsStopsGrowing() {
+    List<Integer> sizes = new ArrayList<>();
+    for (int day = 0; day < 10; day++) {
+      String name = "ds=" + LocalDate.of(2026, 2, 24).plusDays(day);
+      EMULATOR.insert("p", name, Jobs.ids(1, 1));
+      EMULATOR.clock().advance(Duration.ofDays(1));
+      assertThat(take()).containsExactly(name);
+      sizes.add(taken.toBytes().length);
+    }
+
+    assertThat(sizes.subList(3, 10)).containsOnly(sizes.get(3));
+  }
+
+  @Test
+  void oldPartitionsAreStillKnownOneByOne() {
+    List.of("20260101", "20260103").forEach(ds -> EMULATOR.insert("p", "ds=" + ds, Jobs.ids(1, 1)));
+    EMULATOR.addPartitions("p", List.of("ds=20260102"));
+    EMULATOR.clock().advance(Duration.ofDays(3));
+    assertThat(take()).containsExactly("ds=20260101", "ds=20260103");
+    assertThat(taken.recent()).isEmpty();
+
+    EMULATOR.insert("p", "ds=20260102", Jobs.ids(2, 2));
+    later();
+    assertThat(take()).containsExactly("ds=20260102");
+
+    // The stream is down while one is dropped and loaded again, and for days after that.
+    EMULATOR.sql("ALTER TABLE p DROP PARTITION (ds='20260101')");
+    assertThat(take()).isEmpty();
+    EMULATOR.insert("p", "ds=20260101", Jobs.ids(1, 1));
+    EMULATOR.clock().advance(Duration.ofDays(5));
+    assertThatThrownBy(this::take)
+        .hasMessageContainingAll("ds=20260101 has changed", "after the stream read it");
+    assertThat(take("scan.late-rows", "skip")).isEmpty();
+  }
+
   private static void later() {
     EMULATOR.clock().advance(Duration.ofMinutes(6));
   }
@@ -121,16 +157,17 @@ class PartitionWatcherTest extends OnEmulator {
     MaxCompute service = connect(options);
     Relation table = Jobs.relation(service, "p");
     List<String> names = new ArrayList<>();
-    for (PartitionWatcher.Ready ready :
-        new PartitionWatcher(service, table)
-            .poll(
-                PartitionWatcher.fromBytes(PartitionWatcher.toBytes(taken)),
-                partition -> true,
-                Integer.MAX_VALUE)) {
+    PartitionWatcher watcher = new PartitionWatcher(service, table);
+    taken = TakenPartitions.fromBytes(taken.toBytes());
+    for (PartitionWatcher.Ready ready : watcher.poll(taken, partition -> true, Integer.MAX_VALUE)) {
       ScanPlanner planner = new ScanPlanner(service, table, Projection.all(table));
-      taken.add(ready.taken(planner.plan(List.of(ready.partition()), ScanPlanner.NO_LIMIT, 1)));
+      taken =
+          taken.plus(
+              List.of(
+                  ready.taken(planner.plan(List.of(ready.partition()), ScanPlanner.NO_LIMIT, 1))));
       names.add(ready.partition().toString());
     }
+    taken = watcher.condense(taken, 0);
     return names;
   }
 }

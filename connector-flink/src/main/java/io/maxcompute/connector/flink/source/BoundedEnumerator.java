@@ -3,6 +3,7 @@ package io.maxcompute.connector.flink.source;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.read.ScanKind;
+import io.maxcompute.connector.common.read.TakenPartitions;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -33,7 +34,7 @@ final class BoundedEnumerator extends AbstractEnumerator {
   BoundedEnumerator(
       SplitEnumeratorContext<MaxComputeSplit> context, ScanSpec scan, EnumeratorState state) {
     super(context, scan, List.of());
-    if (!state.taken().isEmpty()) {
+    if (!state.taken().equals(TakenPartitions.NONE)) {
       throw new MaxComputeException(
               "Cannot restore the read of "
                   + scan.relation()
@@ -75,7 +76,7 @@ final class BoundedEnumerator extends AbstractEnumerator {
   @Override
   public EnumeratorState snapshotState(long checkpointId) {
     return new EnumeratorState(
-        planned, Stream.concat(pending.stream(), unopened.stream()).toList(), List.of());
+        planned, Stream.concat(pending.stream(), unopened.stream()).toList(), TakenPartitions.NONE);
   }
 
   private void plan() {

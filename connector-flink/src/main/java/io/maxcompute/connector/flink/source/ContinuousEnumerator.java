@@ -6,8 +6,8 @@ import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.read.PartitionWatcher;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.read.ScanPlanner;
+import io.maxcompute.connector.common.read.TakenPartitions;
 import io.maxcompute.connector.common.read.split.ReadSplit;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -25,11 +25,11 @@ final class ContinuousEnumerator extends AbstractEnumerator {
   /** Sessions expire, so a backlog is opened a little at a time, as the readers get through it. */
   private static final int PARTITIONS_AT_ONCE = 32;
 
-  private record Planned(PartitionWatcher.Taken taken, List<ReadSplit> splits) {}
+  private record Planned(TakenPartitions.Taken taken, List<ReadSplit> splits) {}
 
   private final Relation relation;
   private final PartitionWatcher watcher;
-  private final List<PartitionWatcher.Taken> taken;
+  private TakenPartitions taken;
   private boolean looking;
   private final boolean releasesWatermarks;
   private long proposed = Long.MIN_VALUE;
@@ -59,7 +59,7 @@ final class ContinuousEnumerator extends AbstractEnumerator {
           .permanent();
     }
     watcher = new PartitionWatcher(service, relation);
-    taken = new ArrayList<>(state.taken());
+    taken = state.taken();
     context.metricGroup().addGroup("maxcompute").gauge("unreadPartitions", () -> unread);
   }
 
@@ -116,7 +116,7 @@ final class ContinuousEnumerator extends AbstractEnumerator {
 
   @Override
   public EnumeratorState snapshotState(long checkpointId) {
-    return new EnumeratorState(false, List.copyOf(pending), List.copyOf(taken));
+    return new EnumeratorState(false, List.copyOf(pending), taken);
   }
 
   private void discover() {
@@ -124,7 +124,7 @@ final class ContinuousEnumerator extends AbstractEnumerator {
       return;
     }
     looking = true;
-    List<PartitionWatcher.Taken> known = List.copyOf(taken);
+    TakenPartitions known = taken;
     boolean takesMore = releasesWatermarks && !backlog ? isAllRead() : pending.isEmpty();
     // A look without room still notices late rows.
     int room = takesMore ? PARTITIONS_AT_ONCE : 0;
@@ -137,14 +137,14 @@ final class ContinuousEnumerator extends AbstractEnumerator {
               takesMore
                   ? planned.size() == room
                   : backlog || (!releasesWatermarks && watcher.backlog() > 0);
+          taken = watcher.condense(known, 0).plus(planned.stream().map(Planned::taken).toList());
           for (Planned partition : planned) {
-            taken.add(partition.taken());
             partition.splits().forEach(split -> pending.add(new MaxComputeSplit(split, List.of())));
           }
         });
   }
 
-  private List<Planned> look(List<PartitionWatcher.Taken> known, int room, int parallelism) {
+  private List<Planned> look(TakenPartitions known, int room, int parallelism) {
     List<PartitionWatcher.Ready> ready =
         watcher.poll(known, scan.pruning().pruner()::mayMatch, room);
     ScanPlanner planner = new ScanPlanner(service, relation, scan.projection(relation));

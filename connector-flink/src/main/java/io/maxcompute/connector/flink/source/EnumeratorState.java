@@ -1,7 +1,7 @@
 package io.maxcompute.connector.flink.source;
 
 import io.maxcompute.connector.common.StoredForm;
-import io.maxcompute.connector.common.read.PartitionWatcher;
+import io.maxcompute.connector.common.read.TakenPartitions;
 import io.maxcompute.connector.flink.StateSerializer;
 import java.util.List;
 
@@ -12,9 +12,9 @@ import java.util.List;
  * @param pending the splits that no reader has
  * @param taken the partitions that a stream has planned
  */
-record EnumeratorState(
-    boolean planned, List<MaxComputeSplit> pending, List<PartitionWatcher.Taken> taken) {
-  static final EnumeratorState INITIAL = new EnumeratorState(false, List.of(), List.of());
+record EnumeratorState(boolean planned, List<MaxComputeSplit> pending, TakenPartitions taken) {
+  static final EnumeratorState INITIAL =
+      new EnumeratorState(false, List.of(), TakenPartitions.NONE);
 
   static final StateSerializer<EnumeratorState> SERIALIZER =
       new StateSerializer<>(
@@ -22,11 +22,11 @@ record EnumeratorState(
           (state, out) -> {
             out.writeBoolean(state.planned());
             StoredForm.writeList(state.pending(), out, MaxComputeSplit::write);
-            StoredForm.writeBytes(PartitionWatcher.toBytes(state.taken()), out);
+            StoredForm.writeBytes(state.taken().toBytes(), out);
           },
           in ->
               new EnumeratorState(
                   in.readBoolean(),
                   StoredForm.readList(in, MaxComputeSplit::read),
-                  PartitionWatcher.fromBytes(StoredForm.readBytes(in))));
+                  TakenPartitions.fromBytes(StoredForm.readBytes(in))));
 }

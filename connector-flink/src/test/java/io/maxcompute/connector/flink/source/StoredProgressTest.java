@@ -5,7 +5,7 @@ import static io.maxcompute.connector.flink.StoredBytes.checkLatest;
 import static io.maxcompute.connector.flink.StoredBytes.checkReads;
 import static io.maxcompute.connector.flink.StoredBytes.part;
 
-import io.maxcompute.connector.common.read.PartitionWatcher;
+import io.maxcompute.connector.common.read.TakenPartitions;
 import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.read.split.RowRange;
 import io.maxcompute.connector.common.read.split.Transport;
@@ -56,7 +56,9 @@ class StoredProgressTest {
     checkLatest(
         EnumeratorState.SERIALIZER,
         new EnumeratorState(
-            false, List.of(), List.of(new PartitionWatcher.Taken(DS, 5, 6, Transport.SQL))),
+            false,
+            List.of(),
+            TakenPartitions.NONE.plus(List.of(new TakenPartitions.Taken(DS, 5, 6, Transport.SQL)))),
         "01"
             + "00"
             + "00000000"
@@ -66,11 +68,15 @@ class StoredProgressTest {
                     + "0100026473000161"
                     + "0000000000000005"
                     + "0000000000000006"
-                    + "000353514c"));
+                    + "000353514c"
+                    + "00000000"
+                    + "0000000000000000"));
     checkReads(
         EnumeratorState.SERIALIZER,
         new EnumeratorState(
-            false, List.of(STORED), List.of(new PartitionWatcher.Taken(DS, 5, 6, null))),
+            false,
+            List.of(STORED),
+            TakenPartitions.NONE.plus(List.of(new TakenPartitions.Taken(DS, 5, 6, null)))),
         "01"
             + "00"
             + "00000001"

@@ -5,7 +5,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.connector.read.streaming.Offset;
 
-/** How many partitions a stream has taken on. A file of this name lists them, in order. */
+/**
+ * How many partitions a stream has taken on. A file of this name holds them, with the latest last.
+ */
 final class PartitionOffset extends Offset {
   private static final Pattern JSON =
       Pattern.compile("\\{\"version\":1,\"partitions\":(\\d{1,9})}");

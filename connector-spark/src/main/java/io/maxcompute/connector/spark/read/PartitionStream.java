@@ -6,18 +6,18 @@ import io.maxcompute.connector.common.filter.Filter;
 import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.read.PartitionWatcher;
 import io.maxcompute.connector.common.read.PartitionWatcher.Ready;
-import io.maxcompute.connector.common.read.PartitionWatcher.Taken;
 import io.maxcompute.connector.common.read.Projection;
 import io.maxcompute.connector.common.read.Pushdown;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.read.ScanKind;
 import io.maxcompute.connector.common.read.ScanPlanner;
+import io.maxcompute.connector.common.read.TakenPartitions;
+import io.maxcompute.connector.common.read.TakenPartitions.Taken;
 import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.spark.runtime.CheckpointLog;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
@@ -47,7 +47,8 @@ final class PartitionStream implements MicroBatchStream, SupportsTriggerAvailabl
   private final CheckpointLog log;
   private final SparkContext context = SparkSession.active().sparkContext();
   private final Backlog ready;
-  private List<Taken> taken = List.of();
+  private TakenPartitions taken = TakenPartitions.NONE;
+  private int takenCount;
   private ScanPlanner planner;
   private long nextDiscovery = System.nanoTime();
   private boolean onlyWhatIsAvailable;
@@ -101,25 +102,29 @@ final class PartitionStream implements MicroBatchStream, SupportsTriggerAvailabl
 
   @Override
   public Offset latestOffset(Offset start, ReadLimit limit) {
-    List<Taken> all = new ArrayList<>(takenAt((PartitionOffset) start));
-    discover(all);
+    PartitionOffset from = (PartitionOffset) start;
+    TakenPartitions before = takenAt(from);
+    discover(before);
     if (ready.isEmpty()) {
       return start;
     }
     List<Ready> batch =
         ready.take(limit instanceof ReadMaxFiles cap ? cap.maxFiles() : Integer.MAX_VALUE);
     planner = newPlanner();
-    all.addAll(Threads.callEach(batch, each -> each.taken(splitsOf(each.partition()))));
-
-    PartitionOffset end = new PartitionOffset(all.size());
+    TakenPartitions all =
+        watcher
+            .condense(before, from.partitions - committed)
+            .plus(Threads.callEach(batch, each -> each.taken(splitsOf(each.partition()))));
+    PartitionOffset end = new PartitionOffset(from.partitions + batch.size());
     // A run that died before Spark stored its offset may have left this name behind.
     log.delete(end.fileName());
-    log.create(end.fileName(), PartitionWatcher.toBytes(all));
+    log.create(end.fileName(), all.toBytes());
     taken = all;
+    takenCount = end.partitions;
     return end;
   }
 
-  private void discover(List<Taken> known) {
+  private void discover(TakenPartitions known) {
     if (ready.isEmpty() && !discoveryIsOver && System.nanoTime() - nextDiscovery >= 0) {
       ready.refill(watcher.poll(known, partition -> true, Integer.MAX_VALUE));
       discoveryIsOver = onlyWhatIsAvailable;
@@ -135,8 +140,9 @@ final class PartitionStream implements MicroBatchStream, SupportsTriggerAvailabl
 
   @Override
   public InputPartition[] planInputPartitions(Offset start, Offset end) {
-    List<Taken> all = takenAt((PartitionOffset) end);
-    List<Taken> batch = all.subList(((PartitionOffset) start).partitions, all.size());
+    List<Taken> recent = takenAt((PartitionOffset) end).recent();
+    int count = ((PartitionOffset) end).partitions - ((PartitionOffset) start).partitions;
+    List<Taken> batch = recent.subList(recent.size() - count, recent.size());
     List<ReadSplit> splits =
         Threads.callEach(batch, this::unchangedSplits).stream().flatMap(List::stream).toList();
     return ReadTask.of(planner.pack(splits, context.defaultParallelism()));
@@ -177,10 +183,10 @@ final class PartitionStream implements MicroBatchStream, SupportsTriggerAvailabl
     return planner.plan(List.of(partition), ScanPlanner.NO_LIMIT, context.defaultParallelism());
   }
 
-  private List<Taken> takenAt(PartitionOffset offset) {
-    if (offset.partitions > taken.size()) {
+  private TakenPartitions takenAt(PartitionOffset offset) {
+    if (offset.partitions != takenCount) {
       taken =
-          PartitionWatcher.fromBytes(
+          TakenPartitions.fromBytes(
               log.read(offset.fileName())
                   .orElseThrow(
                       () ->
@@ -192,8 +198,9 @@ final class PartitionStream implements MicroBatchStream, SupportsTriggerAvailabl
                                   + " is missing from "
                                   + log
                                   + ". Put it back, or use a new checkpoint location with 'scan.start-partition'.")));
+      takenCount = offset.partitions;
     }
-    return taken.subList(0, offset.partitions);
+    return taken;
   }
 
   @Override
