@@ -13,6 +13,7 @@ import io.maxcompute.connector.spark.runtime.SparkSettings;
 import io.maxcompute.connector.spark.write.BucketShuffle;
 import io.maxcompute.connector.spark.write.MaxComputeWriteBuilder;
 import io.maxcompute.connector.spark.write.OverwriteRules;
+import io.maxcompute.connector.spark.write.SinkProgress;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -25,13 +26,14 @@ import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.read.streaming.ReportsSinkMetrics;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** A table, view or query result, with the columns that Spark should see. */
-abstract class MaxComputeTable implements SupportsRead, SupportsWrite {
+abstract class MaxComputeTable implements SupportsRead, SupportsWrite, ReportsSinkMetrics {
   private static final Set<TableCapability> CAPABILITIES =
       Set.of(
           TableCapability.BATCH_READ,
@@ -46,6 +48,7 @@ abstract class MaxComputeTable implements SupportsRead, SupportsWrite {
   private final Relation relation;
   private final StructType schema;
   final Map<String, String> options;
+  private final SinkProgress progress = new SinkProgress();
 
   /**
    * @param schema checked only by a read or a write, whose rules differ
@@ -145,7 +148,13 @@ abstract class MaxComputeTable implements SupportsRead, SupportsWrite {
         SparkSettings.over(SparkSettings.withSessionsPartition(settings), given),
         table.info(),
         info,
-        overwriteRules(insert, given));
+        overwriteRules(insert, given),
+        progress);
+  }
+
+  @Override
+  public Map<String, String> metrics() {
+    return progress.metrics();
   }
 
   /** The options that were given for this write. */

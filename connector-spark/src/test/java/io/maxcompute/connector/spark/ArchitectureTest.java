@@ -32,7 +32,7 @@ class ArchitectureTest {
         .haveNameNotMatching(
             ".*\\.(ScalaCollections|CatalystScanBuilder|CatalystFilters|ScanOptimizer|DriverEndpoint.*|SparkTypes"
                 + "|BucketShuffle|SessionRules|TargetScan|ChangePlan|ChangeOptimizer|SqlText|InsertClause|RelationCache"
-                + "|MaxComputeSource|Save|Versions)")
+                + "|MaxComputeSource|RunningQuery|Save|Versions)")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("scala..")
@@ -62,6 +62,8 @@ class ArchitectureTest {
             "InsertClause",
             "SqlText",
             "RelationCache",
+            // Whether a stream has a watermark. Without it, every stream is taken to have one.
+            "RunningQuery",
             // The form in which a save passes on the columns of partitionBy.
             "Save",
             // Spark's spilling sorter, and its vector for a partition's value.

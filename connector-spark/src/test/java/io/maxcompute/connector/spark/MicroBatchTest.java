@@ -6,6 +6,7 @@ import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.emulator.fault.Rule;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -13,6 +14,8 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.streaming.DataStreamWriter;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** How a micro-batch spends sessions and blocks, and what the options of streams do in Spark. */
 class MicroBatchTest extends StreamFixture {
@@ -36,8 +39,14 @@ class MicroBatchTest extends StreamFixture {
 
   @Test
   void smallAndLargeOutputsOfAPartitionShareOneSession() throws Exception {
-    drain(sink(mixed(), "q"));
+    Map<String, String> metrics = drain(sink(mixed(), "q")).lastProgress().sink().metrics();
 
+    assertThat(metrics)
+        .containsEntry("sessions", "2")
+        .containsEntry("blocks", "" + emulator.requests(Operation.WRITE_BLOCK).size())
+        .hasEntrySatisfying(
+            "spooledBytes",
+            bytes -> assertThat(Long.parseLong(bytes)).isBetween(3_000_000L, 4_000_000L));
     assertThat(storedIds("q")).isEqualTo(sequence(1, 60));
     assertThat(emulator.requests(Operation.CREATE_UPLOAD)).hasSize(2);
     assertThat(emulator.requests(Operation.COMMIT_UPLOAD)).hasSize(2);
@@ -62,14 +71,21 @@ class MicroBatchTest extends StreamFixture {
     assertFailure(() -> drain(sink(mixed(), "q"))).contains("NoPermission", "demo.q", "request id");
   }
 
-  @Test
-  void aMarkerFollowsTheWatermarkAndItsRowsAcrossRestarts() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aMarkerFollowsTheWatermarkAndItsRowsAcrossRestarts(boolean upserts) throws Exception {
+    if (upserts) {
+      emulator.sql(
+          """
+          DROP TABLE q;
+          CREATE TABLE q (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) PARTITIONED BY (ds STRING)
+            TBLPROPERTIES ('transactional'='true')""");
+    }
     // Row n happens at noon of day n.
     Supplier<DataStreamWriter<Row>> days =
         () ->
             sink(
                     source()
-                        .option("scan.max-partitions-per-trigger", 1)
                         .load("p")
                         .selectExpr("id", "v", "make_timestamp(2026, 1, int(id), 12, 0, 0) AS at")
                         .withWatermark("at", "1 hour")
@@ -78,12 +94,17 @@ class MicroBatchTest extends StreamFixture {
                 .option("sink.done-marker", true)
                 .option("sink.partition-commit.delay", "1 d");
     addFinishedPartition("a", 1, 2);
-    drain(days.get());
+    assertThat(drain(days.get()).lastProgress().sink().metrics())
+        .containsEntry("sessions", "2")
+        .containsEntry("unmarkedPartitions", "2");
     assertThat(markers()).isEmpty();
 
     addFinishedPartition("b", 1, 3);
     Rule refusal =
-        emulator.faults().on(Operation.COMMIT_UPLOAD).inject(Fault.error(403, "NoPermission"));
+        emulator
+            .faults()
+            .on(upserts ? Operation.COMMIT_UPSERT : Operation.COMMIT_UPLOAD)
+            .inject(Fault.error(403, "NoPermission"));
     assertFailure(() -> drain(days.get())).contains("NoPermission");
     assertThat(markers()).isEmpty();
 
@@ -91,7 +112,8 @@ class MicroBatchTest extends StreamFixture {
     addFinishedPartition("c", 4, 4);
     drain(days.get());
     assertThat(markers()).containsExactly("ds=20260101.done", "ds=20260102.done");
-    assertThat(storedIds("q")).containsExactly(1L, 1L, 2L, 2L, 3L, 4L);
+    assertThat(storedIds("q"))
+        .isEqualTo(upserts ? sequence(1, 4) : List.of(1L, 1L, 2L, 2L, 3L, 4L));
   }
 
   @Test

@@ -18,7 +18,7 @@ class OptionsTest extends StreamFixture {
         "CREATE TABLE d (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) PARTITIONED BY (ds STRING) TBLPROPERTIES ('transactional'='true')");
     addFinishedPartition("a", 1, 1);
     assertFailure(() -> drain(sink(source().load("p"), "d").option("sink.done-marker", true)))
-        .contains("'sink.done-marker' does not apply");
+        .contains("'sink.done-marker' needs 'sink.partition-commit.delay'");
     assertFailure(() -> append(reader().load("p")).option("sink.mode", "staged").save("d"))
         .contains("sink.mode=staged does not apply");
     assertFailure(() -> reader().option("scan.start-partition", "ds=b").load("p").count())

@@ -1,12 +1,11 @@
 package io.maxcompute.connector.spark;
 
+import static io.maxcompute.connector.emulator.Emulator.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.maxcompute.connector.emulator.fault.Operation;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.streaming.DataStreamReader;
@@ -39,28 +38,33 @@ class StreamReadTest extends StreamFixture {
     assertThat(query.isActive()).isTrue();
   }
 
+  /** Row n happens in hour n. Spark drops a row that is older than its watermark. */
   @Test
-  void underACapADateGoesWholeAndInOrderWhicheverKeyItIs() throws Exception {
-    emulator.sql("CREATE TABLE regional (id BIGINT) PARTITIONED BY (region STRING, ds STRING)");
-    for (String partition :
-        List.of("a,ds=20260101", "a,ds=20260102", "b,ds=20260101", "b,ds=20260102")) {
-      emulator.insert("regional", "region=" + partition, List.of(List.of(1)));
-      emulator.addPartitions("regional", List.of("region=" + partition + ".done"));
+  void underACapAWatermarkMakesNoRowLate() throws Exception {
+    emulator.sql("CREATE TABLE sold (id BIGINT) PARTITIONED BY (shop STRING, ds STRING)");
+    for (int day = 1; day <= 2; day++) {
+      for (int shop = 1; shop <= 4; shop++) {
+        emulator.insert(
+            "sold", "shop=%d,ds=2026010%d".formatted(shop, day), List.of(row(day * 24 - shop)));
+      }
     }
-    List<String> batches = new CopyOnWriteArrayList<>();
-
-    drain(
+    emulator.clock().advance(Duration.ofHours(1));
+    spark.conf().set("spark.sql.shuffle.partitions", 1);
+    Dataset<Row> once =
         source()
-            .option("scan.max-partitions-per-trigger", 3)
-            .load("regional")
-            .select("ds")
-            .writeStream()
-            .option("checkpointLocation", checkpoint.toString())
-            .foreachBatch(
-                (VoidFunction2<Dataset<Row>, Long>)
-                    (rows, id) -> batches.add(String.join(" ", lines(rows)))));
+            .option("scan.max-partitions-per-trigger", 1)
+            .load("sold")
+            .selectExpr("id", "timestamp_seconds(id * 3600) AS at")
+            .withWatermark("at", "0 seconds")
+            .dropDuplicates("at");
+    spark.conf().set("spark.sql.streaming.noDataMicroBatches.enabled", false);
 
-    assertThat(batches).containsExactly("20260101 20260101", "20260102 20260102");
+    StreamingQuery query = drain(sink(once.selectExpr("id", "'' AS v"), "t"));
+
+    assertThat(storedIds("t")).containsExactly(20L, 21L, 22L, 23L, 44L, 45L, 46L, 47L);
+    assertThat(query.recentProgress())
+        .extracting(StreamingQueryProgress::numInputRows)
+        .containsExactly(4L, 4L);
   }
 
   private static void awaitTwoMoreListings() throws InterruptedException {
@@ -82,9 +86,20 @@ class StreamReadTest extends StreamFixture {
             .option("scan.start-partition", "ds=b")
             .option("scan.max-partitions-per-trigger", 2);
 
-    assertThat(drain(copy(source)).recentProgress())
-        .extracting(StreamingQueryProgress::numInputRows)
-        .containsExactly(3L, 1L);
+    StreamingQueryProgress[] progress;
+    try (CapturedLog log = new CapturedLog()) {
+      progress = drain(copy(source)).recentProgress();
+      assertThat(log.text())
+          .containsOnlyOnce("leaves out 1 of the partitions of demo.p")
+          .contains("scan.quiet-period");
+    }
+    assertThat(progress).extracting(StreamingQueryProgress::numInputRows).containsExactly(3L, 1L);
+    assertThat(progress[0].sources()[0].metrics())
+        .containsEntry("unreadPartitions", "1")
+        .containsEntry("unreadyPartitions", "1")
+        .hasEntrySatisfying(
+            "oldestUnreadMillis", age -> assertThat(Long.parseLong(age)).isPositive());
+    assertThat(progress[1].sources()[0].metrics()).containsEntry("oldestUnreadMillis", "0");
 
     addFinishedPartition("b", 5, 5);
     drain(copy(source));

@@ -228,7 +228,7 @@ public final class Options {
       declare(
               "scan.max-partitions-per-trigger",
               Values.integer(1, 60_000),
-              "The most partitions in one Spark micro-batch")
+              "The most partitions in one Spark micro-batch. Under a watermark, those of one date go together all the same")
           .within(
               Scope.of(Set.of(Operation.STREAM_READ), "Only readStream has triggers. Leave it out.")
                   .onlyIn(FrontEnd.SPARK));
@@ -299,16 +299,11 @@ public final class Options {
                           Operation.BATCH_WRITE,
                           Operation.BATCH_UPSERT,
                           Operation.BATCH_DELTA_OVERWRITE,
-                          Operation.STREAM_APPEND),
-                      "In Spark, only a batch write and a stream that appends add done markers. Leave it out.")
+                          Operation.STREAM_APPEND,
+                          Operation.STREAM_UPSERT),
+                      "A stream that overwrites never finishes a partition. Leave it out.")
                   .waivedIn(FrontEnd.FLINK))
           .within(WRITES);
-
-  private static final Scope APPENDING_IN_SPARK =
-      Scope.of(
-              Set.of(Operation.STREAM_APPEND),
-              "In Spark, only a stream that appends times done markers. Leave it out.")
-          .waivedIn(FrontEnd.FLINK);
 
   private static final Scope MARKING_STREAMS =
       Scope.of(
@@ -321,30 +316,26 @@ public final class Options {
               "sink.partition-commit.delay",
               Values::duration,
               "How far past a partition's time the watermark must be for its done marker, such as `1 d` for daily partitions")
-          .within(MARKING_STREAMS)
-          .within(APPENDING_IN_SPARK);
+          .within(MARKING_STREAMS);
   public static final Option<ZoneId> WATERMARK_ZONE =
       declare(
               "sink.partition-commit.watermark-time-zone",
               Values::zone,
               "The zone of a partition's time. Set it to the session's if the watermark is on a TIMESTAMP_LTZ")
           .byDefault("UTC")
-          .within(MARKING_STREAMS)
-          .within(APPENDING_IN_SPARK);
+          .within(MARKING_STREAMS);
   public static final Option<String> TIMESTAMP_PATTERN =
       declare(
               "partition.time-extractor.timestamp-pattern",
               Values::text,
               "A partition's time from its keys, such as `$ds $hh:00:00`. Without it, the first key")
-          .within(MARKING_STREAMS)
-          .within(APPENDING_IN_SPARK);
+          .within(MARKING_STREAMS);
   public static final Option<String> TIMESTAMP_FORMATTER =
       declare(
               "partition.time-extractor.timestamp-formatter",
               Values::timeFormat,
               "The format of that time. Without it, `yyyy-MM-dd` or `yyyyMMdd`, with or without `HH:mm:ss`")
-          .within(MARKING_STREAMS)
-          .within(APPENDING_IN_SPARK);
+          .within(MARKING_STREAMS);
   public static final Option<String> NULL_PARTITION =
       declare(
               "sink.null-partition",

@@ -69,6 +69,7 @@ public final class PartitionWatcher {
   private final Map<PartitionSpec, Counted> counted = new HashMap<>();
 
   private volatile int backlog;
+  private volatile int unready;
 
   /** On the service's clock, as of the last poll that found nothing amiss. */
   private long recentSince;
@@ -118,13 +119,16 @@ public final class PartitionWatcher {
     List<Partitions.Entry> listed = service.partitions().entries(table, scope);
     Set<PartitionSpec> names =
         listed.stream().map(Partitions.Entry::spec).collect(Collectors.toSet());
+    Predicate<PartitionSpec> isWanted =
+        spec ->
+            !known.containsKey(spec)
+                && !taken.isOld(spec)
+                && table.matches(spec, selection)
+                && fromStart.test(spec)
+                && wanted.test(spec);
     Predicate<Partitions.Entry> isDue =
         entry ->
-            !known.containsKey(entry.spec())
-                && !taken.isOld(entry.spec())
-                && table.matches(entry.spec(), selection)
-                && fromStart.test(entry.spec())
-                && wanted.test(entry.spec())
+            isWanted.test(entry.spec())
                 && (names.contains(entry.spec().doneMarker()) || isQuiet(entry));
     if (listed.stream().anyMatch(entry -> !entry.isSettled() && isDue.test(entry))) {
       listed = service.partitions().settledEntries(table, scope, isDue);
@@ -166,12 +170,26 @@ public final class PartitionWatcher {
       Partitions.Entry any = listed.get(0);
       recentSince = any.modifiedSecond() + any.unchangedFor().minus(RECENT).toSeconds();
     }
+    unready =
+        (int)
+            listed.stream()
+                .filter(
+                    entry ->
+                        !markers.contains(entry.spec())
+                            && isWanted.test(entry.spec())
+                            && !isDue.test(entry))
+                .count();
     return ready;
   }
 
   /** How many partitions the last poll had no room for. Some may turn out to be empty. */
   public int backlog() {
     return backlog;
+  }
+
+  /** How many partitions the last poll left to wait for a done marker or their quiet period. */
+  public int unready() {
+    return unready;
   }
 
   /**

@@ -22,7 +22,7 @@ class OptionScopeTest {
 
   @ParameterizedTest
   @CsvSource({
-    "sink.done-marker, true, SPARK, STREAM_UPSERT",
+    "sink.done-marker, true, SPARK, STREAM_OVERWRITE",
         "sink.delivery-guarantee, at-least-once, FLINK, STREAM_UPSERT",
     "sink.mode, staged, SPARK, BATCH_UPSERT", "sink.mode, STAGED, FLINK, STREAM_APPEND",
     "sink.delete-column, gone, SPARK, BATCH_DELTA_OVERWRITE",

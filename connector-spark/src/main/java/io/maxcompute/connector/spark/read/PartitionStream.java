@@ -17,8 +17,9 @@ import io.maxcompute.connector.common.read.split.ReadSplit;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.spark.runtime.CheckpointLog;
-import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.read.InputPartition;
@@ -27,6 +28,7 @@ import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
 import org.apache.spark.sql.connector.read.streaming.Offset;
 import org.apache.spark.sql.connector.read.streaming.ReadLimit;
 import org.apache.spark.sql.connector.read.streaming.ReadMaxFiles;
+import org.apache.spark.sql.connector.read.streaming.ReportsSourceMetrics;
 import org.apache.spark.sql.connector.read.streaming.SupportsTriggerAvailableNow;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,24 +37,22 @@ import org.slf4j.LoggerFactory;
  * Reads each partition once, when it is ready. A micro-batch is whole partitions, so one that is
  * replayed opens new sessions, however long the stream was down.
  */
-final class PartitionStream implements MicroBatchStream, SupportsTriggerAvailableNow {
+final class PartitionStream
+    implements MicroBatchStream, SupportsTriggerAvailableNow, ReportsSourceMetrics {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionStream.class);
-  private static final Duration DEFAULT_DISCOVERY_INTERVAL = Duration.ofSeconds(10);
 
   private final MaxCompute service;
   private final Relation relation;
   private final Projection projection;
   private final PartitionReaderFactory readers;
   private final PartitionWatcher watcher;
+  private final PartitionQueue queue;
   private final CheckpointLog log;
   private final SparkContext context = SparkSession.active().sparkContext();
-  private final Backlog ready;
   private TakenPartitions taken = TakenPartitions.NONE;
   private int takenCount;
   private ScanPlanner planner;
-  private long nextDiscovery = System.nanoTime();
-  private boolean onlyWhatIsAvailable;
-  private boolean discoveryIsOver;
+
   private int committed;
 
   PartitionStream(
@@ -65,8 +65,8 @@ final class PartitionStream implements MicroBatchStream, SupportsTriggerAvailabl
     this.relation = relation;
     this.projection = projection;
     this.readers = readers;
-    ready = new Backlog(relation.partitionColumns());
     watcher = new PartitionWatcher(service, relation);
+    queue = new PartitionQueue(service.settings(), relation, watcher);
     planner = newPlanner();
     log = new CheckpointLog(checkpointLocation, "partitions");
   }
@@ -83,7 +83,7 @@ final class PartitionStream implements MicroBatchStream, SupportsTriggerAvailabl
 
   @Override
   public void prepareForTriggerAvailableNow() {
-    onlyWhatIsAvailable = true;
+    queue.lookOnlyOnce();
   }
 
   @Override
@@ -104,12 +104,11 @@ final class PartitionStream implements MicroBatchStream, SupportsTriggerAvailabl
   public Offset latestOffset(Offset start, ReadLimit limit) {
     PartitionOffset from = (PartitionOffset) start;
     TakenPartitions before = takenAt(from);
-    discover(before);
-    if (ready.isEmpty()) {
+    List<Ready> batch =
+        queue.next(before, limit instanceof ReadMaxFiles cap ? cap.maxFiles() : Integer.MAX_VALUE);
+    if (batch.isEmpty()) {
       return start;
     }
-    List<Ready> batch =
-        ready.take(limit instanceof ReadMaxFiles cap ? cap.maxFiles() : Integer.MAX_VALUE);
     planner = newPlanner();
     TakenPartitions all =
         watcher
@@ -124,18 +123,9 @@ final class PartitionStream implements MicroBatchStream, SupportsTriggerAvailabl
     return end;
   }
 
-  private void discover(TakenPartitions known) {
-    if (ready.isEmpty() && !discoveryIsOver && System.nanoTime() - nextDiscovery >= 0) {
-      ready.refill(watcher.poll(known, partition -> true, Integer.MAX_VALUE));
-      discoveryIsOver = onlyWhatIsAvailable;
-      nextDiscovery =
-          System.nanoTime()
-              + service
-                  .settings()
-                  .find(Options.DISCOVERY_INTERVAL)
-                  .orElse(DEFAULT_DISCOVERY_INTERVAL)
-                  .toNanos();
-    }
+  @Override
+  public Map<String, String> metrics(Optional<Offset> consumed) {
+    return queue.metrics();
   }
 
   @Override

@@ -25,6 +25,11 @@ public final class CheckpointLog {
     }
   }
 
+  /** Batch numbers start again with a new query id, and several queries can share a location. */
+  public static CheckpointLog ofSink(String location, String queryId) {
+    return new CheckpointLog(location, "maxcompute/" + queryId);
+  }
+
   public Optional<byte[]> read(String name) {
     Path file = new Path(directory, name);
     try (InputStream in = files.open(file)) {

@@ -10,12 +10,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** The connector's options, from the places where Spark users give them. */
 public final class SparkSettings {
 
-  public static final String CHECKPOINT_LOCATION = "checkpointLocation";
+  private static final String CHECKPOINT_LOCATION = "checkpointLocation";
   private static final String PATH = "path";
   private static final String SESSION_PREFIX = "spark.maxcompute.";
 
@@ -87,6 +88,14 @@ public final class SparkSettings {
       }
     }
     return merged;
+  }
+
+  /**
+   * The folder that a stream names for its checkpoint. The session's default is not among its
+   * options.
+   */
+  public static Optional<String> checkpointLocation(LogicalWriteInfo stream) {
+    return Optional.ofNullable(stream.options().get(CHECKPOINT_LOCATION));
   }
 
   public static ZoneId zone() {

@@ -2,26 +2,22 @@ package io.maxcompute.connector.spark.write;
 
 import io.maxcompute.connector.common.commit.CheckpointCommitter;
 import io.maxcompute.connector.common.commit.PendingSession;
-import io.maxcompute.connector.common.config.OptionException;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.write.route.BlockLayout;
-import io.maxcompute.connector.common.write.stream.DoneSchedule;
 import io.maxcompute.connector.common.write.stream.MicroBatchPace;
 import io.maxcompute.connector.common.write.stream.MicroBatchSessions;
 import io.maxcompute.connector.common.write.stream.StreamWriter;
 import io.maxcompute.connector.spark.runtime.DriverClient;
-import io.maxcompute.connector.spark.runtime.SparkSettings;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.connector.write.streaming.StreamingDataWriterFactory;
 import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,58 +30,29 @@ final class AppendStreamingWrite implements StreamingWrite {
 
   private final WriteJob job;
   private final MicroBatchLog records;
-  private final @Nullable StreamMarkers markers;
+  private final Optional<StreamMarkers> markers;
+  private final SinkProgress progress;
   private final MicroBatchPace pace;
   private final MaxCompute service;
   private final MicroBatchSessions sessions;
   private final DriverEndpoint endpoint;
+  private Duration paced = Duration.ZERO;
 
-  AppendStreamingWrite(WriteJob job, LogicalWriteInfo info) {
-    job.spec().checkUploadable("Write it from a batch job, or through foreachBatch.");
-
+  AppendStreamingWrite(WriteJob job, LogicalWriteInfo info, SinkProgress progress) {
     StreamWriter.check(job.settings(), job.spec());
     this.job = job;
-    records = new MicroBatchLog(checkpointLocation(info), info.queryId());
-    markers =
-        DoneSchedule.of(job.settings(), job.spec())
-            .map(
-                schedule ->
-                    new StreamMarkers(
-                        job.spec(), schedule, ownCheckpointLocation(info), info.queryId()))
-            .orElse(null);
+    this.progress = progress;
+    records = new MicroBatchLog(job.table().id(), info);
+    markers = StreamMarkers.of(job, info);
     pace = MicroBatchPace.of(info.queryId());
     service = new DriverClient(job.settings()).service();
     sessions = new MicroBatchSessions(service, job.spec());
     endpoint = BlockRequests.endpoint(sessions);
   }
 
-  /** Under the session's default location, a sink cannot tell which folder is its query's. */
-  private static String ownCheckpointLocation(LogicalWriteInfo info) {
-    String location = info.options().get(SparkSettings.CHECKPOINT_LOCATION);
-    if (location == null) {
-      throw new OptionException(
-          "Option 'sink.done-marker' needs the option 'checkpointLocation' on the stream itself, where it finds the watermark.");
-    }
-    return location;
-  }
-
-  private String checkpointLocation(LogicalWriteInfo info) {
-    String location = info.options().get(SparkSettings.CHECKPOINT_LOCATION);
-    if (location == null) {
-      location = SparkSession.active().conf().get("spark.sql.streaming.checkpointLocation", null);
-    }
-    if (location == null) {
-      throw new OptionException(
-          "Cannot stream to "
-              + job.table().id()
-              + " without a place to record its commits. Set the option 'checkpointLocation'.");
-    }
-    return location;
-  }
-
   @Override
   public StreamingDataWriterFactory createStreamingWriterFactory(PhysicalWriteInfo info) {
-    pace.awaitTurn(job.table().id());
+    paced = pace.awaitTurn(job.table().id());
     long inlineBytes =
         BlockLayout.of(job.settings(), info.numPartitions(), TaskMessage.mostRowBytes())
             .inlineBytes();
@@ -110,10 +77,11 @@ final class AppendStreamingWrite implements StreamingWrite {
       MicroBatchSessions.blankAbandoned(service, job.table().columns(), pending);
     }
     new CheckpointCommitter(service, recorded.isPresent()).commit(pending, List.of());
-    if (markers != null) {
-      markers.advance(service, batchId, written(pending, outputs));
-    }
+    markers.ifPresent(
+        each -> progress.leftUnmarked(each.advance(batchId, written(pending, outputs))));
     records.markPublished(batchId);
+    progress.committed(pending.size(), pending.stream().mapToLong(PendingSession::bytes).sum());
+    progress.spent(sessions.blocksGranted(), paced);
   }
 
   @Override
@@ -127,9 +95,7 @@ final class AppendStreamingWrite implements StreamingWrite {
     if (!pending.isEmpty()) {
       job.spec().checkSchema(service);
     }
-    if (markers != null) {
-      markers.check(written(pending, outputs));
-    }
+    markers.ifPresent(each -> each.check(written(pending, outputs)));
     records.record(batchId, pending);
     return pending;
   }

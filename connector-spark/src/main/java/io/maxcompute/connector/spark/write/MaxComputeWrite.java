@@ -34,12 +34,14 @@ final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
 
   private final Planner planner;
   private final LogicalWriteInfo info;
+  private final SinkProgress progress;
   private @Nullable WriteJob planned;
   private boolean streaming;
 
-  MaxComputeWrite(Planner planner, LogicalWriteInfo info) {
+  MaxComputeWrite(Planner planner, LogicalWriteInfo info, SinkProgress progress) {
     this.planner = planner;
     this.info = info;
+    this.progress = progress;
   }
 
   /** For a stream, Spark calls {@link #toStreaming} before anything else. */
@@ -147,8 +149,8 @@ final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
     planned = job;
     streaming = true;
     return job.spec().overwrites() || job.upserts()
-        ? new IdempotentStreamingWrite(job)
-        : new AppendStreamingWrite(job, info);
+        ? new IdempotentStreamingWrite(job, info, progress)
+        : new AppendStreamingWrite(job, info, progress);
   }
 
   @Override

@@ -30,22 +30,32 @@ public class MaxComputeWriteBuilder implements SupportsOverwriteV2, SupportsDyna
   private final TableInfo table;
   private final LogicalWriteInfo info;
   private final OverwriteRules rules;
+  private final SinkProgress progress;
   private WriteMode mode = WriteMode.APPEND;
   private PartitionSpec fixed = PartitionSpec.NONE;
 
   private MaxComputeWriteBuilder(
-      Settings settings, TableInfo table, LogicalWriteInfo info, OverwriteRules rules) {
+      Settings settings,
+      TableInfo table,
+      LogicalWriteInfo info,
+      OverwriteRules rules,
+      SinkProgress progress) {
     this.settings = settings;
     this.table = table;
     this.info = info;
     this.rules = rules;
+    this.progress = progress;
   }
 
   public static WriteBuilder of(
-      Settings settings, TableInfo table, LogicalWriteInfo info, OverwriteRules rules) {
+      Settings settings,
+      TableInfo table,
+      LogicalWriteInfo info,
+      OverwriteRules rules,
+      SinkProgress progress) {
     return table.kind() == TableInfo.Kind.DELTA
-        ? new Keyed(settings, table, info, rules)
-        : new MaxComputeWriteBuilder(settings, table, info, rules);
+        ? new Keyed(settings, table, info, rules, progress)
+        : new MaxComputeWriteBuilder(settings, table, info, rules, progress);
   }
 
   @Override
@@ -108,7 +118,8 @@ public class MaxComputeWriteBuilder implements SupportsOverwriteV2, SupportsDyna
       return new MaxComputeWrite(
           streaming ->
               WriteJob.ofChange(settings, RowChange.of(table, List.of(), true), info.schema()),
-          info);
+          info,
+          progress);
     }
     return new MaxComputeWrite(
         streaming ->
@@ -124,14 +135,20 @@ public class MaxComputeWriteBuilder implements SupportsOverwriteV2, SupportsDyna
                         rules.apply(mode, streaming),
                         info.schema(),
                         streaming)),
-        info);
+        info,
+        progress);
   }
 
   /** A stream in update mode sends the changed rows, which only an upsert can apply. */
   private static final class Keyed extends MaxComputeWriteBuilder
       implements SupportsStreamingUpdateAsAppend {
-    Keyed(Settings settings, TableInfo table, LogicalWriteInfo info, OverwriteRules rules) {
-      super(settings, table, info, rules);
+    Keyed(
+        Settings settings,
+        TableInfo table,
+        LogicalWriteInfo info,
+        OverwriteRules rules,
+        SinkProgress progress) {
+      super(settings, table, info, rules, progress);
     }
   }
 }

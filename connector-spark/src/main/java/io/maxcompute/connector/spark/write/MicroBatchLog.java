@@ -2,13 +2,18 @@ package io.maxcompute.connector.spark.write;
 
 import io.maxcompute.connector.common.StoredForm;
 import io.maxcompute.connector.common.commit.PendingSession;
+import io.maxcompute.connector.common.config.OptionException;
+import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.spark.runtime.CheckpointLog;
+import io.maxcompute.connector.spark.runtime.SparkSettings;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 
 /** The upload sessions of a query's recent micro-batches, and which of those are published. */
 final class MicroBatchLog {
@@ -22,9 +27,21 @@ final class MicroBatchLog {
 
   private final CheckpointLog log;
 
-  MicroBatchLog(String checkpointLocation, String queryId) {
-    // Batch numbers start again with a new query id, and several queries can share a location.
-    log = new CheckpointLog(checkpointLocation, "maxcompute/" + queryId);
+  MicroBatchLog(TableId table, LogicalWriteInfo stream) {
+    String location =
+        SparkSettings.checkpointLocation(stream)
+            .or(
+                () ->
+                    Optional.ofNullable(
+                        SparkSession.active()
+                            .conf()
+                            .get("spark.sql.streaming.checkpointLocation", null)))
+            .orElseThrow(
+                () ->
+                    new OptionException(
+                        "Cannot stream to %s without a place to record its commits. Set the option 'checkpointLocation'."
+                            .formatted(table)));
+    log = CheckpointLog.ofSink(location, stream.queryId());
   }
 
   Optional<List<PendingSession>> sessions(long batchId) {

@@ -41,8 +41,10 @@ public final class MicroBatchPace {
   /**
    * Call it before a micro-batch's tasks start. The input that gathers meanwhile makes fewer,
    * larger blocks.
+   *
+   * @return how long it waited
    */
-  public void awaitTurn(TableId table) {
+  public Duration awaitTurn(TableId table) {
     long nanos = nanosOwed();
     long seconds = TimeUnit.NANOSECONDS.toSeconds(nanos);
     if (seconds >= NOTABLE_WAIT_SECONDS && !warned) {
@@ -57,6 +59,7 @@ public final class MicroBatchPace {
               budget.secondsPerBlock()));
     }
     budget.sleep(nanos);
+    return Duration.ofNanos(nanos);
   }
 
   private synchronized long nanosOwed() {
