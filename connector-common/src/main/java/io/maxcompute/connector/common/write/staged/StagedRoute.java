@@ -67,7 +67,10 @@ public final class StagedRoute implements WriteRoute {
             .map(c -> new Column(c.name(), c.type()))
             .toList();
     String comment = "Rows on their way into " + spec.table().id();
-    LOG.info("Staging the write to {} in {}", spec.table().id(), staging);
+    LOG.info(
+        "Staging the write to {} in {}. SQL publishes it from there, which is billed.",
+        spec.table().id(),
+        staging);
     try {
       create(
           staging,
