@@ -7,7 +7,9 @@ import io.maxcompute.connector.it.twins.generate.Draft;
 import io.maxcompute.connector.it.twins.generate.Generator;
 import io.maxcompute.connector.it.twins.generate.Statement;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -23,6 +25,19 @@ class ScriptsTest {
       assertThat(generated(engine, seed + 1)).isNotEqualTo(text);
       assertThat(ScriptFile.parse(text).text()).isEqualTo(text).doesNotContain("«", "⟦");
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void oldVersionsGetTheirShareOfTheStatements(Engine engine) {
+    List<String> kinds =
+        LongStream.range(0, 100)
+            .boxed()
+            .flatMap(seed -> script(engine, seed).stream())
+            .map(Statement::kind)
+            .toList();
+    assertThat(Collections.frequency(kinds, "old version"))
+        .isBetween(kinds.size() / 50, kinds.size() / 10);
   }
 
   @Test
@@ -49,6 +64,10 @@ class ScriptsTest {
   }
 
   private static String generated(Engine engine, long seed) {
+    return new ScriptFile(engine, script(engine, seed)).text();
+  }
+
+  private static List<Statement> script(Engine engine, long seed) {
     Generator generator = new Generator(engine, seed);
     List<Statement> script = new ArrayList<>();
     while (script.size() < 40) {
@@ -56,7 +75,7 @@ class ScriptsTest {
       script.add(draft.statement());
       draft.succeeded();
     }
-    return new ScriptFile(engine, script).text();
+    return script;
   }
 
   private static String text(List<Statement> script) {

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Spark's statements that give a table its first or other columns, and reads of its past. */
+/** Spark's statements that give a table its first columns, or change them. */
 final class Evolution {
   private final World world;
   private final Dice dice;
@@ -24,10 +24,6 @@ final class Evolution {
     return table.isStored()
         && table.kind() != Table.Kind.CLUSTERED
         && table.data().size() > Math.max(1, table.key().size());
-  }
-
-  static boolean keepsVersions(Table table) {
-    return table.kind() == Table.Kind.KEYED && !table.isPartitioned();
   }
 
   void saveAsNew(Draft draft) {
@@ -107,28 +103,6 @@ final class Evolution {
     definitions.made(
         draft,
         table.with(kept.stream().map(column -> column.equals(old) ? renamed : column).toList()));
-  }
-
-  /**
-   * Copies a table, which makes version 2, empties the copy, and must then find the original in its
-   * past.
-   */
-  void oldVersion(Draft draft) {
-    Table source = world.pick(Evolution::keepsVersions);
-    Table copy = source.named(dice.name("t"));
-    String key = source.key().stream().map(Column::name).collect(Collectors.joining(","));
-    String where = new Conditions(world).where(source, "", 70);
-    draft
-        .maxCompute(
-            "CREATE TABLE %s TBLPROPERTIES ('primary-key' = '%s') AS SELECT * FROM %s"
-                .formatted(copy.name(), key, source.name()))
-        .maxCompute("TRUNCATE TABLE " + copy.name())
-        .maxCompute("SELECT * FROM " + copy.name() + " VERSION AS OF 2" + where)
-        .own(
-            "CREATE TABLE %s USING parquet AS SELECT * FROM %s WHERE false"
-                .formatted(copy.name(), source.name()))
-        .own("SELECT * FROM " + source.name() + where);
-    definitions.made(draft, copy);
   }
 
   private static String save(Table table, String mode, String more, String select) {

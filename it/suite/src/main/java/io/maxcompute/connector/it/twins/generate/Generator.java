@@ -110,9 +110,9 @@ public final class Generator {
         evolution::renameOrDropColumn);
     offer(
         "old version",
-        3,
-        () -> world.spark && world.has(Evolution::keepsVersions),
-        evolution::oldVersion);
+        14,
+        () -> !world.streaming && world.has(OldVersions::hasKey),
+        new OldVersions(world)::read);
     offer("truncate", 1, batch, definitions::truncate);
     offer("drop partition", 1, partitioned, definitions::dropPartition);
     offer("rename", 1, always, definitions::rename);
