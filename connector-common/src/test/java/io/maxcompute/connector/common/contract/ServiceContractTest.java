@@ -115,8 +115,23 @@ class ServiceContractTest {
         required("A Guid is remembered for 35 seconds", probes::aRepeatedSubmissionStartsNothing),
         required("A compiler error has its documented number", probes::aCompilerErrorIsRecognised),
         required("A job can choose its syntax for names", probes::aJobChoosesItsNameSyntax),
+        required(
+            "TIMESTAMP AS OF follows odps.sql.timezone", probes::asOfFollowsTheTimeZoneSetting),
         required("DATETIME records agree with SQL", () -> probes.datetimesAgreeWithSql("record")),
         required("DATETIME in Arrow agrees with SQL", () -> probes.datetimesAgreeWithSql("arrow")));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> streamUpload() {
+    report.section("Stream upload");
+    StreamProbes probes = new StreamProbes(sandbox);
+    return Stream.of(
+        required(
+            "A stream upload's rows are stored when its request returns",
+            probes::rowsAreStoredWhenTheirRequestReturns),
+        required(
+            "A column added during a stream upload is NULL",
+            probes::aColumnAddedDuringAStreamIsNull));
   }
 
   @TestFactory

@@ -4,6 +4,7 @@ import static io.maxcompute.connector.emulator.Emulator.row;
 
 import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.http.Call;
+import io.maxcompute.connector.common.http.Reply;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.service.Instance;
 import io.maxcompute.connector.common.service.MaxCompute;
@@ -12,14 +13,19 @@ import io.maxcompute.connector.common.service.Statement;
 import io.maxcompute.connector.common.service.Submissions;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TablePartition;
+import io.maxcompute.connector.common.table.TableVersion;
 import io.maxcompute.connector.common.write.route.WriteMode;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Questions about SQL jobs, and about whether SQL and Tunnel see the same values. */
 final class SqlProbes {
@@ -76,6 +82,35 @@ final class SqlProbes {
       Jobs.write(staged, table.toString(), WriteMode.OVERWRITE, List.of(Jobs.ids(1, 2)));
     }
     return sandbox.holdsExactly(table, Jobs.ids(1, 2));
+  }
+
+  /**
+   * Names a moment between two commits in two zones. A service that reads the time in a zone of its
+   * own is wrong for at least one of them.
+   */
+  boolean asOfFollowsTheTimeZoneSetting() throws InterruptedException {
+    TableId table = sandbox.table(Probes.DELTA);
+    Jobs.upsert(service, table.toString(), Jobs.ids(1, 1));
+    sandbox.pass(Duration.ofSeconds(3));
+    // The service's clock dates the versions, and this machine's may differ from it.
+    Call open =
+        Call.tunnel("read the clock", "POST", TablePartition.of(sandbox.table(Probes.PLAIN)))
+            .onSession()
+            .flag("downloads");
+    Instant between = service.http().send(open, Reply::serverTime);
+    sandbox.pass(Duration.ofSeconds(3));
+    Jobs.upsert(service, table.toString(), Jobs.ids(2, 2));
+    return Stream.of(TableVersion.ZONE, "Asia/Shanghai")
+        .allMatch(zone -> rowsAsOf(table, between, zone).equals(Jobs.ids(1, 1)));
+  }
+
+  private List<List<Object>> rowsAsOf(TableId table, Instant time, String zone) {
+    String local =
+        DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS", Locale.ROOT)
+            .format(time.atZone(ZoneId.of(zone)));
+    String sql = "SELECT * FROM %s TIMESTAMP AS OF '%s'".formatted(table.toSql(), local);
+    Statement select = new Statement("read an old version", sql).on(table).inZone(zone);
+    return Jobs.read(service, Relation.of(service, service.sql().run(select)));
   }
 
   boolean sessionsCarryTheDateTransformHeader() {
