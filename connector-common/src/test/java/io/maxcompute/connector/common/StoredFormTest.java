@@ -28,6 +28,8 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The hexadecimal texts are what users have in checkpoints. Add versions; never edit one. */
 class StoredFormTest {
@@ -147,6 +149,15 @@ class StoredFormTest {
         "02" + HANDLE_V1 + "000000000000000a" + "00000004" + "0000000000000064",
         WriteHandle::toBytes,
         WriteHandle::fromBytes);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"ffffffff", "7fffffff"})
+  void aDamagedLengthIsReportedAsDamage(String length) {
+    String inline = "00000001" + "00054152524f57" + "0000000000000002" + length;
+    byte[] result = HexFormat.of().parseHex("02" + "00000007" + "00000000".repeat(3) + inline);
+
+    assertThatThrownBy(() -> TaskResult.fromBytes(result)).hasMessageContaining("damaged");
   }
 
   @Test

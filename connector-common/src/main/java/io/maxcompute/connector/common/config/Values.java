@@ -164,8 +164,14 @@ public final class Values {
   }
 
   static String timeFormat(String text) {
-    // It throws for a letter that means nothing.
+    // This throws for a letter that has no meaning.
     new DateTimeFormatterBuilder().appendPattern(text(text));
+    // Such a format gives no time of day, so every hour would be taken for midnight.
+    String letters = text.replaceAll("'[^']*'", "");
+    if (letters.matches(".*[hK].*") && !letters.matches(".*[aB].*")) {
+      throw new IllegalArgumentException(
+          "it has a 12-hour clock without am or pm. For the hour of the day, write HH");
+    }
     return text;
   }
 }

@@ -6,6 +6,7 @@ import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.read.TakenPartitions.Taken;
 import io.maxcompute.connector.common.read.split.ReadSplit;
+import io.maxcompute.connector.common.read.split.Transport;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.Partitions;
 import io.maxcompute.connector.common.table.PartitionSpec;
@@ -161,6 +162,7 @@ public final class PartitionWatcher {
         }
       }
     }
+    refuseSeveralSpellings(ready, names);
     counted
         .keySet()
         .removeIf(spec -> known.containsKey(spec) || taken.isOld(spec) || !names.contains(spec));
@@ -207,6 +209,37 @@ public final class PartitionWatcher {
       }
     }
     return taken.aged(old, recentSince);
+  }
+
+  /**
+   * A stream reads each partition by itself. Only Tunnel is known to tell {@code hh=01} from {@code
+   * hh=1}. SQL gives the rows of both for each.
+   */
+  private void refuseSeveralSpellings(List<Ready> ready, Set<PartitionSpec> listed) {
+    if (ready.isEmpty()) {
+      return;
+    }
+    Map<PartitionSpec, List<PartitionSpec>> byValue =
+        listed.stream().collect(Collectors.groupingBy(table::canonical));
+    Relation relation = new Relation.Table(table);
+    ScanPlanner planner = new ScanPlanner(service, relation, Projection.of(relation, List.of()));
+    for (Ready each : ready) {
+      List<PartitionSpec> spellings =
+          byValue.getOrDefault(table.canonical(each.partition()), List.of());
+      if (spellings.size() > 1
+          && planner.transport(List.of(each.partition()), ScanPlanner.NO_LIMIT)
+              != Transport.TUNNEL) {
+        throw new MaxComputeException(
+                "Cannot read %s as a stream: the partitions %s have the same values, and only Tunnel reads them apart. Move their rows into one and drop the others, or set scan.mode=tunnel."
+                    .formatted(
+                        table.id(),
+                        spellings.stream()
+                            .map(PartitionSpec::toString)
+                            .sorted()
+                            .collect(Collectors.joining("; ", "[", "]"))))
+            .permanent();
+      }
+    }
   }
 
   private boolean isQuiet(Partitions.Entry entry) {

@@ -21,7 +21,6 @@ import io.maxcompute.connector.common.service.Downloads;
 import io.maxcompute.connector.common.service.FormatChoice;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
-import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.table.StoredSize;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.type.Column;
@@ -279,14 +278,7 @@ public final class ScanPlanner {
         && !shortCutFailed
         && settings.get(Options.SCAN_MODE) == Options.ScanMode.AUTO
         && settings.get(Options.MAX_BILLED_SIZE) > 0
-        // SQL takes text in an integer key for NULL, and would leave that partition out.
-        && table.partitionColumns().stream()
-            .allMatch(
-                key ->
-                    partitions.stream()
-                        .allMatch(
-                            partition ->
-                                PartitionValues.isOfType(key, partition.value(key.name()))));
+        && partitions.stream().allMatch(table::hasTypedValues);
   }
 
   /** Notes a failure that another transport may not meet, and returns whether there is one. */

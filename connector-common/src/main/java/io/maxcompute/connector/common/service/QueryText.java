@@ -95,7 +95,10 @@ final class QueryText {
       if (Character.isWhitespace(c) || c == '\uFEFF') {
         at++;
       } else if (sql.startsWith("--", at)) {
-        skipPast("\n");
+        // As in the vendor's lexer, a carriage return ends the comment too.
+        while (at < sql.length() && sql.charAt(at) != '\n' && sql.charAt(at) != '\r') {
+          at++;
+        }
       } else if (sql.startsWith("/*", at)) {
         at += 2;
         skipPast("*/");

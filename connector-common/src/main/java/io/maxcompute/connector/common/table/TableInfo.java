@@ -126,6 +126,12 @@ public record TableInfo(
         .containsAll(canonical(selection).values().entrySet());
   }
 
+  /** False if an integer key holds text, which old projects allow and SQL takes for NULL. */
+  public boolean hasTypedValues(PartitionSpec partition) {
+    return partitionColumns.stream()
+        .allMatch(key -> PartitionValues.isOfType(key, partition.value(key.name())));
+  }
+
   /** The spec that is equal for all partitions with these values, however they are spelt. */
   public PartitionSpec canonical(PartitionSpec spec) {
     PartitionSpec canonical = spec;

@@ -53,6 +53,7 @@ class SettingsTest {
     "retry.timeout, 30, with a unit",
     "tunnel.timeout, 0s, at least 1 ms",
     "sink.done-marker, yes, true or false",
+    "partition.time-extractor.timestamp-formatter, yyyyMMddhh, write HH",
     "endpoint, service.example/api, starts with https://",
     "table, ' ', it is empty"
   })

@@ -109,6 +109,17 @@ class PartitionValuesTest extends OnEmulator {
   }
 
   @Test
+  void sqlRefusesAPartitionThatItCannotName() {
+    EMULATOR.sql("CREATE TABLE old (id BIGINT, v STRING) PARTITIONED BY (n BIGINT)");
+    EMULATOR.insert("old", "n=2", Jobs.ids(1, 1));
+    EMULATOR.insert("old", "n=late", Jobs.ids(2, 2));
+
+    assertThatThrownBy(() -> Jobs.read(connect("scan.mode", "sql"), "old"))
+        .hasMessageContainingAll("n=late", "scan.mode=tunnel");
+    assertThat(Jobs.read(connect("scan.mode", "sql", "partition", "n=2"), "old")).hasSize(1);
+  }
+
+  @Test
   void aDoneMarkerCostsNoSessionAndAPartitionWithRowsIsDataWhateverItsName() {
     EMULATOR.insert("p", "ds=a", Jobs.ids(1, 1));
     EMULATOR.insert("p", "ds=b", Jobs.ids(2, 2));

@@ -112,13 +112,28 @@ class PartitionWatcherTest extends OnEmulator {
     assertThat(take()).containsExactly("ds=a", "ds=a.done");
   }
 
+  @ParameterizedTest
+  @CsvSource({"scan.mode, sql", "storage.quota, pay-as-you-go"})
+  void twoSpellingsOfAValueAreReadOnlyOverTunnel(String option, String value) {
+    EMULATOR.sql("DROP TABLE p; CREATE TABLE p (id BIGINT, v STRING) PARTITIONED BY (hh INT)");
+    EMULATOR.insert("p", "hh=01", Jobs.ids(1, 1));
+    EMULATOR.insert("p", "hh=1", Jobs.ids(2, 2));
+    later();
+
+    assertThatThrownBy(() -> take(option, value))
+        .hasMessageContainingAll("[hh=01; hh=1]", "scan.mode=tunnel");
+    assertThat(take()).containsExactly("hh=01", "hh=1");
+    assertThat(taken.recent()).allMatch(each -> each.rows() == 1);
+  }
+
   @Test
   void theStateOfDailyPartitionsStopsGrowing() {
     List<Integer> sizes = new ArrayList<>();
     for (int day = 0; day < 10; day++) {
       String name = "ds=" + LocalDate.of(2026, 2, 24).plusDays(day);
       EMULATOR.insert("p", name, Jobs.ids(1, 1));
-      EMULATOR.clock().advance(Duration.ofDays(1));
+      // Not 24 hours, which would put a partition on the very second at which it becomes old.
+      EMULATOR.clock().advance(Duration.ofHours(25));
       assertThat(take()).containsExactly(name);
       sizes.add(taken.toBytes().length);
     }

@@ -381,6 +381,9 @@ class StorageReadTest extends OnEmulator {
                 .explain(List.of(PartitionSpec.NONE), ALL))
         .startsWith("SQL")
         .contains("no old versions");
+    assertThat(scan("p").planner.explain(List.of(PartitionSpec.NONE.with("ds", "2026/01")), ALL))
+        .startsWith("Tunnel")
+        .contains("'/' or '='");
     assertThat(new Scan(storage(), "j", ScanKind.BATCH, Pushdown.NONE, List.of("id")).explain())
         .startsWith("Storage API");
     assertThat(EMULATOR.requests(Operation.CREATE_STORAGE_SESSION)).isEmpty();

@@ -28,6 +28,7 @@ class QueryTextTest {
         "DROP TABLE t",
         "SELECT 1; DROP TABLE t",
         "set odps.x=1; SELECT 1",
+        "SELECT 1 -- a carriage return ends this\r; DROP TABLE t",
         "WITH a AS (SELECT 1) INSERT INTO t SELECT * FROM a",
         "WITH a AS (SELECT 1) DELETE FROM t",
         "FROM t insert /* */ overwrite table u SELECT *",

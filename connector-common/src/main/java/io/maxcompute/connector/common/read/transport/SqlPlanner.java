@@ -14,6 +14,7 @@ import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.SchemaCheck;
 import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.table.TablePartition;
 import io.maxcompute.connector.common.type.Column;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,6 +51,7 @@ public final class SqlPlanner implements SplitPlanner {
 
   @Override
   public List<ReadSplit> plan(List<PartitionSpec> partitions, long limit, int parallelism) {
+    partitions.forEach(this::requireSelectable);
     List<PartitionSpec> values = values(partitions);
     List<RowRange> opened = new ArrayList<>();
     long rows = 0;
@@ -67,6 +69,16 @@ public final class SqlPlanner implements SplitPlanner {
   @Override
   public String explain(List<PartitionSpec> partitions, long limit) {
     return query.explain(values(partitions), limit);
+  }
+
+  /** A WHERE clause would not match such a partition, and its rows would be missing. */
+  private void requireSelectable(PartitionSpec partition) {
+    if (!table.hasTypedValues(partition)) {
+      throw new MaxComputeException(
+              "Cannot read %s through SQL: an integer key holds a value that is not of its type. Set scan.mode=tunnel, or leave that partition out."
+                  .formatted(new TablePartition(table.id(), partition)))
+          .permanent();
+    }
   }
 
   /** SQL compares by type, so one spelling of a value selects them all. */

@@ -108,6 +108,11 @@ public final class StoragePlanner implements SplitPlanner {
     } else if (partitions.stream().map(table::canonical).distinct().count() < partitions.size()) {
       // If it compared by type, each spelling would select the rows of all.
       return Optional.of("a partition value has several spellings");
+    } else if (partitions.stream()
+        .flatMap(spec -> spec.values().values().stream())
+        .anyMatch(value -> value.contains("/") || value.contains("="))) {
+      // A session names its partitions as paths, which cannot escape these.
+      return Optional.of("a partition value holds '/' or '='");
     } else if (StorageColumns.narrowest(table.columns()).isEmpty()) {
       return Optional.of("it serves none of the table's columns");
     }

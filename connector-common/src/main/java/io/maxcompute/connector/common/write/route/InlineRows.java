@@ -1,5 +1,6 @@
 package io.maxcompute.connector.common.write.route;
 
+import io.maxcompute.connector.common.StoredForm;
 import io.maxcompute.connector.common.wire.WireFormat;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -18,15 +19,12 @@ public record InlineRows(WireFormat format, long rows, byte[] body) implements S
   public void write(DataOutput out) throws IOException {
     out.writeUTF(format.name());
     out.writeLong(rows);
-    out.writeInt(body.length);
-    out.write(body);
+    StoredForm.writeBytes(body, out);
   }
 
   public static InlineRows read(DataInput in) throws IOException {
-    InlineRows read =
-        new InlineRows(WireFormat.valueOf(in.readUTF()), in.readLong(), new byte[in.readInt()]);
-    in.readFully(read.body);
-    return read;
+    return new InlineRows(
+        WireFormat.valueOf(in.readUTF()), in.readLong(), StoredForm.readBytes(in));
   }
 
   @Override
