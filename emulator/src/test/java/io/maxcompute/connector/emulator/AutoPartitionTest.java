@@ -12,6 +12,7 @@ import com.aliyun.odps.expression.TruncTime;
 import com.aliyun.odps.tunnel.TableTunnel.UploadSession;
 import com.aliyun.odps.type.TypeInfoFactory;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -114,5 +115,25 @@ class AutoPartitionTest {
         .hasMessageContaining("Unknown Expression: bucket");
     assertThatThrownBy(() -> sdk.sql("INSERT INTO t VALUES (1);"))
         .hasMessageContaining("does not implement the expression bucket");
+  }
+
+  @Test
+  void aMergeDerivesThePartitionOfANewRowAndMovesNone() {
+    emulator.sql(
+        """
+        CREATE TABLE t (id BIGINT, at DATE) AUTO PARTITIONED BY (trunc_time(at, 'year') AS ds) TBLPROPERTIES ('transactional'='true');
+        CREATE TABLE s (id BIGINT, at DATE)""");
+    emulator.insert("s", List.of(row(1, LocalDate.of(2026, 1, 1))));
+    String merge =
+        "MERGE INTO t USING s ON t.id = s.id WHEN NOT MATCHED THEN INSERT %s VALUES (s.id, s.at)";
+
+    assertThatThrownBy(() -> emulator.sql(merge.formatted("")))
+        .hasMessageContaining("its data columns");
+    emulator.sql(merge.formatted("(id, at)"));
+    emulator.sql("UPDATE t SET at = DATE'2026-02-02'");
+    assertThatThrownBy(() -> emulator.sql("UPDATE t SET at = DATE'2027-02-02'"))
+        .hasMessageContaining("outside the partition");
+
+    assertThat(emulator.rows("t")).containsExactly(row(1L, LocalDate.of(2026, 2, 2), "2026"));
   }
 }

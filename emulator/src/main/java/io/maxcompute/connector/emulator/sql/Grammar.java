@@ -60,12 +60,14 @@ final class Grammar {
                 new ListTokenSource(
                     olderSpelling(
                         plainPartitioning(
-                            withoutTimeTravel(
-                                lexer.getAllTokens().stream()
-                                    .filter(
-                                        token ->
-                                            token.getChannel() == OdpsLexer.DEFAULT_TOKEN_CHANNEL)
-                                    .toList()))))));
+                            withoutMergeColumns(
+                                withoutTimeTravel(
+                                    lexer.getAllTokens().stream()
+                                        .filter(
+                                            token ->
+                                                token.getChannel()
+                                                    == OdpsLexer.DEFAULT_TOKEN_CHANNEL)
+                                        .toList())))))));
     parser.removeErrorListeners();
     parser.addErrorListener(FAIL);
     parser.getInterpreter().setPredictionMode(mode);
@@ -100,6 +102,23 @@ final class Grammar {
         tokens.subList(tokens.size() - 2, tokens.size()).clear();
       }
       tokens.add(token);
+    }
+    return tokens;
+  }
+
+  /** The grammar predates the list of columns in a MERGE's INSERT. {@link Merge} checks that. */
+  private static List<org.antlr.v4.runtime.Token> withoutMergeColumns(
+      List<? extends org.antlr.v4.runtime.Token> lexed) {
+    List<org.antlr.v4.runtime.Token> tokens = new ArrayList<>(lexed);
+    for (int i = 2; i < tokens.size(); i++) {
+      if (tokens.get(i - 2).getType() == OdpsLexer.KW_THEN
+          && tokens.get(i - 1).getType() == OdpsLexer.KW_INSERT
+          && tokens.get(i).getType() == OdpsLexer.LPAREN) {
+        int type;
+        do {
+          type = tokens.remove(i).getType();
+        } while (type != OdpsLexer.RPAREN && i < tokens.size());
+      }
     }
     return tokens;
   }

@@ -4,6 +4,7 @@ import static io.maxcompute.connector.emulator.sql.CopyingSelect.quote;
 import static io.maxcompute.connector.emulator.sql.CopyingSelect.tokens;
 import static java.util.Objects.requireNonNull;
 
+import io.maxcompute.connector.emulator.data.Field;
 import io.maxcompute.connector.emulator.http.ServiceError;
 import io.maxcompute.connector.emulator.store.Table;
 import java.util.ArrayList;
@@ -145,15 +146,26 @@ final class Merge {
   }
 
   private void insert(Tokens action, List<Token> condition) {
+    List<Field> columns = table.definition.allColumns();
     if (table.definition.autoPartition() != null) {
-      throw ServiceError.unsupported("a MERGE that inserts into an auto-partitioned table");
+      // The one form that the vendor's dbt adapter is known to run on such a table.
+      columns = table.definition.columns;
+      if (!action.peek().is("(")
+          || !action.names().equals(columns.stream().map(Field::name).toList())) {
+        throw ServiceError.unsupported(
+            "a MERGE into an auto-partitioned table whose INSERT does not list exactly its data columns");
+      }
+    } else if (action.peek().is("(")) {
+      throw ServiceError.unsupported(
+          "a list of columns in a MERGE into a table that is not auto-partitioned");
     }
     action.expect("values");
     List<List<Token>> values = Tokens.split(action.parenthesised(), ",");
-    if (values.size() != table.definition.allColumns().size()) {
+    if (values.size() != columns.size()) {
       throw SqlErrors.semantic(
-          "INSERT has %s values for %s columns, partition columns included"
-              .formatted(values.size(), table.definition.allColumns().size()));
+          "INSERT has %s values for the %s columns %s"
+              .formatted(
+                  values.size(), columns.size(), columns.stream().map(Field::name).toList()));
     }
     List<Token> from =
         tokens(

@@ -7,7 +7,6 @@ import io.maxcompute.connector.emulator.data.BatchBuilder;
 import io.maxcompute.connector.emulator.data.Field;
 import io.maxcompute.connector.emulator.data.Rows;
 import io.maxcompute.connector.emulator.http.ServiceError;
-import io.maxcompute.connector.emulator.store.Generator;
 import io.maxcompute.connector.emulator.store.Partition;
 import io.maxcompute.connector.emulator.store.Table;
 import java.time.Instant;
@@ -17,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -69,12 +69,9 @@ final class RowEdits {
 
   private int assignable(String name) {
     int position = Queries.position(table.definition.allColumns(), name);
-    Generator auto = table.definition.autoPartition();
     if (position >= columns.size() || table.definition.primaryKey.contains(name)) {
       throw SqlErrors.semantic(
           "the partition or primary key column " + name + " cannot be updated");
-    } else if (auto != null && auto.column().equals(name)) {
-      throw ServiceError.unsupported("updating the column from which a partition is derived");
     }
     return position;
   }
@@ -90,15 +87,24 @@ final class RowEdits {
       requireNonNull(rows.get((int) row))
           .set(position, Casts.cast(values.get(i), columns.get(position).type()));
     }
+    if (derivedPartition(requireNonNull(rows.get((int) row)))
+        .filter(derived -> !derived.equals(partitionOfRow.get((int) row)))
+        .isPresent()) {
+      throw ServiceError.unsupported(
+          "an update that leaves a row outside the partition of its time");
+    }
     changed.add(partitionOfRow.get((int) row));
   }
 
-  /** The partition's values come last. In a Delta table it replaces the row that has its key. */
+  /**
+   * The partition's values come last, unless they are derived. In a Delta table it replaces the row
+   * that has its key.
+   */
   void insert(List<@Nullable Object> values) {
     List<Field> all = table.definition.allColumns();
     List<@Nullable Object> row = new ArrayList<>();
     List<String> partition = new ArrayList<>();
-    for (int i = 0; i < all.size(); i++) {
+    for (int i = 0; i < values.size(); i++) {
       Object value = Casts.cast(values.get(i), all.get(i).type());
       if (i < columns.size()) {
         row.add(value);
@@ -110,8 +116,14 @@ final class RowEdits {
         partition.add(value.toString());
       }
     }
+    derivedPartition(row).ifPresent(partition::addAll);
     add(partition, row);
     changed.add(partition);
+  }
+
+  private Optional<List<String>> derivedPartition(List<@Nullable Object> row) {
+    return Optional.ofNullable(table.definition.autoPartition())
+        .map(auto -> List.of(auto.truncate(row.get(Field.indexOf(columns, auto.column())))));
   }
 
   private void add(List<String> partition, List<@Nullable Object> row) {
