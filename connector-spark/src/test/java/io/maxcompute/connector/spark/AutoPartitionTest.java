@@ -79,4 +79,28 @@ class AutoPartitionTest extends StreamFixture {
     assertThat(sql("SELECT ds, unix_seconds(ts) FROM a"))
         .containsExactlyInAnyOrderElementsOf(keyed ? all.subList(0, 2) : all);
   }
+
+  @Test
+  void aChangeOfRowsPutsEachIntoThePartitionOfItsTime() {
+    spark.sql(
+        """
+        CREATE TABLE a (id BIGINT, ts TIMESTAMP, ds STRING) PARTITIONED BY (ds)
+        TBLPROPERTIES ('primary-key' = 'id, ds', 'auto-partition' = "trunc_time(ts, 'day')")""");
+    spark.sql("INSERT INTO a VALUES " + ROWS);
+
+    spark.sql(
+        """
+        MERGE INTO a USING (SELECT * FROM range(1, 4)) s ON a.id = s.id
+        WHEN MATCHED THEN UPDATE SET ts = ts + INTERVAL 1 HOUR
+        WHEN NOT MATCHED THEN INSERT (id, ts, ds) VALUES (s.id, NULL, NULL)""");
+    spark.sql("UPDATE a SET id = id + 10");
+
+    assertThat(stored("a"))
+        .containsExactlyInAnyOrder(
+            "11,2026-01-02T00:59:59Z,2026-01-02",
+            "12,2026-01-02T01:00:00Z,2026-01-02",
+            "13,null,__NULL__");
+    assertFailure(() -> spark.sql("UPDATE a SET ds = '2026-03-03'"))
+        .contains("'2026-03-03'", "Set ts instead");
+  }
 }

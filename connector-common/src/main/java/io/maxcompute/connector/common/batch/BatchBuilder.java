@@ -2,6 +2,7 @@ package io.maxcompute.connector.common.batch;
 
 import io.maxcompute.connector.common.type.Column;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Collects rows: write at most one value to each {@link #column}, then call {@link #endRow}. After
@@ -46,6 +47,11 @@ public final class BatchBuilder {
   public boolean hasValue(int column) {
     Storage storage = batch.column(column).storage();
     return storage.count > batch.rowCount() && !storage.isNull(batch.rowCount());
+  }
+
+  /** What the unfinished row has in this column, as a plain value. */
+  public @Nullable Object valueOf(int column) {
+    return hasValue(column) ? batch.column(column).get(batch.rowCount()) : null;
   }
 
   /** Completes the row, with NULL in the columns that were not written. */

@@ -10,6 +10,8 @@ import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.TableId;
+import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.type.McType;
 import io.maxcompute.connector.common.write.BatchWrite;
 import io.maxcompute.connector.common.write.route.RowChange;
 import io.maxcompute.connector.common.write.route.TaskWriter;
@@ -77,6 +79,7 @@ class ServiceContractTest {
         required("A query's result is read past 10,000 rows", this::longResult),
         required("Upserts and deletes reach their keys", this::upserts),
         required("A MERGE publishes staged changes, in place and under a new key", this::merges),
+        required("A MERGE moves a row to the partition of its new time", this::mergesByTime),
         required("Two writers can fill one upsert session", this::sharedUpsert));
   }
 
@@ -352,6 +355,34 @@ class ServiceContractTest {
     }
     return sandbox.holdsExactly(
         table, List.of(List.of(3L, "v1"), List.of(4L, "v4"), List.of(5L, "v5")));
+  }
+
+  private boolean mergesByTime() {
+    MaxCompute service = sandbox.connect();
+    TableId table =
+        sandbox.table(
+            "(id BIGINT NOT NULL, d DATE, PRIMARY KEY (id)) AUTO PARTITIONED BY (trunc_time(d, 'year') AS ds) TBLPROPERTIES ('transactional'='true')",
+            new Column("d", McType.DATE));
+    LocalDate day = LocalDate.of(2026, 1, 1);
+    Jobs.upsert(
+        service, table.toString(), List.of(List.of(1L, day, "2026"), List.of(2L, day, "2026")));
+    WriteSpec append = Jobs.spec(service, table.toString(), WriteMode.APPEND);
+    RowChange change = RowChange.of(append.table(), List.of("d"), false);
+    BatchWrite write = new BatchWrite(service, append.changing(change));
+    WriteHandle handle = write.begin(1);
+    try (TaskWriter writer = write.openTask(handle, 0, 0, Jobs.SPOOL)) {
+      for (long id = 1; id <= 2; id++) {
+        BatchBuilder updated = writer.beginUpdate(List.of("2026"), List.of("2026"));
+        updated.column(change.oldKeyPositions()[0]).writeLong(id);
+        updated.column(0).writeLong(id);
+        updated.column(1).writeObject(day.plusMonths(6 * id));
+        writer.endRow();
+      }
+      write.commit(handle, List.of(writer.finish()));
+    }
+    return sandbox.holdsExactly(
+        table,
+        List.of(List.of(1L, day.plusMonths(6), "2026"), List.of(2L, day.plusMonths(12), "2027")));
   }
 
   private boolean sharedUpsert() {

@@ -1,6 +1,5 @@
 package io.maxcompute.connector.common.write.route;
 
-import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.table.TimePartitioning;
@@ -18,7 +17,8 @@ import java.util.stream.Stream;
  * staged.
  *
  * @param assigned the data columns that an update sets. Its rows keep their other values
- * @param movesRows whether an update sets a column of the key or a partition key
+ * @param movesRows whether an update sets a column of the key, a partition key, or the time that
+ *     generates one
  */
 public record RowChange(TableInfo table, List<Column> assigned, boolean movesRows, boolean inserts)
     implements Serializable {
@@ -28,17 +28,14 @@ public record RowChange(TableInfo table, List<Column> assigned, boolean movesRow
   /** No column's name can start with this. */
   private static final String OLD = "$";
 
-  /** Refuses a change that cannot be published. */
   public static RowChange of(TableInfo table, Collection<String> assignedNames, boolean inserts) {
     Predicate<String> isAssigned = name -> assignedNames.stream().anyMatch(name::equalsIgnoreCase);
-    boolean movesRows = table.fullPrimaryKey().stream().anyMatch(isAssigned);
-    TimePartitioning time = TimePartitioning.of(table).orElse(null);
-    if (time != null && (inserts || movesRows || isAssigned.test(time.column()))) {
-      throw new MaxComputeException(
-          ("Cannot insert rows into %s, or set their key or %s, in an UPDATE or a MERGE: MaxCompute does not say how its own MERGE"
-                  + " fills a generated partition. Write the new rows with INSERT INTO, which upserts, and DELETE the old ones.")
-              .formatted(table.id(), time.column()));
-    }
+    boolean movesRows =
+        table.fullPrimaryKey().stream().anyMatch(isAssigned)
+            || TimePartitioning.of(table)
+                .map(TimePartitioning::column)
+                .filter(isAssigned)
+                .isPresent();
     List<Column> assigned =
         table.columns().stream().filter(column -> isAssigned.test(column.name())).toList();
     return new RowChange(table, assigned, movesRows, inserts);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.maxcompute.connector.common.batch.BatchBuilder;
 import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.table.TimePartitioning;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.block.BlockTaskWriter;
 import io.maxcompute.connector.common.write.route.RowChange;
@@ -34,8 +35,14 @@ final class ChangeWriter implements TaskWriter {
   private final int[] requiredOfUpdate;
   private final Map<List<? extends @Nullable String>, byte[][]> texts = new HashMap<>();
   private final Set<PartitionSpec> partitions = new LinkedHashSet<>();
+  private final @Nullable GeneratedKey generated;
+
+  // Of the unfinished row.
   private @Nullable BatchBuilder row;
+  private byte[] kind = INSERT;
   private int[] required = {};
+  private List<? extends @Nullable String> from = List.of();
+  private List<? extends @Nullable String> to = List.of();
 
   /** {@code rows} writes to the staging table. */
   ChangeWriter(WriteSpec spec, RowChange change, TaskWriter rows) {
@@ -46,6 +53,8 @@ final class ChangeWriter implements TaskWriter {
     oldPartitionAt = kindAt - spec.table().partitionColumns().size();
     requiredOfInsert = required(change, spec.table().columns());
     requiredOfUpdate = required(change, change.updated());
+    generated =
+        TimePartitioning.of(spec.table()).map(time -> new GeneratedKey(change, time)).orElse(null);
   }
 
   private static int[] required(RowChange change, List<Column> written) {
@@ -76,17 +85,20 @@ final class ChangeWriter implements TaskWriter {
       List<? extends @Nullable String> oldValues,
       List<? extends @Nullable String> newValues,
       int[] notNull) {
-    byte[][] from = textsOf(oldValues);
-    byte[][] to = textsOf(newValues);
-    BatchBuilder builder = rows.beginRow(List.of());
-    for (int i = 0; i < from.length; i++) {
-      builder.column(oldPartitionAt + i).writeBytes(from[i]);
-      builder.column(newPartitionAt + i).writeBytes(to[i]);
-    }
-    builder.column(kindAt).writeBytes(kind);
+    this.kind = kind;
+    from = oldValues;
+    to = newValues;
     required = notNull;
-    row = builder;
-    return builder;
+    row = rows.beginRow(List.of());
+    return row;
+  }
+
+  private void writePartition(
+      BatchBuilder builder, int at, List<? extends @Nullable String> values) {
+    byte[][] keys = textsOf(values);
+    for (int i = 0; i < keys.length; i++) {
+      builder.column(at + i).writeBytes(keys[i]);
+    }
   }
 
   private byte[][] textsOf(List<? extends @Nullable String> dynamicValues) {
@@ -112,6 +124,15 @@ final class ChangeWriter implements TaskWriter {
         throw builder.column(column).badValue("NULL", "the column is NOT NULL");
       }
     }
+    if (generated != null && kind == INSERT) {
+      to = List.of(generated.ofInsert(builder, to.get(0)));
+      from = to;
+    } else if (generated != null && kind == UPDATE) {
+      to = List.of(generated.ofUpdate(builder, Objects.requireNonNull(from.get(0)), to.get(0)));
+    }
+    writePartition(builder, oldPartitionAt, from);
+    writePartition(builder, newPartitionAt, to);
+    builder.column(kindAt).writeBytes(kind);
     rows.endRow();
   }
 

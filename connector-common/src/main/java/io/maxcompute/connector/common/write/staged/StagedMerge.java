@@ -7,6 +7,7 @@ import io.maxcompute.connector.common.service.Statement;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.Sql;
 import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.table.TimePartitioning;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
 import io.maxcompute.connector.common.write.route.RowChange;
@@ -126,20 +127,26 @@ final class StagedMerge {
     }
     text.append(" WHEN MATCHED AND %s = 'D' THEN DELETE".formatted(kind("s")));
     if (insertTest != null) {
-      String values =
-          Stream.concat(
-                  columns.stream().map(value),
-                  table.partitionColumns().stream().map(StagedMerge::partitionValue))
-              .collect(Collectors.joining(", "));
       text.append(
-          " WHEN NOT MATCHED AND %s %s THEN INSERT VALUES (%s)"
-              .formatted(kind("s"), insertTest, values));
+          " WHEN NOT MATCHED AND %s %s THEN %s".formatted(kind("s"), insertTest, insert(value)));
     }
     return sql.statement(
             "publish the changes of " + sql.staging() + " into " + table.id(),
             text.toString(),
             added)
         .named(sql.staging().name());
+  }
+
+  /** MaxCompute derives a generated key, which the statement must therefore leave out. */
+  private String insert(Function<Column, String> value) {
+    String data = columns.stream().map(value).collect(Collectors.joining(", "));
+    if (TimePartitioning.of(sql.table()).isPresent()) {
+      return "INSERT (%s) VALUES (%s)".formatted(Sql.names(columns), data);
+    }
+    return Stream.concat(
+            Stream.of(data),
+            sql.table().partitionColumns().stream().map(StagedMerge::partitionValue))
+        .collect(Collectors.joining(", ", "INSERT VALUES (", ")"));
   }
 
   private static String partitionValue(Column key) {
