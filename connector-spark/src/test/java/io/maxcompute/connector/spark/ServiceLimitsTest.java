@@ -51,6 +51,13 @@ class ServiceLimitsTest extends SparkFixture {
   }
 
   @Test
+  void thePlanSaysWhenALimitKeepsAScanFromSql() {
+    fillDays();
+    assertThat(sql("EXPLAIN SELECT * FROM mc.demo.p WHERE id = 250 LIMIT 1").get(0))
+        .containsPattern("Transport: Tunnel, because its LIMIT .* 5 minutes .*scan.mode=sql");
+  }
+
+  @Test
   void anIntegerKeyHasTheBoundsOfNumbers() {
     emulator.sql("CREATE TABLE hours (id BIGINT) PARTITIONED BY (hh BIGINT)");
     emulator.insert("hours", "hh=9", List.of(row(1)));

@@ -8,7 +8,7 @@ public enum RateLimit {
       200,
       300,
       "download sessions per table",
-      "Read fewer partitions, or let a batch scan use SQL: see 'scan.max-billed-size' and 'scan.mode'."),
+      "Read fewer partitions, or let a batch scan use SQL: see 'scan.max-billed-size'. A query with a LIMIT does so only under scan.mode=sql."),
   RESULT_SESSIONS(200, 300, "result downloads per project", "Run fewer reads through SQL at once."),
   UPLOAD_SESSIONS(
       500,

@@ -270,7 +270,13 @@ public final class ScanPlanner {
             && limit == NO_LIMIT
             && (overLimit
                 || (kind == ScanKind.BATCH_UNDER_LIMIT && partitions.size() > FEW_PARTITIONS));
-    return new Choice(lazy ? planners.lazyTunnel() : planners.tunnel(), "");
+    boolean limited = limit != NO_LIMIT || kind == ScanKind.BATCH_UNDER_LIMIT;
+    return new Choice(
+        lazy ? planners.lazyTunnel() : planners.tunnel(),
+        overLimit && limited && settings.get(Options.SCAN_MODE) == Options.ScanMode.AUTO
+            ? ", because its LIMIT may end it early. If not, it waits 5 minutes after each %d partitions (scan.mode=sql avoids that, and is billed)"
+                .formatted(Downloads.SESSIONS_PER_FIVE_MINUTES)
+            : "");
   }
 
   private boolean mayTakeShortCut(TableInfo table, List<PartitionSpec> partitions) {
