@@ -13,8 +13,12 @@ import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.spark.convert.PartitionRows;
 import io.maxcompute.connector.spark.convert.SparkTypes;
+import io.maxcompute.connector.spark.runtime.Caller;
+import io.maxcompute.connector.spark.runtime.SessionRules;
+import io.maxcompute.connector.spark.write.PaddedTarget;
 import io.maxcompute.connector.spark.write.RowOperation;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,10 +26,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.analysis.NoSuchPartitionException;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsAtomicPartitionManagement;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
 import org.apache.spark.sql.connector.catalog.SupportsRowLevelOperations;
+import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.catalog.TruncatableTable;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.connector.write.RowLevelOperationBuilder;
@@ -42,6 +48,8 @@ final class CatalogTable extends MaxComputeTable
         TruncatableTable {
   private final MaxCompute service;
   private final TableInfo table;
+  private final boolean hasTextWithLength;
+  private volatile boolean isMergeTarget;
 
   CatalogTable(MaxCompute service, TableInfo table, Map<String, String> options) {
     this(
@@ -56,6 +64,28 @@ final class CatalogTable extends MaxComputeTable
     super(service.settings(), new Relation.Table(table), SparkTypes.toSpark(shown), options);
     this.service = service;
     this.table = table;
+    hasTextWithLength = CharVarcharUtils.hasCharVarchar(schema());
+    if (hasTextWithLength) {
+      SessionRules.add(new PaddedTarget());
+    }
+  }
+
+  /**
+   * Before 4.1, Spark turns a MERGE that only inserts into an append, and then takes that for
+   * unresolved, since only its values are still marked as CHAR or VARCHAR. It has cast and checked
+   * them by then, so that one test is waived.
+   */
+  @Override
+  public Set<TableCapability> capabilities() {
+    if (hasTextWithLength && Caller.MERGE_ANALYSIS.isCalling()) {
+      isMergeTarget = true;
+    }
+    if (!(isMergeTarget && Caller.IS_WRITE_RESOLVED.isCalling())) {
+      return super.capabilities();
+    }
+    Set<TableCapability> capabilities = EnumSet.copyOf(super.capabilities());
+    capabilities.add(TableCapability.ACCEPT_ANY_SCHEMA);
+    return capabilities;
   }
 
   @Override

@@ -10,7 +10,6 @@ import io.maxcompute.connector.common.service.Namespace;
 import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.table.TimePartitioning;
-import io.maxcompute.connector.spark.runtime.CharPadding;
 import io.maxcompute.connector.spark.runtime.InsertClause;
 import io.maxcompute.connector.spark.runtime.RelationCache;
 import java.time.Instant;
@@ -148,7 +147,7 @@ public final class MaxComputeCatalog extends CatalogProcedures
   public Table loadTable(Identifier name, Set<TableWritePrivilege> privileges)
       throws NoSuchTableException {
     TableInfo table = describe(name);
-    CharPadding.refuseRowChanges(table);
+
     boolean keyLeftOut =
         TimePartitioning.of(table).isPresent()
             && InsertClause.current()

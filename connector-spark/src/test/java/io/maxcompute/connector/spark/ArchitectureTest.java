@@ -32,7 +32,7 @@ class ArchitectureTest {
         .haveNameNotMatching(
             ".*\\.(ScalaCollections|CatalystScanBuilder|CatalystFilters|ScanOptimizer|DriverEndpoint.*|SparkTypes"
                 + "|BucketShuffle|SessionRules|TargetScan|ChangePlan|ChangeOptimizer|SqlText|InsertClause|RelationCache"
-                + "|MaxComputeSource|RunningQuery|Save|Versions)")
+                + "|MaxComputeSource|PaddedTarget|RunningQuery|Save|Versions)")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("scala..")
@@ -54,6 +54,8 @@ class ArchitectureTest {
             "ChangeOptimizer",
             "ChangePlan",
             "TargetScan",
+            // A DELETE on a table with a CHAR, which Spark cannot plan before 4.1.
+            "PaddedTarget",
             // A shuffle by bucket. Without it an upsert sends more requests.
             "BucketShuffle",
             // Spark's RPC, by which the tasks of a micro-batch or an upsert share a session.

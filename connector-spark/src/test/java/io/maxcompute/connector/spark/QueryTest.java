@@ -1,11 +1,17 @@
 package io.maxcompute.connector.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Gate;
 import io.maxcompute.connector.emulator.fault.Operation;
+import io.maxcompute.connector.spark.runtime.DriverClient;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.apache.spark.SparkStatusTracker;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
@@ -119,5 +125,20 @@ class QueryTest extends SparkFixture {
     }
     await(
         "that job ends", () -> spark.sparkContext().statusTracker().getActiveJobIds().length == 0);
+  }
+
+  @Test
+  void theJobThatShowsAWaitEndsWithoutAWarning() throws Exception {
+    SparkStatusTracker status = spark.sparkContext().statusTracker();
+    BooleanSupplier runs =
+        () ->
+            Stream.of(status.getExecutorInfos())
+                .anyMatch(executor -> executor.numRunningTasks() > 0);
+    try (CapturedLog log = new CapturedLog()) {
+      new DriverClient(Settings.builder().add(emulator.options()).build())
+          .cancellablyAtOnce(() -> catchThrowable(() -> await("the idle task runs", runs)));
+      await("the idle task ends", () -> !runs.getAsBoolean());
+      assertThat(log.text()).doesNotContain("TaskKilled");
+    }
   }
 }

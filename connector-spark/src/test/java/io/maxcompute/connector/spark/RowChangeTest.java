@@ -7,8 +7,11 @@ import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.emulator.service.SqlRun;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** UPDATE, DELETE and MERGE. */
 class RowChangeTest extends SparkFixture {
@@ -115,18 +118,32 @@ class RowChangeTest extends SparkFixture {
     assertThat(emulator.sqlRuns()).isEmpty();
   }
 
-  @Test
-  void aTableWithACharIsChangedOnSpark4AndRefusedByNameBefore() {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+      DELETE FROM c WHERE v = 'a' AND k = 'x' AND length(s.f) = 2 | 2,b,b
+      DELETE FROM c t WHERE EXISTS (SELECT 1 FROM c o WHERE o.w = 'b' AND o.v > t.v) | 2,b,b
+      DELETE FROM c WHERE k = 'x ' | ""
+      UPDATE c SET w = string(length(v)), v = 'new  ' WHERE v IN ('a', 'z') AND k = 'x' | 1,new,3 2,b,b
+      MERGE INTO c USING (SELECT 'a  ' AS v) n ON c.v = n.v WHEN MATCHED THEN DELETE | 2,b,b
+      MERGE INTO c USING (SELECT 'a  ' AS v) n ON c.v = n.v WHEN MATCHED THEN UPDATE SET w = 'm' WHEN NOT MATCHED BY SOURCE AND c.v = 'b' THEN DELETE | 1,a,m
+      MERGE INTO c USING (VALUES ('a  '), ('z') AS r(v)) n ON c.v = n.v WHEN NOT MATCHED THEN INSERT (id, v, w, s, k) VALUES (3, n.v, 'i', NULL, 'yyy') | 1,a,a 2,b,b 3,z,i
+      """)
+  void aCharMeansWhatItMeansInAQuery(String statement, String expected) {
     emulator.sql(
-        "CREATE TABLE c (id BIGINT NOT NULL, v CHAR(3), PRIMARY KEY (id)) TBLPROPERTIES ('transactional'='true')");
-    emulator.insert("c", List.of(row(1, "a"), row(2, "b")));
-    String delete = "DELETE FROM c WHERE v = 'a'";
-
-    if (isSpark4()) {
-      spark.sql(delete);
-      assertThat(storedIds("c")).containsExactly(2L);
-    } else {
-      assertFailure(() -> spark.sql(delete)).contains("demo.c", "column v (CHAR(3))", "Spark 4");
-    }
+        """
+        CREATE TABLE c (id BIGINT NOT NULL, v CHAR(3), w VARCHAR(3), s STRUCT<f: CHAR(2)>, PRIMARY KEY (id))
+          PARTITIONED BY (k CHAR(3)) TBLPROPERTIES ('transactional'='true')""");
+    emulator.insert("c", "k=x", List.of(row(1, "a", "a", row("f")), row(2, "b", "b", null)));
+    spark.sql(statement);
+    assertThat(
+            emulator.rows("c").stream()
+                .map(row -> row.get(0) + "," + row.get(1).toString().strip() + "," + row.get(2))
+                .sorted()
+                .collect(Collectors.joining(" ")))
+        .isEqualTo(expected);
   }
 }

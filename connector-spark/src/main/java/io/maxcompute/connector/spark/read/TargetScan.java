@@ -45,6 +45,10 @@ public final class TargetScan {
         .findFirst();
   }
 
+  public static boolean isOurs(DataSourceV2ScanRelation node) {
+    return node.scan() instanceof MaxComputeScan;
+  }
+
   public static Filter translate(Expression condition) {
     return condition.equals(Literal.TrueLiteral())
         ? Filter.ALL

@@ -3,20 +3,15 @@ package io.maxcompute.connector.spark.runtime;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.service.MaxCompute;
 import java.time.Duration;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.spark.SparkContext;
-import org.apache.spark.TaskContext;
-import org.apache.spark.api.java.JavaFutureAction;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A client for the driver. Spark can cancel only jobs, and there is none while the driver waits for
- * MaxCompute, so a long wait runs an idle job in the caller's job group and ends if that does.
+ * MaxCompute, so a long wait runs an {@link IdleJob} in the caller's job group and ends if that
+ * does.
  */
 public final class DriverClient {
   private static final Duration LONG_WAIT = Duration.ofSeconds(2);
@@ -57,60 +52,16 @@ public final class DriverClient {
   }
 
   private synchronized <T> T cancellably(Duration delay, Supplier<T> work) {
-    IdleJob job = new IdleJob(delay);
-    idleJob = job;
-    // A new thread inherits the caller's job group and tags.
-    Thread starter = new Thread(job, "maxcompute-idle-job");
-    starter.setDaemon(true);
-    starter.start();
-    try {
+    try (IdleJob job = new IdleJob(context, delay)) {
+      idleJob = job;
       return work.get();
     } finally {
       idleJob = null;
-      job.workDone.complete(true);
     }
   }
 
   private boolean isCancelled() {
     IdleJob job = idleJob;
-    return context.isStopped() || (job != null && job.hasEnded());
-  }
-
-  private final class IdleJob implements Runnable {
-    private final CompletableFuture<Boolean> workDone = new CompletableFuture<>();
-    private final Duration delay;
-    private volatile @Nullable JavaFutureAction<Void> running;
-
-    IdleJob(Duration delay) {
-      this.delay = delay;
-    }
-
-    @Override
-    public void run() {
-      if (!workDone
-          .copy()
-          .completeOnTimeout(false, delay.toMillis(), TimeUnit.MILLISECONDS)
-          .join()) {
-        context.setJobDescription("Waiting for MaxCompute");
-        JavaFutureAction<Void> job =
-            JavaSparkContext.fromSparkContext(context)
-                .parallelize(List.of(0), 1)
-                .foreachAsync(unused -> idle());
-        running = job;
-        workDone.join();
-        job.cancel(true);
-      }
-    }
-
-    boolean hasEnded() {
-      JavaFutureAction<Void> job = running;
-      return job != null && job.isDone();
-    }
-  }
-
-  private static void idle() throws InterruptedException {
-    while (!TaskContext.get().isInterrupted()) {
-      Thread.sleep(100);
-    }
+    return context.isStopped() || (job != null && job.wasCancelled());
   }
 }

@@ -9,6 +9,7 @@ import io.maxcompute.connector.common.write.stream.MicroBatchPace;
 import io.maxcompute.connector.common.write.stream.MicroBatchSessions;
 import io.maxcompute.connector.common.write.stream.StreamWriter;
 import io.maxcompute.connector.spark.runtime.DriverClient;
+import io.maxcompute.connector.spark.runtime.DriverEndpoint;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -5,6 +5,7 @@ import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.write.stream.BlockGrant;
 import io.maxcompute.connector.common.write.stream.MicroBatchSessions;
+import io.maxcompute.connector.spark.runtime.DriverEndpoint;
 import org.apache.spark.SparkEnv;
 
 /** How the tasks of a micro-batch ask the driver for blocks. */

@@ -5,6 +5,7 @@ import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.PendingUpsert;
 import io.maxcompute.connector.common.write.route.WriteSpec;
 import io.maxcompute.connector.common.write.upsert.SharedUpserts;
+import io.maxcompute.connector.spark.runtime.DriverEndpoint;
 import java.util.List;
 import org.apache.spark.SparkEnv;
 

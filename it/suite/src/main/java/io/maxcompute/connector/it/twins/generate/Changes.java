@@ -162,9 +162,7 @@ final class Changes {
   }
 
   private static void replace(Draft draft, Table table, String statement, List<String> after) {
-    if (table.columns().stream().anyMatch(column -> column.type().sql().contains("CHAR"))) {
-      draft.mayRefuse(Refusal.CHAR_ON_SPARK_3);
-    }
+
     if (table.kind() == Table.Kind.KEYED) {
       draft.mayRefuse(Refusal.SHARED_KEY).mayRefuse(Refusal.SPLIT_PARTITION);
     }

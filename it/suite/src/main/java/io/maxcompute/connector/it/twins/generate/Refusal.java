@@ -27,9 +27,7 @@ public enum Refusal {
   NEEDS_A_KEY(
       "Without a key, only MaxCompute can change rows, and only by what means the same there",
       "Cannot run this (UPDATE|DELETE) on"),
-  CHAR_ON_SPARK_3(
-      "Spark 3.5 cannot plan a change of rows in a table with a CHAR",
-      "on Spark 3.5, which cannot plan"),
+
   PARTIAL_UPSERT(
       "MaxCompute updates some columns of a row only if the table was made for that",
       "acid\\.partial\\.fields\\.update\\.enable"),

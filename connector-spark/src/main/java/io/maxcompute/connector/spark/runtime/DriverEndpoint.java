@@ -1,4 +1,4 @@
-package io.maxcompute.connector.spark.write;
+package io.maxcompute.connector.spark.runtime;
 
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.http.Backoff;
@@ -19,29 +19,28 @@ import scala.runtime.AbstractPartialFunction;
 import scala.runtime.BoxedUnit;
 
 /**
- * Lets the tasks of one write ask the driver for the sessions that they share, over Spark's own
- * RPC.
+ * Lets tasks ask the driver, over Spark's own RPC, for such things as the session that they share.
  */
-final class DriverEndpoint implements RpcEndpoint {
+public final class DriverEndpoint implements RpcEndpoint {
   private static final Boolean NOT_YET = false;
 
   private final RpcEnv rpc = SparkEnv.get().rpcEnv();
-  private final String name = "maxcompute-sessions-" + UUID.randomUUID();
+  private final String name = "maxcompute-" + UUID.randomUUID();
   private final Function<byte[], Optional<byte[]>> answers;
   private @Nullable RpcEndpointRef running;
 
   /** {@code answers} must not block. It gives nothing until the answer is ready. */
-  DriverEndpoint(Function<byte[], Optional<byte[]>> answers) {
+  public DriverEndpoint(Function<byte[], Optional<byte[]>> answers) {
     this.answers = answers;
   }
 
   /** Returns the name under which tasks find it. */
-  String open() {
+  public String open() {
     running = rpc.setupEndpoint(name, this);
     return name;
   }
 
-  void close() {
+  public void close() {
     if (running != null) {
       rpc.stop(running);
       running = null;
@@ -52,11 +51,16 @@ final class DriverEndpoint implements RpcEndpoint {
    * For a task. It polls, so that neither side blocks while a session opens, and a killed task
    * ends.
    */
-  static byte[] ask(SparkEnv spark, String name, MaxCompute service, byte[] request) {
+  public static byte[] ask(SparkEnv spark, String name, MaxCompute service, byte[] request) {
+    Backoff backoff = service.backoff();
+    return ask(spark, name, request, () -> backoff.poll("wait for the write's session"));
+  }
+
+  static byte[] ask(SparkEnv spark, String name, byte[] request, Runnable pause) {
     RpcEndpointRef driver = RpcUtils.makeDriverRef(name, spark.conf(), spark.rpcEnv());
     // Messages are bytes and text, because Spark's RPC threads may not see the job's jars.
 
-    for (Backoff backoff = service.backoff(); ; backoff.poll("wait for the write's session")) {
+    for (; ; pause.run()) {
       Object reply = driver.askSync(request, ClassTag$.MODULE$.Object());
       if (reply instanceof String failure) {
         throw new MaxComputeException(failure);
