@@ -97,7 +97,7 @@ class PartitionFolderTest extends CommandTest {
       textBlock =
           """
       ds=a/hh=x                       => h      => not a whole number
-      ds=__HIVE_DEFAULT_PARTITION__   => p      => cannot be NULL
+      ds=__HIVE_DEFAULT_PARTITION__   => p      => sink.null-partition
       ds=a%2Fb                        => p      => use 'a/b'
       ds=a                            => p/ds=b => is not the partition ds=b
       ds=a/ds=b                       => p      => contradicts
@@ -109,6 +109,21 @@ class PartitionFolderTest extends CommandTest {
     write("out/" + folder + "/part-0", "1,a\n");
     assertThat(fails("upload out " + table + " -acp true -dbr true")).contains(folder, cause);
     assertThat(emulator.requests(Operation.CREATE_UPLOAD)).isEmpty();
+  }
+
+  @Test
+  void nullPartitionStandsForNullInFoldersAndRecords() throws IOException {
+    String flags = " -acp true -o sink.null-partition=none";
+    write("out/ds=__HIVE_DEFAULT_PARTITION__/part-0", "id,v\n1,a\n");
+    write("out/ds=__DEFAULT_PARTITION__/part-0", "id,v,ds\n2,b,\n");
+    write("out/part-0", "id,v,ds\n3,c,\n4,d,x\n5,e,\"\"\n");
+    succeeds("upload out p -h true" + flags);
+    assertThat(rows("p"))
+        .containsExactly(
+            "[1, a, none]", "[2, b, none]", "[3, c, none]", "[4, d, x]", "[5, e, none]");
+    emulator.sql(PARTITIONED_DELTA_TABLE);
+    succeeds("upsert out kp -h true" + flags);
+    assertThat(rows("kp")).isEqualTo(rows("p"));
   }
 
   @Test

@@ -111,6 +111,12 @@ class RoundTripTest extends CommandTest {
   }
 
   @Test
+  void downloadNamesTheFlagThatLoadsAFootnoteBack() {
+    twins("a STRING, b INT", List.of(row("x", 1), row("Note: y", null)));
+    assertThat(succeeds("download source out").err()).containsOnlyOnce("--skip-footnotes false");
+  }
+
+  @Test
   void downloadPrintsADecimalAsOdpscmdDoesAndAnUnloadWithItsScale() throws IOException {
     twins(
         "a DECIMAL(9,2), b DECIMAL(9,0), c ARRAY<DECIMAL(3,1)>",

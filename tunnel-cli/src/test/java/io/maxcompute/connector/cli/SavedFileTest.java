@@ -141,15 +141,76 @@ class SavedFileTest extends CommandTest {
     assertThat(succeeds("upload a t -h true").err()).contains("The header '1,a'", "-h false");
   }
 
-  @Test
-  void theTotalsOfAFileThatWasJoinedToTheNextAreNotLoadedInSilence() throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {"1B", "9B", "17B", "1MiB"})
+  void totalsOfJoinedFilesAreFoundWhereverBlocksEnd(String block) throws IOException {
     emulator.sql("CREATE TABLE s (shop STRING, sold INT)");
-    write("a", "shop,sold\ntea,1\nTotal,1\n\n".repeat(2));
+    write("a", "shop,sold\ntea,1\nTotal,1\n\n".repeat(2) + "shop,sold\nTotal,2\nrice,3\n");
+    String upload = "upload a s -h true -ow true -bs " + block;
+    assertThat(fails(upload)).contains("line 3", "--skip-totals true");
+    succeeds(upload + " --skip-totals true");
+    assertThat(rows("s")).containsExactly("[Total, 2]", "[rice, 3]", "[tea, 1]", "[tea, 1]");
+    succeeds(upload + " --skip-totals false");
+    assertThat(emulator.count("s")).isEqualTo(6);
+  }
 
-    assertThat(fails("upload a s -h true --skip-totals true")).contains("line 3", "joined");
-    assertThat(rows("s")).isEmpty();
-    succeeds("upload a s -h true --skip-totals false");
-    assertThat(emulator.count("s")).isEqualTo(4);
+  @ParameterizedTest
+  @ValueSource(strings = {"1B", "1MiB"})
+  void footnotesBelowTheDataNeedAFlagAndDoNotHideTheTotals(String block) throws IOException {
+    emulator.sql("CREATE TABLE s (shop STRING, town STRING, sold INT)");
+    write(
+        "a", "* tea,,\nrice,a,1\nTotal,,1\nSource: tills,,\n注：不含税,,\nAll figures are in kilos,,\n");
+    String upload = "upload a s -ow true -bs " + block;
+    assertThat(fails(upload + " --skip-totals false"))
+        .contains("line 4", "--skip-footnotes true", "--skip-footnotes false");
+    assertThat(fails(upload + " --skip-footnotes true")).contains("line 3", "--skip-totals true");
+    succeeds(upload + " --skip-footnotes true --skip-totals true");
+    assertThat(rows("s")).containsExactly("[* tea, null, null]", "[rice, a, 1]");
+    succeeds(upload + " --skip-footnotes false");
+    assertThat(emulator.count("s")).isEqualTo(6);
+  }
+
+  @Test
+  void lastRowWithOnlyAShortNameIsData() throws IOException {
+    emulator.sql("CREATE TABLE s (shop STRING, town STRING, sold INT)");
+    write("a", "rice,a,1\nNote Book Store,,\n");
+    succeeds("upload a s");
+    assertThat(emulator.count("s")).isEqualTo(2);
+  }
+
+  @Test
+  void idThatASpreadsheetRoundedIsKeptAsTextWithOneNotice() throws IOException {
+    write("a", "1,1E5\n2,3.91E+16\n3,3.92E+16\n");
+    assertThat(succeeds("upload a t").err())
+        .containsOnlyOnce("a spreadsheet")
+        .contains("line 2", "'3.91E+16'", "column v");
+    assertThat(rows("t")).containsExactly("[1, 1E5]", "[2, 3.91E+16]", "[3, 3.92E+16]");
+    assertThat(succeeds("upload a t --exact-exponents true").err()).doesNotContain("spreadsheet");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " => ",
+      textBlock =
+          """
+      1;39,5~1;40,25~2;1.000     => [2, 1000.0]
+      1;39.5~1;40.25~2;1,000     => [2, 1000.0]
+      1;1.234,5~2;1.000~2;1.000  => [2, 1000.0]
+      1.234.567;2~2;1.000        => [2, 1000.0]
+      1;1.234,5~2,000;3          => [2, 3.0]
+      1;39,5~2;1.000~3;1.234     => '1.000'
+      1;39,5~2,000;3             => '2,000'
+      """)
+  void threeDigitsAfterASeparatorLoadOnlyWhereOtherNumbersSettleThem(String text, String outcome)
+      throws IOException {
+    emulator.sql("CREATE TABLE n (mass INT, length DOUBLE)");
+    write("a", text.replace('~', '\n'));
+    if (outcome.startsWith("[")) {
+      succeeds("upload a n -fd ;");
+      assertThat(rows("n")).contains(outcome);
+    } else {
+      assertThat(fails("upload a n -fd ;")).contains(outcome, "--decimal-separator ','");
+    }
   }
 
   @Test

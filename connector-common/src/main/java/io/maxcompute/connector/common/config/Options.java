@@ -341,9 +341,7 @@ public final class Options {
               "sink.null-partition",
               Values::text,
               "The partition value that stands for NULL and the empty string. Without it they are refused")
-          .within(
-              Scope.of(Operation.WRITES, "Replace such values in the rows.")
-                  .onlyIn(FrontEnd.SPARK, FrontEnd.FLINK));
+          .within(Scope.of(Operation.WRITES, "Replace such values in the rows."));
   public static final Option<Delivery> DELIVERY_GUARANTEE =
       declare(
               "sink.delivery-guarantee",

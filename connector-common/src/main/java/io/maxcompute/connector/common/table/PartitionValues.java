@@ -30,7 +30,7 @@ public final class PartitionValues {
       throw refused(
           key,
           value,
-          "a partition value cannot be NULL or empty. In Spark and Flink, 'sink.null-partition' gives one to stand for it");
+          "a partition value cannot be NULL or empty. The option 'sink.null-partition' gives one to stand for it");
     }
     if (isInteger(key)) {
       return Long.toString(integer(key, value));

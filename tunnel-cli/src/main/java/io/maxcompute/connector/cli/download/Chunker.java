@@ -52,10 +52,7 @@ final class Chunker {
             "Some rows hold no value, and look like blank lines. To load them back, give 'upload' the flag --skip-empty false.");
       }
       // A file can end with any chunk.
-      if (printer.startsAsTotals(text, lastRowStart, length)) {
-        notices.accept(
-            "A file may end in a row that looks like totals. To load it back, give 'upload' the flag --skip-totals false.");
-      }
+      printer.footerNotice(text, lastRowStart, length).ifPresent(notices);
       ByteBuffer converted = encoding.convert(text.bytes(), length);
       output.write(converted.array(), converted.limit(), rows);
       text.drop(length);

@@ -120,6 +120,12 @@ public enum Flag {
       Flag.SWITCH,
       Scope.LOADS,
       "A file's last row, if it starts with 'Total': true passes over it, false loads it (refused)"),
+  SKIP_FOOTNOTES(
+      "",
+      "skip-footnotes",
+      Flag.SWITCH,
+      Scope.LOADS,
+      "Notes below the data, such as 'Source: ...': true passes over them, false loads them (refused)"),
   SKIP_HEADERS(
       "",
       "skip-headers",
@@ -143,7 +149,7 @@ public enum Flag {
       "exact-exponents",
       Flag.SWITCH,
       Scope.LOADS,
-      "Take 1E5 as exactly 100000 for an integer or a DECIMAL (false)"),
+      "Take 1E5 as exactly 100000 for an integer or a DECIMAL, and give no notice of 3.91E+16 in text (false)"),
   SKIP_SPACES(
       "",
       "skip-spaces",

@@ -1,41 +1,30 @@
 package io.maxcompute.connector.cli.format;
 
 import java.io.IOException;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Passes over or refuses the records of one file that are probably not data. */
 final class DoubtfulRows {
-  static final Pattern TOTALS = Pattern.compile("(?i)\\s*((grand |sub)?totals?|sum|合计|总计):?\\s*");
-
+  private final Footers footers;
   private final RowRules rules;
   private final @Nullable RecurringHeader header;
   private final boolean headerFitsTypes;
   private final Notices notices;
 
-  /** The place of the last record, if it was loaded although it starts as totals do. */
-  private @Nullable String totalsAbove;
-
   /** {@code headerFitsTypes} says whether the header could load as a row. */
-  DoubtfulRows(
-      RowRules rules, @Nullable RecurringHeader header, boolean headerFitsTypes, Notices notices) {
+  DoubtfulRows(FileLayout file, RowRules rules, boolean headerFitsTypes, Notices notices) {
     this.rules = rules;
-    this.header = rules.headers() == Skip.NO ? null : header;
+    footers = new Footers(file, rules);
+    header = rules.headers() == Skip.NO ? null : file.header;
     this.headerFitsTypes = headerFitsTypes;
     this.notices = notices;
   }
 
-  /** Whether a record starts as a spreadsheet's totals do. */
-  static boolean startsAsTotals(Fields fields) {
-    int field = fields.firstWithText();
-    return field >= 0 && fields.mayBeTotals(field) && TOTALS.matcher(fields.text(field)).matches();
-  }
-
   /**
-   * @param endsFile whether no text follows what the reader covers
+   * @param beyond what follows the part of the file that the reader covers
    * @throws BadInputException if only the user can tell
    */
-  boolean skips(RecordReader record, boolean endsFile) throws IOException {
+  boolean skips(RecordReader record, Following beyond) throws IOException {
     if (record.fields().areEmpty()) {
       if (rules.empty() == Skip.UNSAID) {
         throw record.bad(
@@ -46,14 +35,19 @@ final class DoubtfulRows {
     if (header != null && skipsHeader(record, header.match(record.fields()))) {
       return true;
     }
-    if (rules.totals() == Skip.NO) {
-      return false;
+    if (footers.isFootnote(record.fields())) {
+      return endsData(record, beyond)
+          && skipsFooter(record, rules.footnotes(), "a footnote", "--skip-footnotes");
     }
-    if (endsFile && record.isLastWithText()) {
-      return skipsTotals(record);
-    }
-    totalsAbove = header != null && startsAsTotals(record.fields()) ? record.place() : null;
-    return false;
+    return rules.totals() != Skip.NO
+        && Footers.looksLikeTotals(record.fields())
+        && endsData(record, beyond)
+        && skipsFooter(record, rules.totals(), "a row of totals", "--skip-totals");
+  }
+
+  private boolean endsData(RecordReader record, Following beyond) throws IOException {
+    Following next = footers.after(record);
+    return (next == Following.END ? beyond : next) != Following.DATA;
   }
 
   private boolean skipsHeader(RecordReader record, RecurringHeader.Match match) {
@@ -70,25 +64,18 @@ final class DoubtfulRows {
           record.show()
               + " repeats the header, but could be a row. Give --skip-headers true to pass over such lines, or --skip-headers false to load them.");
     }
-    if (totalsAbove != null) {
-      throw BadInputException.beyondOneRecord(
-          totalsAbove
-              + ": this looks like the totals of a file that was joined to the next. Upload the files as a folder with --skip-totals true, or give --skip-totals false to load it.");
-    }
+
     notices.add(record.place(), "passed over a repeat of the header.");
     return true;
   }
 
-  private boolean skipsTotals(RecordReader record) {
-    if (!startsAsTotals(record.fields())) {
-      return false;
-    }
-    if (rules.totals() == Skip.UNSAID) {
+  private boolean skipsFooter(RecordReader record, Skip choice, String kind, String flag) {
+    if (choice == Skip.UNSAID) {
       throw record.bad(
-          record.show()
-              + " looks like a row of totals. Give --skip-totals true to pass over it, or --skip-totals false to load it.");
+          "%s looks like %s. Give %s true to pass over it, or %3$s false to load it."
+              .formatted(record.show(), kind, flag));
     }
-    notices.add(record.place(), "passed over a row of totals.");
+    notices.add(record.place(), "passed over " + kind + ".");
     return true;
   }
 }

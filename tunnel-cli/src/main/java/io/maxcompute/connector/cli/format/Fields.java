@@ -76,12 +76,25 @@ final class Fields {
   /** The first field that is not blank, or -1. */
   int firstWithText() {
     for (int field = 0; field < Math.min(count, MAX_FIELDS); field++) {
-      int end = bounds[2 * field + 1];
-      if (ByteSearch.skipSpaces(buffer, bounds[2 * field], end) < end) {
+      if (hasText(field)) {
         return field;
       }
     }
     return -1;
+  }
+
+  boolean onlyFirstHasText() {
+    for (int field = Math.min(count, MAX_FIELDS) - 1; field > 0; field--) {
+      if (hasText(field)) {
+        return false;
+      }
+    }
+    return hasText(0);
+  }
+
+  private boolean hasText(int field) {
+    int end = bounds[2 * field + 1];
+    return ByteSearch.skipSpaces(buffer, bounds[2 * field], end) < end;
   }
 
   /** A quick test of the first byte, which rules out nearly all other values. */

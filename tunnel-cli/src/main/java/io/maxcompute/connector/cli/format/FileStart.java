@@ -6,6 +6,7 @@ import io.maxcompute.connector.common.type.Column;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -152,13 +153,13 @@ public final class FileStart {
 
   private @Nullable LocalNumbers numbers(int[] layout) throws IOException {
     if (rules.decimalSeparator() != null) {
-      return new LocalNumbers(rules.decimalSeparator(), true);
+      return LocalNumbers.given(rules.decimalSeparator());
     }
     int[] numeric =
         IntStream.range(0, layout.length)
             .filter(i -> layout[i] >= 0 && LocalNumbers.appliesTo(columns.get(layout[i]).type()))
             .toArray();
-    List<String> values = new ArrayList<>();
+    Map<Integer, List<String>> values = new HashMap<>();
     RecordReader records = ahead();
     if (numeric.length == 0 || (rules.hasHeader() && !head.next(records))) {
       return null;
@@ -167,7 +168,9 @@ public final class FileStart {
       Fields fields = records.fields();
       for (int field : numeric) {
         if (fields.count == layout.length && !fields.spellsNullMarker(field)) {
-          values.add(LocalNumbers.inAscii(fields.text(field).strip()));
+          values
+              .computeIfAbsent(field, unused -> new ArrayList<>())
+              .add(LocalNumbers.inAscii(fields.text(field).strip()));
         }
       }
     }

@@ -2,8 +2,12 @@ package io.maxcompute.connector.cli.format;
 
 import io.maxcompute.connector.common.batch.ColumnWriter;
 import io.maxcompute.connector.common.type.McType;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -16,15 +20,18 @@ final class LocalNumbers {
   private static final Pattern EITHER = Pattern.compile("[-+]?[1-9]\\d{0,2}[.,]\\d{3}");
 
   private final char separator;
-  private final boolean given;
 
-  /**
-   * @param separator the one before the decimals
-   * @param given whether the user named it
-   */
-  LocalNumbers(char separator, boolean given) {
+  /** Whether a field's 1.000 or 1,000 is known to follow {@link #separator}. */
+  private final IntPredicate isSettled;
+
+  private LocalNumbers(char separator, IntPredicate isSettled) {
     this.separator = separator;
-    this.given = given;
+    this.isSettled = isSettled;
+  }
+
+  /** With the decimal separator that the user named. */
+  static LocalNumbers given(char separator) {
+    return new LocalNumbers(separator, field -> true);
   }
 
   static boolean appliesTo(McType type) {
@@ -47,8 +54,13 @@ final class LocalNumbers {
     return new String(chars);
   }
 
-  /** Null if the numbers are plain, or unless they leave just one separator possible. */
-  static @Nullable LocalNumbers shownBy(List<String> values) {
+  /**
+   * Null if the numbers are plain, or unless they leave just one separator possible.
+   *
+   * @param byField the numbers at the start of a file
+   */
+  static @Nullable LocalNumbers shownBy(Map<Integer, List<String>> byField) {
+    List<String> values = byField.values().stream().flatMap(List::stream).toList();
     if (values.stream().allMatch(LocalNumbers::isPlain)) {
       return null;
     }
@@ -62,7 +74,43 @@ final class LocalNumbers {
       point |= byPoint && !byComma;
       comma |= byComma && !byPoint;
     }
-    return needed && point != comma ? new LocalNumbers(point ? '.' : ',', false) : null;
+    if (!needed || point == comma) {
+      return null;
+    }
+    char separator = point ? '.' : ',';
+    boolean grouped = values.stream().anyMatch(value -> showsThousands(value, separator));
+    Set<Integer> settled = new HashSet<>(byField.keySet());
+    settled.removeIf(
+        field -> !grouped && !mostShowDecimals(byField.getOrDefault(field, List.of()), separator));
+    return new LocalNumbers(separator, settled::contains);
+  }
+
+  /** As 1.234,5 and 1.234.567 do, which cannot be read in another way. */
+  private static boolean showsThousands(String value, char separator) {
+    return value.indexOf(other(separator)) >= 0 && fitsOnly(value, separator);
+  }
+
+  /**
+   * One 39,5 among many such as 1.234 may be a typing mistake, so it must not multiply them by
+   * 1000.
+   */
+  private static boolean mostShowDecimals(List<String> column, char separator) {
+    long clear = column.stream().filter(value -> fitsOnly(value, separator)).count();
+    long doubtful = column.stream().filter(value -> value.indexOf(other(separator)) >= 0).count();
+    return clear > doubtful;
+  }
+
+  private static boolean fitsOnly(String value, char separator) {
+    return match(spellingWith(separator), value) != null
+        && match(spellingWith(other(separator)), value) == null;
+  }
+
+  private static Pattern spellingWith(char separator) {
+    return separator == '.' ? POINT : COMMA;
+  }
+
+  private static char other(char separator) {
+    return separator == '.' ? ',' : '.';
   }
 
   String describe() {
@@ -72,10 +120,10 @@ final class LocalNumbers {
   }
 
   /** The number as the parsers take it. Text that is no number, such as NaN, stays as it is. */
-  String plain(ColumnWriter column, String field) {
-    String text = inAscii(field.strip());
-    Matcher parts = match(separator == '.' ? POINT : COMMA, text);
-    char other = separator == '.' ? ',' : '.';
+  String plain(ColumnWriter column, int field, String written) {
+    String text = inAscii(written.strip());
+    Matcher parts = match(spellingWith(separator), text);
+    char other = other(separator);
     if (parts == null) {
       if (text.indexOf(other) >= 0 && text.chars().anyMatch(Character::isDigit)) {
         throw column.badValue(
@@ -83,26 +131,28 @@ final class LocalNumbers {
             "it is no number with '%s' before its decimals. --decimal-separator names that for all numbers"
                 .formatted(separator));
       }
-      return field;
+      return written;
     }
     boolean whole =
         switch (column.type().kind()) {
           case FLOAT, DOUBLE, DECIMAL -> false;
           default -> true;
         };
-    // Other numbers of the file are too little evidence for a factor of a thousand.
-    if (!given && !whole && text.indexOf(other) >= 0 && EITHER.matcher(text).matches()) {
+    boolean settled = isSettled.test(field);
+    // Whole numbers have no decimals, so there only a decimal separator is in doubt.
+    char doubtful = whole ? separator : other;
+    if (!settled && text.indexOf(doubtful) >= 0 && EITHER.matcher(text).matches()) {
       throw column.badValue(
           "'" + text + "'",
-          "its '%s' may separate thousands or decimals. For thousands, give --decimal-separator '%s'"
-              .formatted(other, separator));
+          "its '%s' may separate thousands or decimals. For %s, give --decimal-separator '%s'"
+              .formatted(doubtful, whole ? "decimals" : "thousands", separator));
     }
     StringBuilder plain = new StringBuilder(parts.group("sign"));
     parts.group("whole").chars().filter(Character::isDigit).forEach(plain::appendCodePoint);
     String decimals = Objects.requireNonNullElse(parts.group("decimals"), "");
     String exponent = Objects.requireNonNullElse(parts.group("exponent"), "");
-    // The parser doubts 12.000 as a whole number, which the flag has settled.
-    boolean onlyZeros = given && whole && exponent.isEmpty() && decimals.matches("0+");
+    // The zeros are dropped, because the parser would refuse 12.000 as ambiguous.
+    boolean onlyZeros = settled && whole && exponent.isEmpty() && decimals.matches("0+");
     if (!decimals.isEmpty() && !(onlyZeros && !parts.group("whole").isEmpty())) {
       plain.append('.').append(decimals);
     }

@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Arrays;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads UTF-8 text record by record and counts its lines. A record lasts until the next is read.
@@ -16,6 +18,9 @@ public final class RecordReader {
   /** Limits a record, so that a quote that is never closed cannot fill the heap. */
   static final int LONGEST_RECORD =
       (int) Math.min(LONGEST_EVER, Runtime.getRuntime().maxMemory() / 8 >> 20 << 20);
+
+  /** A longer record is taken for data unread, because looking ahead keeps it in memory. */
+  private static final int LONGEST_LOOKED_AT = 64 * 1024;
 
   private static final String RAW_HINT =
       " If quotes are ordinary characters in this file, give -cf false.";
@@ -28,6 +33,8 @@ public final class RecordReader {
   private final byte[] terminator;
   private final Fields fields;
   private final FieldScanner scanner;
+  private final Fields laterFields;
+  private final FieldScanner laterScanner;
 
   private byte[] buffer = new byte[16 * 1024];
   private int limit;
@@ -38,8 +45,12 @@ public final class RecordReader {
   private long line;
   private long nextLine;
 
-  /** No text lies between this record and this offset. */
-  private long noTextBefore;
+  /**
+   * The last answer of {@link #lookAhead}, which holds for the records up to {@link #seenUntil}.
+   */
+  private Following seen = Following.DATA;
+
+  private long seenUntil = -1;
 
   /** {@code name} and {@code firstLine} are for messages. */
   public RecordReader(InputStream in, Dialect dialect, String name, long firstLine) {
@@ -50,6 +61,8 @@ public final class RecordReader {
     terminator = dialect.terminator();
     fields = new Fields(dialect);
     scanner = new FieldScanner(dialect, fields);
+    laterFields = new Fields(dialect);
+    laterScanner = new FieldScanner(dialect, laterFields);
   }
 
   /** Moves to the next record. False at the end. */
@@ -84,25 +97,33 @@ public final class RecordReader {
   }
 
   /**
-   * Whether only white space, separators and quotes follow this record, which stays the current
-   * one.
+   * Classifies the records after this one, which stays the current record.
+   *
+   * @param classifier returns null to go on to the next record. It must be the same in every call
    */
-  public boolean isLastWithText() throws IOException {
-    int at = (int) Math.max(position, noTextBefore - dropped);
-    while (true) {
-      while (at < limit && isFiller(buffer[at])) {
-        at++;
-      }
-      noTextBefore = dropped + at;
-      if (at < limit || ended || buffer.length >= LONGEST_RECORD) {
-        return at == limit && ended;
-      }
-      buffer =
-          Arrays.copyOf(
-              buffer, Math.min(LONGEST_RECORD, buffer.length + Math.max(4096, at - position)));
-      limit += in.readNBytes(buffer, limit, buffer.length - limit);
-      ended = limit < buffer.length;
+  Following lookAhead(Function<Fields, @Nullable Following> classifier) throws IOException {
+    if (offset() <= seenUntil) {
+      return seen;
     }
+    int ahead = 0;
+    Following found = null;
+    while (found == null) {
+      int from = position + ahead;
+      int end = from < limit ? scan(laterScanner, from) : FieldScanner.INCOMPLETE;
+      if (from == limit && ended) {
+        found = Following.END;
+      } else if (end != FieldScanner.INCOMPLETE) {
+        found = end - from > LONGEST_LOOKED_AT ? Following.DATA : classifier.apply(laterFields);
+        ahead = found == null ? end - position : ahead;
+      } else if (ended || limit - from > LONGEST_LOOKED_AT || ahead >= LONGEST_RECORD) {
+        found = Following.DATA;
+      } else {
+        readAhead(Math.max(LONGEST_LOOKED_AT, ahead / 2));
+      }
+    }
+    seen = found;
+    seenUntil = offset() + ahead;
+    return found;
   }
 
   /** Skips the first lines of the input. */
@@ -199,12 +220,7 @@ public final class RecordReader {
 
   /** Makes the record at {@link #position} the current one. False if that takes more input. */
   private boolean split() {
-    // A download protects a value that starts with a byte-order mark, so a bare one began a file.
-    boolean marked =
-        buffer[position] == BYTE_ORDER_MARK[0]
-            && dialect.style() != Dialect.Style.NOTHING
-            && ByteSearch.startsWith(buffer, position, limit, BYTE_ORDER_MARK);
-    int end = scanner.scan(buffer, position + (marked ? BYTE_ORDER_MARK.length : 0), limit, ended);
+    int end = scan(scanner, position);
     if (end == FieldScanner.INCOMPLETE && ended) {
       line = nextLine;
       throw bad(
@@ -224,20 +240,24 @@ public final class RecordReader {
     return true;
   }
 
-  private boolean isFiller(byte value) {
-    return ByteSearch.isSpace(value)
-        || (value == dialect.quote() && dialect.style() == Dialect.Style.QUOTES)
-        || holds(dialect.delimiter(), value)
-        || holds(terminator, value);
+  private int scan(FieldScanner with, int from) {
+    // A download quotes a value that starts with a byte-order mark, so a bare mark began a file.
+    boolean marked =
+        buffer[from] == BYTE_ORDER_MARK[0]
+            && dialect.style() != Dialect.Style.NOTHING
+            && ByteSearch.startsWith(buffer, from, limit, BYTE_ORDER_MARK);
+    return with.scan(buffer, from + (marked ? BYTE_ORDER_MARK.length : 0), limit, ended);
   }
 
-  private static boolean holds(byte[] separator, byte value) {
-    for (byte part : separator) {
-      if (part == value) {
-        return true;
-      }
-    }
-    return false;
+  /** Reads into a new array, because the current record's fields point into the old one. */
+  private void readAhead(int bytes) throws IOException {
+    int kept = limit - recordStart;
+    buffer = Arrays.copyOfRange(buffer, recordStart, limit + bytes);
+    dropped += recordStart;
+    position -= recordStart;
+    recordStart = 0;
+    limit = kept + in.readNBytes(buffer, kept, bytes);
+    ended = limit < buffer.length;
   }
 
   private void endRecord(int end, int innerLines) {

@@ -20,17 +20,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the records of one file into rows. One thread uses it. */
 public final class RowParser {
+  /**
+   * Turns a key's text, or NULL, into the value that is stored. It throws for one that cannot be.
+   */
+  public interface KeyCheck {
+    String storedValue(Column key, @Nullable String text);
+  }
+
   private static final Pattern NULL_WORD =
       Pattern.compile("(?i)\\s*(null|none|nil|n/?a|#n/a|nan|nat|\\\\N|-+|\\?)\\s*");
 
   private final List<Column> columns;
   private final List<Column> keys;
+  private final KeyCheck keyCheck;
   private final FileLayout file;
   private final int[] layout;
   private final RowRules rules;
   private final FieldEscaper escaper;
   private final ValueParser values;
   private final DoubtfulRows doubts;
+  private final RoundedIds roundedIds;
   private final List<@Nullable String> keyValues;
   private final boolean blankIsRow;
 
@@ -49,12 +58,14 @@ public final class RowParser {
   public RowParser(
       List<Column> columns,
       List<Column> keys,
+      KeyCheck keyCheck,
       FileLayout file,
       ValueFormat format,
       RowRules rules,
       Notices notices) {
     this.columns = columns;
     this.keys = keys;
+    this.keyCheck = keyCheck;
     this.file = file;
     this.rules = rules;
     layout = file.columns;
@@ -63,7 +74,8 @@ public final class RowParser {
     boolean onlyText =
         Arrays.stream(layout)
             .allMatch(column -> column < 0 || ValueParser.isText(column(column).type()));
-    doubts = new DoubtfulRows(rules, file.header, onlyText, notices);
+    doubts = new DoubtfulRows(file, rules, onlyText, notices);
+    roundedIds = new RoundedIds(columns, format, notices);
     blankIsRow = layout.length == 1 && (file.dialect.nullMarker().length == 0 || onlyText);
     Map<Integer, @Nullable String> given = file.folderValues;
     keyValues = new ArrayList<>();
@@ -88,11 +100,11 @@ public final class RowParser {
   /**
    * Writes the reader's current record to the sink, or nothing of it.
    *
-   * @param endsFile whether no text follows what the reader covers
+   * @param beyond what follows the part of the file that the reader covers
    * @return false for a line that is no data
    * @throws BadInputException for a bad record
    */
-  public boolean parse(RecordReader record, boolean endsFile, RowSink sink) throws IOException {
+  public boolean parse(RecordReader record, Following beyond, RowSink sink) throws IOException {
     Fields found = record.fields();
     // With one column, a blank line is how a NULL is written.
     if (found.isBlank() && !blankIsRow) {
@@ -105,7 +117,7 @@ public final class RowParser {
     if (file.padding != Padding.NONE) {
       found.drop(file.padding);
     }
-    if (doubts.skips(record, endsFile)) {
+    if (doubts.skips(record, beyond)) {
       return false;
     }
     if (found.count != layout.length && rules.strict()) {
@@ -126,9 +138,11 @@ public final class RowParser {
         } else if (found.spellsNullMarker(field) && meansNull(record, field, column, row)) {
           row.column(column).writeNull();
         } else if (file.numbers != null && LocalNumbers.appliesTo(columns.get(column).type())) {
-          parseText(row.column(column), file.numbers.plain(row.column(column), found.text(field)));
+          parseText(
+              row.column(column), file.numbers.plain(row.column(column), field, found.text(field)));
         } else {
           byte[] text = found.select(field);
+          roundedIds.check(record, column, text, found.valueStart, found.valueEnd);
           values.parse(row.column(column), text, found.valueStart, found.valueEnd);
         }
       }
@@ -173,18 +187,26 @@ public final class RowParser {
     for (int field : folderFields) {
       Column column = column(layout[field]);
       String given = file.folderValues.get(layout[field]);
-      boolean agrees =
-          field < fields
-              && (given == null
-                  ? record.fields().spellsNullMarker(field)
-                  : PartitionValues.same(column, given, record.fields().text(field)));
-      if (!agrees) {
+      if (field >= fields || !agrees(record, field, given)) {
         throw record.bad(
             "column %s of %s is not %s, as its folder says. Mend the record, or upload the file by itself."
                 .formatted(
                     column.name(), record.show(), given == null ? "NULL" : "'" + given + "'"));
       }
     }
+  }
+
+  private boolean agrees(RecordReader record, int field, @Nullable String folderValue) {
+    Fields fields = record.fields();
+    if (folderValue == null) {
+      return fields.spellsNullMarker(field);
+    }
+    Column column = column(layout[field]);
+    String text = fields.text(field);
+    if (layout[field] >= columns.size() && (text.isEmpty() || keyText(fields, field) == null)) {
+      text = storedValue(record, column, null);
+    }
+    return PartitionValues.same(column, folderValue, text);
   }
 
   private boolean meansNull(RecordReader record, int field, int column, BatchBuilder row) {
@@ -251,22 +273,26 @@ public final class RowParser {
     for (int key : recordKeys) {
       String value = null;
       for (int field = 0; field < fields; field++) {
-        value =
-            layout[field] == columns.size() + key
-                    && (record.fields().isQuoted(field) || !record.fields().spellsNullMarker(field))
-                ? record.fields().text(field)
-                : value;
+        value = layout[field] == columns.size() + key ? keyText(record.fields(), field) : value;
       }
       if (isGeneratedKey(key)) {
         // The writer derives the value, and refuses one that differs.
         keyValues.set(key, value == null || value.isEmpty() ? null : value);
       } else if (value == null || value.isEmpty() || !value.equals(keyValues.get(key))) {
-        try {
-          keyValues.set(key, PartitionValues.checkWritable(keys.get(key), value));
-        } catch (MaxComputeException e) {
-          throw record.bad(e.getMessage() + ".");
-        }
+        keyValues.set(key, storedValue(record, keys.get(key), value));
       }
+    }
+  }
+
+  private static @Nullable String keyText(Fields fields, int field) {
+    return fields.isQuoted(field) || !fields.spellsNullMarker(field) ? fields.text(field) : null;
+  }
+
+  private String storedValue(RecordReader record, Column key, @Nullable String text) {
+    try {
+      return keyCheck.storedValue(key, text);
+    } catch (MaxComputeException e) {
+      throw record.bad(e.getMessage() + ".");
     }
   }
 
@@ -282,7 +308,7 @@ public final class RowParser {
     if (NULL_WORD.matcher(text).matches()) {
       return " If it stands for NULL, give -ni '" + text.strip() + "'.";
     }
-    if (record.fields().texts().stream().anyMatch(DoubtfulRows.TOTALS.asMatchPredicate())) {
+    if (record.fields().texts().stream().anyMatch(Footers.TOTALS.asMatchPredicate())) {
       return " The line looks like a row of totals: remove it, or discard it with -dbr true.";
     }
     if (record.line() == 1) {

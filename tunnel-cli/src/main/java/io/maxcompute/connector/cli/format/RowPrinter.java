@@ -10,11 +10,12 @@ import io.maxcompute.connector.common.type.Column;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Turns rows into records of UTF-8 text. One thread uses it. */
 public final class RowPrinter {
-  private static final int LONGEST_TOTALS = 64 * 1024;
+  private static final int LONGEST_FOOTER = 64 * 1024;
 
   private final Dialect dialect;
   private final List<Column> columns;
@@ -89,16 +90,25 @@ public final class RowPrinter {
     return printedEmptyRow;
   }
 
-  /** Whether an upload would take this printed row for totals, if it ended a file. */
-  public boolean startsAsTotals(TextBuffer text, int from, int to) throws IOException {
+  /** What to tell the user if an upload would not take this printed row as the last of a file. */
+  public Optional<String> footerNotice(TextBuffer text, int from, int to) throws IOException {
     if (dialect.delimiter().length == 0
         || dialect.terminator().length == 0
-        || to - from > LONGEST_TOTALS) {
-      return false;
+        || to - from > LONGEST_FOOTER) {
+      return Optional.empty();
     }
     RecordReader row =
         new RecordReader(new ByteArrayInputStream(text.bytes, from, to - from), dialect, "", 1);
-    return row.next() && DoubtfulRows.startsAsTotals(row.fields());
+    String notice =
+        "A file may end in a row that looks like %s. To load it back, give 'upload' the flag %s false.";
+    if (!row.next()) {
+      return Optional.empty();
+    } else if (Footers.looksLikeFootnote(row.fields(), columns.size())) {
+      return Optional.of(notice.formatted("a footnote", "--skip-footnotes"));
+    }
+    return Footers.looksLikeTotals(row.fields())
+        ? Optional.of(notice.formatted("totals", "--skip-totals"))
+        : Optional.empty();
   }
 
   private boolean isEmpty(TextBuffer out, int start) {

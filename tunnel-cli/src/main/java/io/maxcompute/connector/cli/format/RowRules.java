@@ -5,8 +5,14 @@ package io.maxcompute.connector.cli.format;
  *
  * @param strict whether a record needs exactly the header's fields
  * @param empty for a record without any value
- * @param totals for a file's last record, if it starts as a spreadsheet's totals do
+ * @param totals for the last row of a file, if it starts with a word such as "Total"
+ * @param footnotes for the notes below a file's data
  * @param headers for a header that recurs
  */
 public record RowRules(
-    boolean strict, Skip empty, Skip totals, Skip headers, QuotedMarker quotedMarker) {}
+    boolean strict,
+    Skip empty,
+    Skip totals,
+    Skip footnotes,
+    Skip headers,
+    QuotedMarker quotedMarker) {}

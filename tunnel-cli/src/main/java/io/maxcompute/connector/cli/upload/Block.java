@@ -2,6 +2,7 @@ package io.maxcompute.connector.cli.upload;
 
 import io.maxcompute.connector.cli.format.BadInputException;
 import io.maxcompute.connector.cli.format.FileLayout;
+import io.maxcompute.connector.cli.format.Following;
 import io.maxcompute.connector.cli.run.Workers;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -25,7 +26,7 @@ final class Block implements Closeable {
    * The records of one input.
    *
    * @param file where they are, or null if they were copied because the input is not seekable
-   * @param endsFile whether no text follows in the input
+   * @param following what comes after them in the input
    */
   record Piece(
       String name,
@@ -34,7 +35,7 @@ final class Block implements Closeable {
       long end,
       long firstLine,
       FileLayout layout,
-      boolean endsFile) {}
+      Following following) {}
 
   /** Parsing a record takes several times its size, so a block with a larger one runs alone. */
   private static final long LARGE_RECORD = Runtime.getRuntime().maxMemory() / 128;

@@ -93,6 +93,7 @@ final class BlockParser {
         new RowParser(
             load.columns(),
             load.spec().dynamicColumns(),
+            load::partitionValue,
             piece.layout(),
             options.format(),
             options.rules(),
@@ -103,7 +104,7 @@ final class BlockParser {
 
     for (int count = 1; records.next(); count++) {
       try {
-        parsed += rowParser.parse(records, piece.endsFile(), sink) ? 1 : 0;
+        parsed += rowParser.parse(records, piece.following(), sink) ? 1 : 0;
       } catch (BadInputException e) {
         discard(records, e, badFile);
         discarded++;

@@ -57,7 +57,9 @@ record FolderValues(WriteSpec spec, Map<Integer, @Nullable String> byColumn) {
       int key = Columns.indexOf(keys, name);
       if (key >= 0) {
         try {
-          value = PartitionValues.checkWritable(keys.get(key), value);
+          value =
+              PartitionValues.checkWritable(
+                  keys.get(key), spec.orNullPartition(keys.get(key), value));
         } catch (MaxComputeException e) {
           throw refuse(
               input, folder, "names no partition. " + e.getMessage() + ". Rename the folder");

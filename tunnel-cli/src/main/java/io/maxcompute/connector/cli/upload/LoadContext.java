@@ -3,6 +3,7 @@ package io.maxcompute.connector.cli.upload;
 import io.maxcompute.connector.cli.format.BadInputException;
 import io.maxcompute.connector.cli.run.Run;
 import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.table.TablePartition;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.route.WriteSpec;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** What the steps of an upload share: its inputs, its options and its target. */
 final class LoadContext {
@@ -57,6 +59,11 @@ final class LoadContext {
   FolderValues folderValues(Inputs.Input input) {
     return FolderValues.of(
         input, inputs.folders(input), spec, options.fileRules().skipsExtraColumns(), this::notice);
+  }
+
+  /** The stored value of a partition key, with {@code sink.null-partition} in place of NULL. */
+  String partitionValue(Column key, @Nullable String text) {
+    return PartitionValues.checkWritable(key, spec.orNullPartition(key, text));
   }
 
   List<Column> columns() {

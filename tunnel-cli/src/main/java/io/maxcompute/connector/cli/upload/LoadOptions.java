@@ -54,6 +54,7 @@ record LoadOptions(
             !flags.isOff(Flag.STRICT_SCHEMA),
             skip(flags, Flag.SKIP_EMPTY),
             skip(flags, Flag.SKIP_TOTALS),
+            skip(flags, Flag.SKIP_FOOTNOTES),
             skip(flags, Flag.SKIP_HEADERS),
             quotedMarker(flags)),
         flags.has(Flag.BLOCK_SIZE) ? Math.min(1L << 50, flags.size(Flag.BLOCK_SIZE, "MiB")) : 0,

@@ -3,6 +3,8 @@ package io.maxcompute.connector.cli.upload;
 import io.maxcompute.connector.cli.format.BadInputException;
 import io.maxcompute.connector.cli.format.FileLayout;
 import io.maxcompute.connector.cli.format.FileStart;
+import io.maxcompute.connector.cli.format.Following;
+import io.maxcompute.connector.cli.format.Footers;
 import io.maxcompute.connector.cli.format.RecordReader;
 import io.maxcompute.connector.common.table.Columns;
 import java.io.EOFException;
@@ -67,6 +69,7 @@ final class Splitter {
               load::notice);
       RecordReader records = new RecordReader(source.text(), opening.dialect(), input.name(), 1);
       FileLayout layout = opening.read(records);
+      Footers footers = new Footers(layout, load.options().rules());
       boolean copies = source.fileOffset() < 0;
       for (boolean more = true; more && !stopped; ) {
         long start = records.offset();
@@ -83,7 +86,7 @@ final class Splitter {
                   from + length,
                   firstLine,
                   layout,
-                  !more || records.isLastWithText()));
+                  more ? footers.after(records) : Following.END));
           total += length;
           copied += copies ? length : 0;
         }

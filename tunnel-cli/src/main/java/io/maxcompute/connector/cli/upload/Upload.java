@@ -96,7 +96,8 @@ public final class Upload implements Transfer {
     // A partition that no record names is never emptied.
     WriteMode mode = options.overwrites() ? WriteMode.OVERWRITE_DYNAMIC : WriteMode.APPEND;
     try {
-      return WriteSpec.of(service.settings(), table, target.partition(), mode);
+      return WriteSpec.of(service.settings(), table, target.partition(), mode)
+          .withNullPartition(service.settings());
     } catch (MaxComputeException e) {
       throw table.kind() == TableInfo.Kind.CLUSTERED && !options.overwrites()
           ? new MaxComputeException(

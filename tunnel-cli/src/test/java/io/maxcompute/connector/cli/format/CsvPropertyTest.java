@@ -130,7 +130,7 @@ class CsvPropertyTest {
       while (more && cutter.offset() < end) {
         more = cutter.skip();
       }
-      cutter.isLastWithText();
+      cutter.lookAhead(fields -> random.nextBoolean() ? null : Following.DATA);
       RecordReader block =
           new RecordReader(
               new ByteArrayInputStream(text, start, (int) cutter.offset() - start),

@@ -39,9 +39,10 @@ public final class FieldsFuzzer {
             || skipper.nextLine() != reader.nextLine()) {
           throw new AssertionError("Skipping differs at " + reader.place());
         }
-        boolean last = reader.isLastWithText();
+        Following next =
+            reader.lookAhead(fields -> fields.firstWithText() < 0 ? null : Following.DATA);
         if (reader.line() > 1) {
-          records.add(List.of(reader.line(), last, reader.fields().texts()));
+          records.add(List.of(reader.line(), next, reader.fields().texts()));
         }
       }
     } catch (BadInputException refused) {

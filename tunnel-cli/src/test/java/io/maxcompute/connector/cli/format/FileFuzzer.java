@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.maxcompute.connector.common.batch.BatchBuilder;
 import io.maxcompute.connector.common.table.Columns;
+import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
 import io.maxcompute.connector.common.write.route.RowSink;
@@ -53,11 +54,19 @@ public final class FileFuzzer {
               unheard);
       RecordReader records =
           new RecordReader(new ByteArrayInputStream(text), start.dialect(), "text", 1);
-      RowRules rules = new RowRules(strict, Skip.YES, Skip.YES, Skip.UNSAID, QuotedMarker.ASK);
+      RowRules rules =
+          new RowRules(strict, Skip.YES, Skip.YES, Skip.YES, Skip.UNSAID, QuotedMarker.ASK);
       RowParser parser =
-          new RowParser(COLUMNS, KEYS, start.read(records), Fuzzing.format(null), rules, unheard);
+          new RowParser(
+              COLUMNS,
+              KEYS,
+              PartitionValues::checkWritable,
+              start.read(records),
+              Fuzzing.format(null),
+              rules,
+              unheard);
       while (records.next()) {
-        parser.parse(records, true, sink);
+        parser.parse(records, Following.END, sink);
       }
     } catch (BadInputException refused) {
       assertThat(refused.getMessage()).startsWith("text");
