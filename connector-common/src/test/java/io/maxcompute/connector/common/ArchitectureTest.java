@@ -3,6 +3,7 @@ package io.maxcompute.connector.common;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -13,8 +14,6 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.http.Call;
 import io.maxcompute.connector.common.http.ServiceClient;
-import io.maxcompute.connector.common.read.ScanPlanner;
-import io.maxcompute.connector.common.read.ScanReader;
 import io.maxcompute.connector.common.write.BatchWrite;
 import io.maxcompute.connector.common.write.route.WriteRoute;
 import java.util.ArrayList;
@@ -94,7 +93,7 @@ class ArchitectureTest {
         .should()
         .onlyHaveDependentClassesThat(
             resideInAPackage("..read.transport")
-                .or(belongToAnyOf(ScanPlanner.class, ScanReader.class)))
+                .or(nameMatching(".*\\.read\\.(ScanPlanner|ScanReader|TransportChooser).*")))
         .check(MAIN);
     classes()
         .that()

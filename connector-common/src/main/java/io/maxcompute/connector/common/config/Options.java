@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 
 /** Every option of the connector. */
@@ -56,19 +55,6 @@ public final class Options {
   public static final String SQL_PREFIX = "sql.";
 
   private static final List<Option<?>> DECLARED = new ArrayList<>();
-
-  private static final Scope READS = Scope.of(Operation.READS, "It is for reads. Leave it out.");
-  private static final Scope WRITES = Scope.of(Operation.WRITES, "It is for writes. Leave it out.");
-  private static final Scope STREAM_READS =
-      Scope.of(
-          Set.of(Operation.STREAM_READ),
-          "It is for a stream of partitions: readStream in Spark, or 'scan.discovery-interval' in Flink. Leave it out.");
-
-  private static final Scope OLD_VERSIONS =
-      Scope.of(
-              Set.of(Operation.BATCH_READ, Operation.LOOKUP),
-              "Only a batch read in Spark or Flink can go back in time. Leave it out.")
-          .onlyIn(FrontEnd.SPARK, FrontEnd.FLINK);
 
   public static final Option<URI> ENDPOINT =
       declare("endpoint", Values::url, "The API endpoint, which ends in `/api`")
@@ -163,7 +149,7 @@ public final class Options {
               Values.oneOf(ScanMode.class),
               "`tunnel`, which never runs SQL; `sql` or `storage`, which are billed; or `auto`: the Storage API if it has a quota, else SQL where Tunnel cannot read or would wait for minutes")
           .byDefault("auto")
-          .within(READS);
+          .within(Scopes.READS);
 
   public static final Option<Long> MAX_BILLED_SIZE =
       declare(
@@ -171,67 +157,65 @@ public final class Options {
               Values::sizeOrZero,
               "The most stored bytes that `auto` reads by SQL only to save time. `0` turns that off")
           .byDefault("1GB")
-          .within(READS);
+          .within(Scopes.READS);
 
   public static final Option<Long> SPLIT_SIZE =
       declare("scan.split-size", Values::size, "The most estimated bytes in one split")
           .byDefault("256MB")
-          .within(READS);
+          .within(Scopes.READS);
   public static final Option<Integer> STREAMS =
       declare(
               "scan.streams",
               Values.integer(1, 16),
               "The most download requests in flight per task")
           .byDefault("8")
-          .within(READS);
+          .within(Scopes.READS);
   public static final Option<Duration> REOPEN_INTERVAL =
       declare(
               "scan.reopen-interval",
               Values::positiveDuration,
               "About how long one download request lasts, so that the service can rebalance")
           .byDefault("5 min")
-          .within(READS);
+          .within(Scopes.READS);
   public static final Option<Duration> DISCOVERY_INTERVAL =
       declare(
               "scan.discovery-interval",
               Values::positiveDuration,
               "How often a stream looks for new partitions. In Flink it makes the source unbounded")
-          .within(STREAM_READS);
+          .within(Scopes.STREAM_READS);
   public static final Option<String> START_PARTITION =
       declare(
               "scan.start-partition",
               Values::text,
               "A stream leaves out the partitions that sort before this one")
-          .within(STREAM_READS);
+          .within(Scopes.STREAM_READS);
   public static final Option<Readiness> PARTITION_READY =
       declare(
               "scan.partition-ready",
               Values.oneOf(Readiness.class),
               "When a stream reads a partition: `marker`, once `<value>.done` exists; `quiet`, then or after the quiet period")
           .byDefault("quiet")
-          .within(STREAM_READS);
+          .within(Scopes.STREAM_READS);
   public static final Option<Duration> QUIET_PERIOD =
       declare(
               "scan.quiet-period",
               Values::duration,
               "How long a partition with rows must stay unchanged to count as ready")
           .byDefault("5 min")
-          .within(STREAM_READS);
+          .within(Scopes.STREAM_READS);
   public static final Option<OnLoss> LATE_ROWS =
       declare(
               "scan.late-rows",
               Values.oneOf(OnLoss.class),
               "When a partition changes after a stream read it: `fail`, or `skip` with a warning")
           .byDefault("fail")
-          .within(STREAM_READS);
+          .within(Scopes.STREAM_READS);
   public static final Option<Integer> MAX_PARTITIONS_PER_TRIGGER =
       declare(
               "scan.max-partitions-per-trigger",
               Values.integer(1, 60_000),
               "The most partitions in one Spark micro-batch. Under a watermark, those of one date go together all the same")
-          .within(
-              Scope.of(Set.of(Operation.STREAM_READ), "Only readStream has triggers. Leave it out.")
-                  .onlyIn(FrontEnd.SPARK));
+          .within(Scopes.SPARK_TRIGGERS);
 
   public static final Option<SinkMode> SINK_MODE =
       declare(
@@ -239,24 +223,13 @@ public final class Options {
               Values.oneOf(SinkMode.class),
               "`direct`, `staged`, or `auto`: direct when one session holds the write")
           .byDefault("auto")
-          .within(WRITES)
-          .within(
-              Scope.of(
-                      Set.of(
-                          Operation.BATCH_WRITE,
-                          Operation.BATCH_DELTA_OVERWRITE,
-                          Operation.ROW_CHANGE,
-                          Operation.STREAM_OVERWRITE,
-                          Operation.STREAM_DELTA_OVERWRITE),
-                      "Upserts and streaming appends go straight into the table. Leave 'sink.mode' out.")
-                  .forValue("staged"));
+          .within(Scopes.WRITES)
+          .within(Scopes.STAGEABLE_WRITES);
   public static final Option<Integer> SINK_STREAMS =
       declare("sink.streams", Values.integer(1, 16), "The most upload requests in flight per task")
           .byDefault("4")
-          .within(WRITES)
-          .within(
-              Scope.of(Operation.WRITES, "Give -t instead.")
-                  .onlyIn(FrontEnd.SPARK, FrontEnd.FLINK));
+          .within(Scopes.WRITES)
+          .within(Scopes.WRITES_WITH_TASKS);
 
   public static final Option<Boolean> REBALANCE =
       declare(
@@ -264,11 +237,7 @@ public final class Options {
               Values::bool,
               "In a Spark batch write, shuffle the rows into blocks of a good size")
           .byDefault("false")
-          .within(
-              Scope.of(
-                      Set.of(Operation.BATCH_WRITE),
-                      "Only a batch write to a table without a primary key is rebalanced. Leave it out.")
-                  .onlyIn(FrontEnd.SPARK));
+          .within(Scopes.SPARK_BATCH_WRITES);
 
   public static final Option<Long> BUFFER_SIZE =
       declare(
@@ -276,131 +245,92 @@ public final class Options {
               Values::size,
               "The memory of one writer, over all its partitions. The rest goes to local disk")
           .byDefault("32MB")
-          .within(WRITES);
+          .within(Scopes.WRITES);
   public static final Option<OnLoss> UNKNOWN_SESSION =
       declare(
               "sink.unknown-session",
               Values.oneOf(OnLoss.class),
               "For a session that expired or was forgotten, in the state that a job starts from: `fail`, or `skip` with a warning")
           .byDefault("fail")
-          .within(
-              Scope.of(
-                  Set.of(Operation.STREAM_APPEND, Operation.STREAM_UPSERT),
-                  "Only a stream that appends or upserts restores sessions. Leave it out."));
+          .within(Scopes.RESTORING_STREAMS);
   public static final Option<Boolean> DONE_MARKER =
       declare(
               "sink.done-marker",
               Values::bool,
               "Add the partition `<value>.done` for each one written: after a batch write, or in a stream when its time is over")
           .byDefault("false")
-          .within(
-              Scope.of(
-                      Set.of(
-                          Operation.BATCH_WRITE,
-                          Operation.BATCH_UPSERT,
-                          Operation.BATCH_DELTA_OVERWRITE,
-                          Operation.STREAM_APPEND,
-                          Operation.STREAM_UPSERT),
-                      "A stream that overwrites never finishes a partition. Leave it out.")
-                  .waivedIn(FrontEnd.FLINK))
-          .within(WRITES);
-
-  private static final Scope MARKING_STREAMS =
-      Scope.of(
-              Set.of(Operation.STREAM_APPEND, Operation.STREAM_UPSERT),
-              "It tells a stream with watermarks when to add a done marker. Leave it out.")
-          .onlyIn(FrontEnd.SPARK, FrontEnd.FLINK);
+          .within(Scopes.MARKING_WRITES)
+          .within(Scopes.WRITES);
 
   public static final Option<Duration> PARTITION_COMMIT_DELAY =
       declare(
               "sink.partition-commit.delay",
               Values::duration,
               "How far past a partition's time the watermark must be for its done marker, such as `1 d` for daily partitions")
-          .within(MARKING_STREAMS);
+          .within(Scopes.MARKING_STREAMS);
   public static final Option<ZoneId> WATERMARK_ZONE =
       declare(
               "sink.partition-commit.watermark-time-zone",
               Values::zone,
               "The zone of a partition's time. Set it to the session's if the watermark is on a TIMESTAMP_LTZ")
           .byDefault("UTC")
-          .within(MARKING_STREAMS);
+          .within(Scopes.MARKING_STREAMS);
   public static final Option<String> TIMESTAMP_PATTERN =
       declare(
               "partition.time-extractor.timestamp-pattern",
               Values::text,
               "A partition's time from its keys, such as `$ds $hh:00:00`. Without it, the first key")
-          .within(MARKING_STREAMS);
+          .within(Scopes.MARKING_STREAMS);
   public static final Option<String> TIMESTAMP_FORMATTER =
       declare(
               "partition.time-extractor.timestamp-formatter",
               Values::timeFormat,
               "The format of that time. Without it, `yyyy-MM-dd` or `yyyyMMdd`, with or without `HH:mm:ss`")
-          .within(MARKING_STREAMS);
+          .within(Scopes.MARKING_STREAMS);
   public static final Option<String> NULL_PARTITION =
       declare(
               "sink.null-partition",
               Values::text,
               "The partition value that stands for NULL and the empty string. Without it they are refused")
-          .within(Scope.of(Operation.WRITES, "Replace such values in the rows."));
+          .within(Scopes.WRITES_OF_NULL_KEYS);
   public static final Option<Delivery> DELIVERY_GUARANTEE =
       declare(
               "sink.delivery-guarantee",
               Values.oneOf(Delivery.class),
               "`exactly-once`, or `at-least-once` by stream upload, whose rows show within seconds")
           .byDefault("exactly-once")
-          .within(
-              Scope.of(
-                      Set.of(Operation.STREAM_APPEND),
-                      "Only a stream that appends can use stream upload. Leave it out.")
-                  .onlyIn(FrontEnd.SPARK, FrontEnd.FLINK));
+          .within(Scopes.STREAM_APPENDS);
   public static final Option<String> DELETE_COLUMN =
       declare(
               "sink.delete-column",
               Values::text,
               "In a Spark write to a Delta table, a BOOLEAN column that marks the rows to delete")
-          .within(
-              Scope.of(
-                      Set.of(Operation.BATCH_UPSERT, Operation.STREAM_UPSERT),
-                      "Only an append to a Delta table deletes rows, and in Flink a row's kind marks a delete. Leave it out.")
-                  .onlyIn(FrontEnd.SPARK));
+          .within(Scopes.SPARK_UPSERTS);
 
   public static final Option<String> SEQUENCE_COLUMN =
       declare(
               "sink.sequence-column",
               Values::text,
               "Among the changes to one key of a Delta table in one commit, the one with this column's greatest value wins")
-          .within(
-              Scope.of(
-                  Set.of(
-                      Operation.BATCH_UPSERT,
-                      Operation.STREAM_UPSERT,
-                      Operation.BATCH_DELTA_OVERWRITE,
-                      Operation.STREAM_DELTA_OVERWRITE),
-                  "It orders the rows of a primary key. Leave it out."))
-          .within(
-              Scope.of(
-                      Set.of(Operation.BATCH_UPSERT, Operation.STREAM_UPSERT),
-                      "Only Spark orders the rows of an overwrite. Keep one row for each key, or upsert.")
-                  .waivedIn(FrontEnd.SPARK));
+          .within(Scopes.KEYED_WRITES)
+          .within(Scopes.KEYED_OVERWRITES_ONLY_IN_SPARK);
 
   public static final Option<String> VERSION_AS_OF =
       declare("versionAsOf", Values::text, "The version of a Delta table to read")
-          .within(OLD_VERSIONS);
+          .within(Scopes.OLD_VERSIONS);
   public static final Option<String> TIMESTAMP_AS_OF =
       declare(
               "timestampAsOf",
               Values::text,
               "The time as of which to read a Delta table: `2026-01-31 08:00:00`, in the engine's zone unless it names one")
-          .within(OLD_VERSIONS);
+          .within(Scopes.OLD_VERSIONS);
   public static final Option<Boolean> MERGE_SCHEMA =
       declare(
               "mergeSchema",
               Values::bool,
               "In Spark's `save` and `writeStream`, first add the columns that the table lacks")
           .byDefault("false")
-          .within(
-              Scope.of(Operation.WRITES, "It is for a DataFrame's write. Leave it out.")
-                  .onlyIn(FrontEnd.SPARK));
+          .within(Scopes.DATAFRAME_WRITES);
 
   private Options() {}
 

@@ -14,7 +14,8 @@ public final class Backoff {
   private static final long FIRST_MILLIS = 40;
   private static final long LONGEST_MILLIS = 15_000;
 
-  private final ServiceClient client;
+  private final Cancellation cancellation;
+  private final TransferStats stats;
   private final Duration timeout;
   private final Map<Failure, Integer> tries = new EnumMap<>(Failure.class);
   private int waits;
@@ -23,8 +24,9 @@ public final class Backoff {
   /** Where the last try waited. */
   private @Nullable RateGate lastGate;
 
-  Backoff(ServiceClient client, Duration timeout) {
-    this.client = client;
+  Backoff(Cancellation cancellation, TransferStats stats, Duration timeout) {
+    this.cancellation = cancellation;
+    this.stats = stats;
     this.timeout = timeout;
   }
 
@@ -58,26 +60,26 @@ public final class Backoff {
           "Gave up, since the service asks for a wait of %s ms, longer than 'retry.timeout'."
               .formatted(failure.retryAfter().toMillis()));
     }
-    client.stats().addRetry();
+    stats.addRetry();
     if (gate != null) {
       // The next try waits in the gate.
-      client.stats().addThrottled(failure.retryAfter().toMillis());
-      client.sleep(failure.retryAfter().toMillis(), "retry a request");
+      stats.addThrottled(failure.retryAfter().toMillis());
+      cancellation.sleep(failure.retryAfter().toMillis(), "retry a request");
       return;
     }
     long millis = Math.max(nextMillis(LONGEST_MILLIS), failure.retryAfter().toMillis());
     if (kind == Failure.THROTTLED) {
-      client.stats().addThrottled(millis);
+      stats.addThrottled(millis);
       LOG.warn("Throttled, so waiting {} ms. {}", millis, failure.getMessage());
     } else {
       LOG.warn("Trying again in {} ms. {}", millis, failure.getMessage());
     }
-    client.sleep(millis, "retry a request");
+    cancellation.sleep(millis, "retry a request");
   }
 
   /** Waits before asking again about work that is under way in the service. */
   public void poll(String action) {
-    client.sleep(nextMillis(2_000), action);
+    cancellation.sleep(nextMillis(2_000), action);
   }
 
   /** Whether the timeout has passed since the first wait. */

@@ -50,11 +50,7 @@ public final class PartitionSelection {
 
   /** The greatest value of the first partition key that has rows, as the SQL function gives it. */
   public static Optional<String> maxPt(MaxCompute service, TableInfo table) {
-    if (!table.isPartitioned()) {
-      throw new MaxComputeException(
-          "Cannot use " + NEWEST + " on " + table.id() + ": it is not partitioned");
-    }
-    Column first = table.partitionColumns().get(0);
+    Column first = firstKey(table);
     return newestValue(service, table, service.partitions().list(table, PartitionSpec.NONE), first);
   }
 
@@ -102,11 +98,15 @@ public final class PartitionSelection {
     if (!text.equalsIgnoreCase(NEWEST)) {
       return table.inKeyOrder(PartitionSpec.parse(text));
     }
+    return PartitionSpec.NONE.with(firstKey(table).name(), NEWEST);
+  }
+
+  private static Column firstKey(TableInfo table) {
     if (!table.isPartitioned()) {
       throw new MaxComputeException(
           "Cannot use " + NEWEST + " on " + table.id() + ": it is not partitioned");
     }
-    return PartitionSpec.NONE.with(table.partitionColumns().get(0).name(), NEWEST);
+    return table.partitionColumns().get(0);
   }
 
   private MaxComputeException nothingMatches(String qualifier) {

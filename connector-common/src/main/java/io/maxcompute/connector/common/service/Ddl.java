@@ -1,5 +1,6 @@
 package io.maxcompute.connector.common.service;
 
+import io.maxcompute.connector.common.Chunks;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
 import io.maxcompute.connector.common.http.Threads;
@@ -207,10 +208,7 @@ public final class Ddl {
       Collection<PartitionSpec> partitions,
       String head,
       String separator) {
-    List<PartitionSpec> all = List.copyOf(partitions);
-    for (int from = 0; from < all.size(); from += PARTITIONS_PER_STATEMENT) {
-      List<PartitionSpec> some =
-          all.subList(from, Math.min(all.size(), from + PARTITIONS_PER_STATEMENT));
+    for (List<PartitionSpec> some : Chunks.of(partitions, PARTITIONS_PER_STATEMENT)) {
       String what = some.size() == 1 ? "partition " + some.get(0) : some.size() + " partitions";
       repeatable(
           verb + " " + what + " of " + table,

@@ -28,10 +28,6 @@ public record UploadStatus(
     return state.equals("normal");
   }
 
-  public boolean isCommitting() {
-    return state.equals("closing") || state.equals("committing");
-  }
-
   public boolean isCommitted() {
     return state.equals("closed");
   }

@@ -23,9 +23,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class CheckpointedSessionTest extends OnEmulator {
   private static List<PendingSession> upload(WriteSpec spec, List<List<Object>> rows) {
-    try (SessionWriter writer = new SessionWriter(connect(), spec, Jobs.SPOOL)) {
+    try (SessionWriter writer = new SessionWriter(connect(), spec, 0, Jobs.SPOOL)) {
       Jobs.put(writer, spec, rows);
-      return writer.flush().stream()
+      return writer.finish().uploads().stream()
           .map(PendingSession::toBytes)
           .map(PendingSession::fromBytes)
           .toList();

@@ -104,9 +104,9 @@ class ReleasedSavepointTest extends RecordedStreams {
         return writer.flush().get(0).id();
       }
     }
-    try (SessionWriter writer = new SessionWriter(service, spec, directory)) {
+    try (SessionWriter writer = new SessionWriter(service, spec, 0, directory)) {
       put(rows, writer);
-      List<PendingSession> sessions = writer.flush();
+      List<PendingSession> sessions = writer.finish().uploads();
       if (emulator.requests(Operation.COMMIT_UPLOAD).isEmpty()
           && !target.partition().equals(PartitionSpec.parse("ds=1"))) {
         new CheckpointCommitter(service).commit(sessions, List.of());

@@ -102,7 +102,7 @@ final class IndexedReader implements AutoCloseable {
 
   private boolean advance(IndexedSplit current, Batch into) {
     if (streams.isEmpty() || streams.getFirst().index > index) {
-      streams.addFirst(new IndexStream(index, request(current, index), null));
+      streams.addFirst(new IndexStream(index, Download.onDemand(request(current, index))));
     }
     // Not before the first split or batch is through: a LIMIT often wants no more.
     if (!current.partial() && (received.rows() > 0 || index > current.firstIndex())) {
@@ -127,12 +127,11 @@ final class IndexedReader implements AutoCloseable {
     for (int next = streams.getLast().index + 1;
         next < current.endIndex() && streams.size() < allowed;
         next++) {
-      Supplier<Reply> request = request(current, next);
-      Prefetch prefetch = Prefetch.tryStart(request, memory, share / allowed);
-      if (prefetch == null) {
+      Download ahead = Download.tryAhead(request(current, next), memory, share / allowed);
+      if (ahead == null) {
         return;
       }
-      streams.addLast(new IndexStream(next, request, prefetch));
+      streams.addLast(new IndexStream(next, ahead));
     }
   }
 

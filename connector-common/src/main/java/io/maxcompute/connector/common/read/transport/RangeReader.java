@@ -114,7 +114,12 @@ final class RangeReader implements AutoCloseable {
     sizes.fit(streams, memory.share());
     if (slices.isEmpty() || slices.getFirst().start > nextRow) {
       long end = slices.isEmpty() ? sizes.end(nextRow, range.end()) : slices.getFirst().start;
-      slices.addFirst(slice(range, nextRow, end, null));
+      slices.addFirst(
+          slice(
+              range,
+              nextRow,
+              end,
+              Download.onDemand(protocol.request(range, nextRow, end, columns))));
     }
     // Not before the first batch is out: a LIMIT often wants no more.
     while (nextRow > range.start()
@@ -122,13 +127,13 @@ final class RangeReader implements AutoCloseable {
         && slices.getLast().end < range.end()) {
       long start = slices.getLast().end;
       long end = sizes.end(start, range.end());
-      Prefetch prefetch =
-          Prefetch.tryStart(
+      Download ahead =
+          Download.tryAhead(
               protocol.request(range, start, end, columns), memory, sizes.bufferBytes());
-      if (prefetch == null) {
+      if (ahead == null) {
         break;
       }
-      slices.addLast(slice(range, start, end, prefetch));
+      slices.addLast(slice(range, start, end, ahead));
     }
     Slice head = slices.getFirst();
     if (!head.isDueForReopen() && head.next(into, buffers)) {
@@ -162,15 +167,9 @@ final class RangeReader implements AutoCloseable {
     return System.nanoTime() - singleStreamUntil < 0 ? 1 : sizes.streams();
   }
 
-  private Slice slice(RowRange range, long start, long end, @Nullable Prefetch prefetch) {
+  private Slice slice(RowRange range, long start, long end, Download download) {
     return new Slice(
-        protocol.request(range, start, end, columns),
-        () -> service.checkCancelled("read " + range),
-        protocol,
-        start,
-        end,
-        reopenNanos,
-        prefetch);
+        download, () -> service.checkCancelled("read " + range), protocol, start, end, reopenNanos);
   }
 
   private void closeSlices() {

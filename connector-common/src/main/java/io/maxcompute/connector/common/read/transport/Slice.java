@@ -3,43 +3,37 @@ package io.maxcompute.connector.common.read.transport;
 import io.maxcompute.connector.common.batch.Batch;
 import io.maxcompute.connector.common.http.Failure;
 import io.maxcompute.connector.common.http.Reply;
-import io.maxcompute.connector.common.http.ServiceException;
 import io.maxcompute.connector.common.wire.BatchDecoder;
-import io.maxcompute.connector.common.wire.CorruptStreamException;
 import io.maxcompute.connector.common.wire.DecodeBuffers;
 import java.io.IOException;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One request for consecutive rows, read straight from its socket or from a prefetch. */
+/** The batches of one request for consecutive rows, checked against the number asked for. */
 final class Slice implements AutoCloseable {
   final long start;
   final long end;
 
-  private final Supplier<Reply> request;
+  private final Download download;
   private final Runnable checkCancelled;
   private final RangeProtocol protocol;
-  private final @Nullable Prefetch prefetch;
   private final long reopenAt;
-  private @Nullable Reply reply;
   private @Nullable BatchDecoder decoder;
   private long received;
 
   Slice(
-      Supplier<Reply> request,
+      Download download,
       Runnable checkCancelled,
       RangeProtocol protocol,
       long start,
       long end,
-      long lifeNanos,
-      @Nullable Prefetch prefetch) {
-    this.request = request;
+      long lifeNanos) {
+    this.download = download;
     this.checkCancelled = checkCancelled;
     this.protocol = protocol;
     this.start = start;
     this.end = end;
-    this.prefetch = prefetch;
+
     // Jittered, so that the tasks of a job do not all reopen at once.
     reopenAt =
         System.nanoTime() + (long) (lifeNanos * ThreadLocalRandom.current().nextDouble(0.8, 1.2));
@@ -50,16 +44,10 @@ final class Slice implements AutoCloseable {
    * may do early, but never without a row.
    */
   boolean next(Batch into, DecodeBuffers buffers) {
-    Reply opened = reply;
-    if (opened == null) {
-      opened = prefetch == null ? request.get() : prefetch.reply();
-      reply = opened;
-    }
+    Reply opened = download.reply();
     try {
       if (decoder == null) {
-        decoder =
-            protocol.decoder(
-                opened, prefetch == null ? opened.body() : prefetch, into.columns(), buffers);
+        decoder = protocol.decoder(opened, download.body(), into.columns(), buffers);
       }
       if (!decoder.next(into)) {
         if (received == 0) {
@@ -73,7 +61,7 @@ final class Slice implements AutoCloseable {
         // Every row has passed its checks. Only the trailer is lost.
         return false;
       }
-      throw broken(opened, e);
+      throw download.broken(progress(), e);
     }
     received += into.rowCount();
     if (received > end - start) {
@@ -87,21 +75,17 @@ final class Slice implements AutoCloseable {
     return received > 0
         && received < end - start
         && System.nanoTime() - reopenAt >= 0
-        && (prefetch == null || !prefetch.hasEnded());
+        && download.holdsConnection();
   }
 
   /** The size of a row on the wire so far; zero before the first. */
   double wireBytesPerRow() {
-    return reply == null || received == 0 ? 0 : (double) reply.bytesRead() / received;
+    return received == 0 ? 0 : (double) download.reply().bytesRead() / received;
   }
 
   @Override
   public void close() {
-    if (prefetch != null) {
-      prefetch.close();
-    } else if (reply != null) {
-      reply.close();
-    }
+    download.close();
     if (decoder != null) {
       try {
         decoder.close();
@@ -109,11 +93,6 @@ final class Slice implements AutoCloseable {
         // Its stream is already closed, and it only gives memory back.
       }
     }
-  }
-
-  private ServiceException broken(Reply opened, IOException cause) {
-    Failure kind = cause instanceof CorruptStreamException ? Failure.GARBLED : Failure.TRANSIENT;
-    return opened.failure(kind, progress() + ": " + cause.getMessage(), cause);
   }
 
   private String progress() {

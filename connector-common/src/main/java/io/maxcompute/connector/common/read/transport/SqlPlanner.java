@@ -1,5 +1,6 @@
 package io.maxcompute.connector.common.read.transport;
 
+import io.maxcompute.connector.common.Chunks;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.batch.Batch;
 import io.maxcompute.connector.common.filter.Filter;
@@ -52,13 +53,12 @@ public final class SqlPlanner implements SplitPlanner {
   @Override
   public List<ReadSplit> plan(List<PartitionSpec> partitions, long limit, int parallelism) {
     partitions.forEach(this::requireSelectable);
-    List<PartitionSpec> values = values(partitions);
     List<RowRange> opened = new ArrayList<>();
     long rows = 0;
-    for (int from = 0; from < values.size() && rows < limit; from += TableSelect.MOST_PARTITIONS) {
-      List<PartitionSpec> some =
-          List.copyOf(
-              values.subList(from, Math.min(values.size(), from + TableSelect.MOST_PARTITIONS)));
+    for (List<PartitionSpec> some : Chunks.of(values(partitions), TableSelect.MOST_PARTITIONS)) {
+      if (rows >= limit) {
+        break;
+      }
       RowRange result = results.computeIfAbsent(new Select(some, limit), this::run);
       opened.add(result);
       rows += result.rows();

@@ -1,7 +1,5 @@
 package io.maxcompute.connector.common.write.direct;
 
-import io.maxcompute.connector.common.batch.BatchBuilder;
-import io.maxcompute.connector.common.commit.PendingSession;
 import io.maxcompute.connector.common.commit.Sent;
 import io.maxcompute.connector.common.commit.SessionState;
 import io.maxcompute.connector.common.commit.UploadCommit;
@@ -17,7 +15,6 @@ import io.maxcompute.connector.common.write.route.WriteSpec;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Each task opens a session for each of its partitions, and these are committed one by one. */
 public final class PerPartitionRoute implements WriteRoute {
@@ -43,32 +40,7 @@ public final class PerPartitionRoute implements WriteRoute {
 
   @Override
   public TaskWriter openTask(WriteHandle handle, int task, long attempt, Path spoolDirectory) {
-    SessionWriter sessions = new SessionWriter(service, spec, spoolDirectory);
-    return new TaskWriter() {
-      @Override
-      public BatchBuilder beginRow(List<? extends @Nullable String> dynamicValues) {
-        return sessions.beginRow(dynamicValues);
-      }
-
-      @Override
-      public void endRow() {
-        sessions.endRow();
-      }
-
-      @Override
-      public TaskResult finish() {
-        List<PendingSession> uploads = sessions.flush();
-        return TaskResult.ofUploads(
-            task,
-            uploads,
-            uploads.stream().map(each -> each.session().target().partition()).toList());
-      }
-
-      @Override
-      public void close() {
-        sessions.close();
-      }
-    };
+    return new SessionWriter(service, spec, task, spoolDirectory);
   }
 
   @Override

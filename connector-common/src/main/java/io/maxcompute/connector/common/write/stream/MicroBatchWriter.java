@@ -6,6 +6,7 @@ import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TablePartition;
 import io.maxcompute.connector.common.write.block.BlockSender;
+import io.maxcompute.connector.common.write.block.PartitionBlocks;
 import io.maxcompute.connector.common.write.block.SpooledBlock;
 import io.maxcompute.connector.common.write.route.RowSink;
 import io.maxcompute.connector.common.write.route.WriteSpec;

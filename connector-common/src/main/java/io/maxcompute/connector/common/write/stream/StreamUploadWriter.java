@@ -11,6 +11,7 @@ import io.maxcompute.connector.common.service.StreamUploads;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.SchemaCheck;
 import io.maxcompute.connector.common.wire.WireFormat;
+import io.maxcompute.connector.common.write.block.PartitionBlocks;
 import io.maxcompute.connector.common.write.block.SpooledBlock;
 import io.maxcompute.connector.common.write.partition.TargetPartitions;
 import io.maxcompute.connector.common.write.route.WriteSpec;

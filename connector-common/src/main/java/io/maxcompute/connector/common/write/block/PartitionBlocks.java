@@ -1,36 +1,58 @@
-package io.maxcompute.connector.common.write.stream;
+package io.maxcompute.connector.common.write.block;
 
 import io.maxcompute.connector.common.batch.BatchBuilder;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
-import io.maxcompute.connector.common.write.block.BlockBuffer;
-import io.maxcompute.connector.common.write.block.PartitionRouter;
-import io.maxcompute.connector.common.write.block.SpooledBlock;
 import io.maxcompute.connector.common.write.route.RowSink;
 import io.maxcompute.connector.common.write.route.WriteSpec;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** A stream's rows, as one growing block for each partition. */
-final class PartitionBlocks implements RowSink, AutoCloseable {
+/**
+ * A writer's rows, as one growing block for each partition. It sends nothing until it has a row.
+ */
+public final class PartitionBlocks implements RowSink, AutoCloseable {
   private final MaxCompute service;
-  private final Settings settings;
   private final WriteSpec spec;
-  private final Path spoolDirectory;
+  private final LongFunction<BlockBuffer<PartitionSpec>> newBuffer;
   private @Nullable BlockBuffer<PartitionSpec> buffer;
   private @Nullable PartitionRouter router;
   private long maxFieldSize;
 
-  /** {@code settings} choose the blocks' format. */
-  PartitionBlocks(MaxCompute service, Settings settings, WriteSpec spec, Path spoolDirectory) {
+  /**
+   * Blocks that can be {@linkplain #take taken} one by one. {@code settings} choose their format.
+   */
+  public PartitionBlocks(
+      MaxCompute service, Settings settings, WriteSpec spec, Path spoolDirectory) {
+    this(
+        service,
+        spec,
+        maxFieldSize ->
+            BlockBuffer.ofSeparateBlocks(
+                settings, spec.table().columns(), maxFieldSize, spoolDirectory));
+  }
+
+  private PartitionBlocks(
+      MaxCompute service, WriteSpec spec, LongFunction<BlockBuffer<PartitionSpec>> newBuffer) {
     this.service = service;
-    this.settings = settings;
     this.spec = spec;
-    this.spoolDirectory = spoolDirectory;
+    this.newBuffer = newBuffer;
+  }
+
+  /** Blocks that share one file, and so are {@linkplain #finish finished} together. */
+  public static PartitionBlocks inOneSpool(
+      MaxCompute service, WriteSpec spec, Path spoolDirectory) {
+    return new PartitionBlocks(
+        service,
+        spec,
+        maxFieldSize ->
+            new BlockBuffer<>(
+                service.settings(), spec.table().columns(), maxFieldSize, spoolDirectory));
   }
 
   @Override
@@ -39,9 +61,7 @@ final class PartitionBlocks implements RowSink, AutoCloseable {
       if (maxFieldSize == 0) {
         maxFieldSize = service.namespaces().maxFieldSize(spec.table().id().project());
       }
-      buffer =
-          BlockBuffer.ofSeparateBlocks(
-              settings, spec.table().columns(), maxFieldSize, spoolDirectory);
+      buffer = newBuffer.apply(maxFieldSize);
       router = new PartitionRouter(spec, spec.table().columns(), maxFieldSize, buffer::beginRow);
     }
     return router.beginRow(dynamicValues);
@@ -53,20 +73,20 @@ final class PartitionBlocks implements RowSink, AutoCloseable {
     Objects.requireNonNull(buffer).endRow();
   }
 
-  /** Since the last {@link #close}, before compression. */
-  long bytesAdded() {
+  /** The size of the rows since the last {@link #close}, before compression. */
+  public long bytesAdded() {
     return buffer == null ? 0 : buffer.bytesAdded();
   }
 
   /** Makes the sizes exact. Until then, the latest rows count uncompressed. */
-  void compress() {
+  public void compress() {
     if (buffer != null) {
       buffer.spoolAll();
     }
   }
 
   /** Each partition with the size of its block. */
-  List<Map.Entry<PartitionSpec, Long>> largestFirst() {
+  public List<Map.Entry<PartitionSpec, Long>> largestFirst() {
     return buffer == null
         ? List.of()
         : buffer.sizes().entrySet().stream()
@@ -74,8 +94,14 @@ final class PartitionBlocks implements RowSink, AutoCloseable {
             .toList();
   }
 
-  SpooledBlock take(PartitionSpec partition) {
+  /** Finishes one block, which the caller must release. */
+  public SpooledBlock take(PartitionSpec partition) {
     return Objects.requireNonNull(buffer).take(partition);
+  }
+
+  /** Finishes all blocks that have rows. They can be sent until {@link #close}. */
+  public Map<PartitionSpec, SpooledBlock> finish() {
+    return buffer == null ? Map.of() : buffer.finish();
   }
 
   /** Drops what was not taken, and forgets the partitions. More rows may follow. */
