@@ -3,10 +3,11 @@ package io.maxcompute.connector.common;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Bytes that all tasks of the JVM share. A task that gets none goes on without, and never waits.
+ * Bytes that all tasks of the JVM share. A reservation never waits. A task that is refused must
+ * work without the memory.
  */
 public final class MemoryBudget {
-  /** An engine leaves about 40% of the heap to user code, which is what a connector is. */
+  /** An engine leaves about 40% of the heap to user code, and a connector counts as user code. */
   private static final int HEAP_SHARE = 8;
 
   private final long total;

@@ -64,7 +64,7 @@ class StoredFormTest {
         ReadSplit::toBytes,
         ReadSplit::fromBytes);
     check(
-        new RowRange(new DownloadSource.Stored(TARGET), "d", 1, 1L << 32, 8, true),
+        new RowRange(new DownloadSource.Table(TARGET), "d", 1, 1L << 32, 8, true),
         "01" + "00" + TARGET_V1 + RANGE_V1,
         ReadSplit::toBytes,
         ReadSplit::fromBytes);

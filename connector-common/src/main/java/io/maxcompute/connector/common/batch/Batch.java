@@ -67,7 +67,7 @@ public final class Batch {
   public long sizeInBytes() {
     long bytes = 0;
     for (Vector vector : vectors) {
-      bytes += vector.storage().usedBytes();
+      bytes += vector.memory().usedBytes();
     }
     return bytes;
   }
@@ -76,7 +76,7 @@ public final class Batch {
   public long retainedBytes() {
     long bytes = (long) body.length + (firstColumns == null ? 0 : firstColumns.body.length);
     for (Vector vector : vectors) {
-      bytes += vector.storage().retainedBytes();
+      bytes += vector.memory().retainedBytes();
     }
     return bytes;
   }
@@ -84,7 +84,7 @@ public final class Batch {
   /** Removes all rows. */
   public void clear() {
     for (Vector vector : vectors) {
-      vector.storage().clear(rowCount > 0);
+      vector.memory().clear(rowCount > 0);
     }
     rowCount = 0;
   }
@@ -97,22 +97,22 @@ public final class Batch {
   /** For whoever appends to the vectors: drops all that follows the declared rows. */
   public void dropIncompleteRow() {
     for (Vector vector : vectors) {
-      vector.storage().truncate(rowCount);
+      vector.memory().truncate(rowCount);
     }
   }
 
   /** Drops the first rows of a batch that borrows an Arrow message. */
   public void dropFirst(int rows) {
     for (Vector vector : vectors) {
-      vector.storage().dropFirst(rows);
+      vector.memory().dropFirst(rows);
     }
     rowCount -= rows;
     System.arraycopy(fingerprints, rows, fingerprints, 0, rowCount);
   }
 
   /**
-   * A hash of its split's rows up to this one, if the split needs that to go on from there.
-   * Otherwise any number.
+   * A hash of the split's rows up to this one, for a split that needs it to resume. For other
+   * splits the value is meaningless.
    */
   public long fingerprint(int row) {
     return row < fingerprints.length ? fingerprints[row] : 0;

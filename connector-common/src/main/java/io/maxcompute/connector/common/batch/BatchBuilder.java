@@ -24,13 +24,9 @@ public final class BatchBuilder {
     for (int i = 0; i < writers.length; i++) {
       String nullRule = columns.get(i).nullable() ? null : "the column is NOT NULL";
       writers[i] = new ColumnWriter(batch.column(i), nullRule, maxFieldSize, size);
-      bytes += batch.column(i).storage().minValueBytes();
+      bytes += batch.column(i).memory().minValueBytes();
     }
     minRowBytes = bytes;
-  }
-
-  public List<Column> columns() {
-    return batch.columns();
   }
 
   /** The same object for the builder's whole life. */
@@ -40,13 +36,13 @@ public final class BatchBuilder {
 
   /** Writes a value from a vector of the column's own type, without checking it again. */
   public void copy(int column, Vector from, int row) {
-    size.add(Copies.append(from, row, batch.column(column).storage()));
+    size.add(ValueCopier.append(from, row, batch.column(column).memory()));
   }
 
   /** Whether the unfinished row has a value other than NULL in this column. */
   public boolean hasValue(int column) {
-    Storage storage = batch.column(column).storage();
-    return storage.count > batch.rowCount() && !storage.isNull(batch.rowCount());
+    ColumnMemory memory = batch.column(column).memory();
+    return memory.count > batch.rowCount() && !memory.isNull(batch.rowCount());
   }
 
   /** What the unfinished row has in this column, as a plain value. */
@@ -79,11 +75,6 @@ public final class BatchBuilder {
     return size.completeBytes();
   }
 
-  /** Bytes of the buffers held, used or not. */
-  public long retainedBytes() {
-    return batch.retainedBytes();
-  }
-
   /** The complete rows, always as the same object. Use it between rows. */
   public Batch batch() {
     return batch;
@@ -93,13 +84,5 @@ public final class BatchBuilder {
   public void reset() {
     batch.clear();
     size.reset();
-  }
-
-  /** Removes all rows and releases the buffers. */
-  public void release() {
-    reset();
-    for (int i = 0; i < writers.length; i++) {
-      batch.column(i).storage().release();
-    }
   }
 }

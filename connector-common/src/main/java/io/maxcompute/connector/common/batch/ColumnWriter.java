@@ -28,7 +28,7 @@ public final class ColumnWriter {
   private final String path;
   private final McType type;
   private final Kind kind;
-  private final Storage storage;
+  private final ColumnMemory memory;
   private final ColumnWriter[] children;
   private final @Nullable String nullRule;
   private final long maxFieldSize;
@@ -39,16 +39,16 @@ public final class ColumnWriter {
     this.path = vector.path();
     this.type = vector.type();
     this.kind = type.kind();
-    this.storage = vector.storage();
+    this.memory = vector.memory();
     this.nullRule = nullRule;
     this.maxFieldSize = maxFieldSize;
     this.rowSize = rowSize;
-    this.children = new ColumnWriter[storage.childCount()];
+    this.children = new ColumnWriter[memory.childCount()];
     int bytes = 0;
     for (int i = 0; i < children.length; i++) {
       String childRule = kind == Kind.MAP && i == 0 ? "a map key cannot be NULL" : null;
       children[i] = new ColumnWriter(vector.field(i), childRule, maxFieldSize, rowSize);
-      bytes += storage.child(i).minValueBytes();
+      bytes += memory.child(i).minValueBytes();
     }
     this.entryBytes = bytes;
   }
@@ -71,36 +71,36 @@ public final class ColumnWriter {
     if (nullRule != null) {
       throw badValue("NULL", nullRule);
     }
-    storage.appendNull();
+    memory.appendNull();
   }
 
   public void writeBoolean(boolean value) {
     expect(kind == Kind.BOOLEAN);
-    storage.appendBit(value);
+    memory.appendBit(value);
   }
 
   /** Writes to any of the four integer types. */
   public void writeLong(long value) {
     if (kind == Kind.BIGINT) {
       checkRange(value, -Long.MAX_VALUE, Long.MAX_VALUE);
-      storage.appendLong(value);
+      memory.appendLong(value);
     } else if (kind == Kind.INT) {
       checkRange(value, Integer.MIN_VALUE, Integer.MAX_VALUE);
-      storage.appendInt((int) value);
+      memory.appendInt((int) value);
     } else if (kind == Kind.SMALLINT) {
       checkRange(value, Short.MIN_VALUE, Short.MAX_VALUE);
-      storage.appendShort((short) value);
+      memory.appendShort((short) value);
     } else {
       expect(kind == Kind.TINYINT);
       checkRange(value, Byte.MIN_VALUE, Byte.MAX_VALUE);
-      storage.appendByte((byte) value);
+      memory.appendByte((byte) value);
     }
   }
 
   /** Writes to a FLOAT or a DOUBLE. */
   public void writeFloat(float value) {
     if (kind == Kind.FLOAT) {
-      storage.appendInt(Float.floatToRawIntBits(value));
+      memory.appendInt(Float.floatToRawIntBits(value));
     } else {
       writeDouble(value);
     }
@@ -109,7 +109,7 @@ public final class ColumnWriter {
   /** Writes to a DOUBLE, or to a FLOAT that can hold the value exactly. */
   public void writeDouble(double value) {
     if (kind == Kind.DOUBLE) {
-      storage.appendLong(Double.doubleToRawLongBits(value));
+      memory.appendLong(Double.doubleToRawLongBits(value));
       return;
     }
     expect(kind == Kind.FLOAT);
@@ -121,16 +121,16 @@ public final class ColumnWriter {
 
   /** Writes {@code unscaled} / 10^{@code scale} to a DECIMAL of any precision and scale. */
   public void writeDecimal(long unscaled, int scale) {
-    if (storage.layout != Layout.DECIMAL128
-        || !Decimal128.append(storage, unscaled, scale, type.precision(), type.scale())) {
+    if (memory.layout != Layout.DECIMAL128
+        || !Decimal128.append(memory, unscaled, scale, type.precision(), type.scale())) {
       writeDecimal(BigDecimal.valueOf(unscaled, scale));
     }
   }
 
   public void writeDecimal(BigDecimal value) {
     expect(kind == Kind.DECIMAL);
-    if (storage.layout == Layout.DECIMAL128
-        && Decimal128.append(storage, value, type.precision(), type.scale())) {
+    if (memory.layout == Layout.DECIMAL128
+        && Decimal128.append(memory, value, type.precision(), type.scale())) {
       return;
     }
     BigDecimal fitted = Decimal128.fit(value, type.precision(), type.scale());
@@ -165,7 +165,7 @@ public final class ColumnWriter {
       writeDecimalText(bytes, offset, length);
       return;
     }
-    expect(storage.layout == Layout.BYTES);
+    expect(memory.layout == Layout.BYTES);
     if (length > maxFieldSize) {
       throw badValue(
           TextRules.show(bytes, offset, length),
@@ -191,7 +191,7 @@ public final class ColumnWriter {
               : epochDay + " days from 1970",
           "the year must be 0001 to 9999");
     }
-    storage.appendInt((int) epochDay);
+    memory.appendInt((int) epochDay);
   }
 
   /** Like {@link #writeTimestamp}, from microseconds since 1970. */
@@ -206,19 +206,18 @@ public final class ColumnWriter {
    */
   public void writeTimestamp(long seconds, int nanos) {
     expect(
-        (kind == Kind.DATETIME || storage.layout == Layout.TIMESTAMP)
+        (kind == Kind.DATETIME || memory.layout == Layout.TIMESTAMP)
             && nanos >= 0
             && nanos < 1_000_000_000);
-    // An instant's year depends on the zone: the last second of 9999 in New York is in 10000 in
-    // UTC.
+    // The year depends on the zone: the end of 9999 in New York is in the year 10000 in UTC.
     int slack = kind == Kind.TIMESTAMP_NTZ ? 0 : DAY;
     if (seconds < FIRST_SECOND - slack || seconds >= END_SECOND + slack) {
       throw badValue(showTime(seconds, nanos), "the year must be 0000 to 9999");
     }
     if (kind == Kind.DATETIME) {
-      storage.appendLong(seconds * 1000 + nanos / 1_000_000);
+      memory.appendLong(seconds * 1000 + nanos / 1_000_000);
     } else {
-      storage.appendTimestamp(seconds, nanos);
+      memory.appendTimestamp(seconds, nanos);
     }
   }
 
@@ -262,17 +261,17 @@ public final class ColumnWriter {
   public void end() {
     if (kind == Kind.STRUCT) {
       for (ColumnWriter field : children) {
-        field.fillTo(storage.count + 1);
+        field.fillTo(memory.count + 1);
       }
     } else {
-      int total = children[0].storage.count;
-      expect(total == children[children.length - 1].storage.count);
-      int entries = total - (storage.count == 0 ? 0 : storage.offset(storage.count));
+      int total = children[0].memory.count;
+      expect(total == children[children.length - 1].memory.count);
+      int entries = total - (memory.count == 0 ? 0 : memory.offset(memory.count));
       if (!rowSize.add((long) entries * entryBytes)) {
         throw rowTooLarge("of " + entries + " entries");
       }
     }
-    storage.endNested();
+    memory.endNested();
   }
 
   /** An error that names this column, for a caller with rules of its own. */
@@ -281,15 +280,15 @@ public final class ColumnWriter {
   }
 
   void fillTo(int count) {
-    if (storage.count != count) {
-      expect(storage.count == count - 1);
+    if (memory.count != count) {
+      expect(memory.count == count - 1);
       writeNull();
     }
   }
 
   private void writeDecimalText(byte[] text, int offset, int length) {
-    if (storage.layout == Layout.DECIMAL128
-        && Decimal128.append(storage, text, offset, length, type.precision(), type.scale())) {
+    if (memory.layout == Layout.DECIMAL128
+        && Decimal128.append(memory, text, offset, length, type.precision(), type.scale())) {
       return;
     }
     BigDecimal exact = Decimal128.parseExact(text, offset, length);
@@ -307,8 +306,8 @@ public final class ColumnWriter {
     if (!rowSize.add(length)) {
       throw rowTooLarge(TextRules.show(bytes, offset, length));
     }
-    storage.addBytes(bytes, offset, length);
-    storage.endBytes();
+    memory.addBytes(bytes, offset, length);
+    memory.endBytes();
   }
 
   private BadValueException rowTooLarge(String value) {

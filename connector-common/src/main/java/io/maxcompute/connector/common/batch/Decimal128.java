@@ -28,7 +28,7 @@ public final class Decimal128 {
   private Decimal128() {}
 
   /** Appends {@code unscaled} / 10^{@code from}. */
-  static boolean append(Storage into, long unscaled, int from, int precision, int scale) {
+  static boolean append(ColumnMemory into, long unscaled, int from, int precision, int scale) {
     long shift = (long) scale - from;
     if (shift < 0 || shift > LONG_DIGITS || shift > precision) {
       return append(into, BigDecimal.valueOf(unscaled, from), precision, scale);
@@ -42,7 +42,7 @@ public final class Decimal128 {
     return true;
   }
 
-  static boolean append(Storage into, BigDecimal value, int precision, int scale) {
+  static boolean append(ColumnMemory into, BigDecimal value, int precision, int scale) {
     BigDecimal fitted = fit(value, precision, scale);
     if (fitted == null) {
       return false;
@@ -56,7 +56,7 @@ public final class Decimal128 {
 
   /** Appends the number that ASCII text spells. */
   public static boolean append(
-      Storage into, byte[] text, int offset, int length, int precision, int scale) {
+      ColumnMemory into, byte[] text, int offset, int length, int precision, int scale) {
     int end = offset + length;
     boolean negative = length > 0 && text[offset] == '-';
     int start = negative ? offset + 1 : offset;

@@ -62,7 +62,7 @@ final class PlainValues {
 
   private static List<@Nullable Object> readStruct(Vector vector, int row) {
     List<@Nullable Object> fields = new ArrayList<>();
-    for (int i = 0; i < vector.storage().childCount(); i++) {
+    for (int i = 0; i < vector.memory().childCount(); i++) {
       fields.add(vector.field(i).get(row));
     }
     return fields;

@@ -12,14 +12,14 @@ final class RowHashes {
   static void of(Vector[] columns, int rows, long[] into) {
     Arrays.fill(into, 0, rows, 1);
     for (Vector column : columns) {
-      Storage values = column.storage();
+      ColumnMemory values = column.memory();
       for (int row = 0; row < rows; row++) {
         into[row] = add(into[row], values, row);
       }
     }
   }
 
-  private static long add(long hash, Storage values, int row) {
+  private static long add(long hash, ColumnMemory values, int row) {
     if (values.isNull(row)) {
       return mix(hash, -1);
     }
@@ -38,9 +38,9 @@ final class RowHashes {
     };
   }
 
-  private static long addChildren(long before, Storage parent, int from, int to) {
+  private static long addChildren(long before, ColumnMemory parent, int from, int to) {
     long hash = mix(before, to - from);
-    for (Storage child : parent.children) {
+    for (ColumnMemory child : parent.children) {
       for (int row = from; row < to; row++) {
         hash = add(hash, child, row);
       }

@@ -18,7 +18,7 @@ public final class Vector {
   private final String path;
   private final McType type;
   private final Vector[] children;
-  private final Storage storage;
+  private final ColumnMemory memory;
 
   Vector(String path, McType type) {
     this.path = path;
@@ -27,9 +27,10 @@ public final class Vector {
         type.children().stream()
             .map(child -> new Vector(path + "." + child.name(), child.type()))
             .toArray(Vector[]::new);
-    this.storage =
-        new Storage(
-            Layout.of(type), Arrays.stream(children).map(Vector::storage).toArray(Storage[]::new));
+    this.memory =
+        new ColumnMemory(
+            Layout.of(type),
+            Arrays.stream(children).map(Vector::memory).toArray(ColumnMemory[]::new));
   }
 
   /** The column's name, followed by the path to this level, as in {@code tags.element}. */
@@ -42,73 +43,73 @@ public final class Vector {
   }
 
   /** For the wire codecs. */
-  public Storage storage() {
-    return storage;
+  public ColumnMemory memory() {
+    return memory;
   }
 
   public int nullCount() {
-    return storage.nullCount;
+    return memory.nullCount;
   }
 
   public boolean isNull(int row) {
-    return storage.isNull(row);
+    return memory.isNull(row);
   }
 
   public boolean getBoolean(int row) {
-    return (storage.slots[storage.slotsAt + (row >> 3)] & (1 << (row & 7))) != 0;
+    return (memory.slots[memory.slotsAt + (row >> 3)] & (1 << (row & 7))) != 0;
   }
 
   /** A TINYINT. */
   public byte getByte(int row) {
-    return storage.slots[storage.slotsAt + row];
+    return memory.slots[memory.slotsAt + row];
   }
 
   /** A SMALLINT or a TINYINT. */
   public short getShort(int row) {
-    return storage.layout == Layout.INT16
-        ? Bytes.getShort(storage.slots, storage.slotsAt + (row << 1))
+    return memory.layout == Layout.INT16
+        ? Bytes.getShort(memory.slots, memory.slotsAt + (row << 1))
         : getByte(row);
   }
 
   /** An INT or a narrower integer, or a DATE as days since 1970. */
   public int getInt(int row) {
-    return storage.layout == Layout.INT32
-        ? Bytes.getInt(storage.slots, storage.slotsAt + (row << 2))
+    return memory.layout == Layout.INT32
+        ? Bytes.getInt(memory.slots, memory.slotsAt + (row << 2))
         : getShort(row);
   }
 
   /** Any integer, or a DATETIME as milliseconds since 1970. */
   public long getLong(int row) {
-    return storage.layout == Layout.INT64
-        ? Bytes.getLong(storage.slots, storage.slotsAt + (row << 3))
+    return memory.layout == Layout.INT64
+        ? Bytes.getLong(memory.slots, memory.slotsAt + (row << 3))
         : getInt(row);
   }
 
   public float getFloat(int row) {
-    return Float.intBitsToFloat(Bytes.getInt(storage.slots, storage.slotsAt + (row << 2)));
+    return Float.intBitsToFloat(Bytes.getInt(memory.slots, memory.slotsAt + (row << 2)));
   }
 
   /** A DOUBLE or a FLOAT. */
   public double getDouble(int row) {
-    return storage.layout == Layout.FLOAT64
-        ? Double.longBitsToDouble(Bytes.getLong(storage.slots, storage.slotsAt + (row << 3)))
+    return memory.layout == Layout.FLOAT64
+        ? Double.longBitsToDouble(Bytes.getLong(memory.slots, memory.slotsAt + (row << 3)))
         : getFloat(row);
   }
 
   /** A TIMESTAMP's seconds since 1970; for TIMESTAMP_NTZ, as if it were in UTC. */
   public long getSeconds(int row) {
-    return Bytes.getLong(storage.slots, storage.slotsAt + row * 12);
+    return Bytes.getLong(memory.slots, memory.slotsAt + row * 12);
   }
 
   /** A timestamp's nanoseconds after {@link #getSeconds}, from 0 to 999,999,999. */
   public int getNanos(int row) {
-    return Bytes.getInt(storage.slots, storage.slotsAt + row * 12 + 8);
+    return Bytes.getInt(memory.slots, memory.slotsAt + row * 12 + 8);
   }
 
   /** A DATETIME or either timestamp as microseconds since 1970, floored. */
   public long getMicros(int row) {
     try {
-      return storage.layout == Layout.INT64
+      return memory.layout == Layout.INT64
           ? Math.multiplyExact(getLong(row), 1000)
           : Math.addExact(Math.multiplyExact(getSeconds(row), 1_000_000), getNanos(row) / 1000);
     } catch (ArithmeticException e) {
@@ -119,48 +120,47 @@ public final class Vector {
 
   /** The array that holds all text and BINARY values, and the text of wide decimals. */
   public byte[] bytes() {
-    return storage.data;
+    return memory.data;
   }
 
   /** Where a value starts: in {@link #bytes()}, or for an ARRAY or MAP in the child vectors. */
   public int offset(int row) {
-    return storage.dataAt + storage.offset(row);
+    return memory.dataAt + memory.offset(row);
   }
 
   /** A value's number of bytes, or for an ARRAY or MAP its number of entries. */
   public int length(int row) {
-    return storage.offset(row + 1) - storage.offset(row);
+    return memory.offset(row + 1) - memory.offset(row);
   }
 
   /** A copy of the value's bytes. */
   public byte[] getBytes(int row) {
     int offset = offset(row);
-    return Arrays.copyOfRange(storage.data, offset, offset + length(row));
+    return Arrays.copyOfRange(memory.data, offset, offset + length(row));
   }
 
   /** Text decoded as UTF-8, or the exact text of any DECIMAL. */
   public String getString(int row) {
-    return storage.layout == Layout.DECIMAL128
+    return memory.layout == Layout.DECIMAL128
         ? getDecimal(row).toPlainString()
-        : new String(storage.data, offset(row), length(row), UTF_8);
+        : new String(memory.data, offset(row), length(row), UTF_8);
   }
 
   /**
    * Whether {@link #getUnscaledLong} is the whole of a DECIMAL, as it always is up to 18 digits.
    */
   public boolean decimalFitsLong(int row) {
-    return storage.layout == Layout.DECIMAL128
-        && getUnscaledHigh(row) == getUnscaledLong(row) >> 63;
+    return memory.layout == Layout.DECIMAL128 && getUnscaledHigh(row) == getUnscaledLong(row) >> 63;
   }
 
   /** The low 64 bits of the unscaled value of a DECIMAL of up to 38 digits. */
   public long getUnscaledLong(int row) {
-    return Bytes.getLong(storage.slots, storage.slotsAt + (row << 4));
+    return Bytes.getLong(memory.slots, memory.slotsAt + (row << 4));
   }
 
   /** The high 64 bits of the unscaled value of a DECIMAL of up to 38 digits. */
   public long getUnscaledHigh(int row) {
-    return Bytes.getLong(storage.slots, storage.slotsAt + (row << 4) + 8);
+    return Bytes.getLong(memory.slots, memory.slotsAt + (row << 4) + 8);
   }
 
   /**
@@ -169,7 +169,7 @@ public final class Vector {
    * @throws BadValueException for nan or an infinity
    */
   public BigDecimal getDecimal(int row) {
-    return storage.layout == Layout.DECIMAL128
+    return memory.layout == Layout.DECIMAL128
         ? Decimal128.toBigDecimal(getUnscaledHigh(row), getUnscaledLong(row), type.scale())
         : getDecimal(row, type.precision(), type.scale());
   }
@@ -181,9 +181,9 @@ public final class Vector {
    */
   public BigDecimal getDecimal(int row, int precision, int scale) {
     BigDecimal exact =
-        storage.layout == Layout.DECIMAL128
+        memory.layout == Layout.DECIMAL128
             ? getDecimal(row)
-            : Decimal128.parseExact(storage.data, offset(row), length(row));
+            : Decimal128.parseExact(memory.data, offset(row), length(row));
     BigDecimal fitted = exact == null ? null : Decimal128.fit(exact, precision, scale);
     if (fitted == null) {
       throw new BadValueException(

@@ -10,7 +10,7 @@ import java.io.Serializable;
  * A block as the attempt that won reported it.
  *
  * @param version the attempt's own number if the server echoed it, else zero
- * @param stamp empty for a first attempt, which has no earlier one to be confused with
+ * @param stamp empty for a first attempt, since no earlier attempt can replace its block
  */
 public record BlockReceipt(int id, long rows, long version, String stamp) implements Serializable {
   /** Counts alone would miss a zombie attempt that replaced the block with as many other rows. */

@@ -98,7 +98,7 @@ public final class Commit {
     Optional<SessionState> replied = Optional.empty();
     Sent before = sent;
     try {
-      // This stands if the call is cancelled while it waits for the reply.
+      // Set first, because the call may be cancelled while it waits for the reply.
       sent = before == Sent.ACCEPTED ? before : Sent.UNANSWERED;
       replied = session.requestCommit();
       sent = Sent.ACCEPTED;

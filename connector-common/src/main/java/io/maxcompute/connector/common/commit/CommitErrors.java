@@ -44,7 +44,9 @@ public final class CommitErrors {
     }
   }
 
-  /** Runs a commit, and adds to any failure that left the table alone that it did. */
+  /**
+   * Runs a commit, and says "Nothing was published" in any failure that left the table unchanged.
+   */
   public static void reportOutcome(TableId table, Runnable commit) {
     try {
       commit.run();

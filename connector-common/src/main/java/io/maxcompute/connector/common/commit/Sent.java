@@ -7,8 +7,8 @@ public enum Sent {
   /** None was sent, or the service refused each one. */
   NOTHING,
   /**
-   * One failed in the service, or an earlier run may have sent one. It is over, so a session that
-   * is open shows that it had no effect.
+   * One failed in the service, or an earlier run may have sent one. That request has ended, so if
+   * the session is still open, it had no effect.
    */
   MAYBE,
   /** One got no answer, and can still take effect at any time. */

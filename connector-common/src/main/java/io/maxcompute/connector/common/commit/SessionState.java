@@ -29,8 +29,8 @@ public enum SessionState {
   }
 
   /**
-   * The state of several sessions that are committed together. One that is past its commit decides
-   * it, and then one that has ended.
+   * The state of several sessions that are committed together. If any is past its commit, so is the
+   * group. Otherwise, if any has ended, so has the group.
    */
   public static SessionState ofAll(List<SessionState> states) {
     if (states.stream().anyMatch(SessionState::isPastCommit)) {

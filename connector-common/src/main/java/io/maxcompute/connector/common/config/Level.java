@@ -5,13 +5,16 @@ package io.maxcompute.connector.common.config;
  * to.
  */
 enum Level {
-  /** For one read or write. It is refused. */
+  /** Given for one read or write. An option that does not apply is refused. */
   STATEMENT,
   /**
-   * In a table's definition, which serves reads, lookups and writes. It is refused only where it is
-   * of the same side.
+   * Given in a table's definition, which serves both reads and writes. A write ignores the options
+   * for reads, and a read those for writes. Any other option that does not apply is refused.
    */
   TABLE,
-  /** For a catalog or a session, or in the config file or the environment. It is left out. */
+  /**
+   * Given for a catalog or a session, or in the config file or the environment. An option that does
+   * not apply is ignored.
+   */
   DEFAULT
 }

@@ -27,7 +27,7 @@ public final class ReachedEndpoints implements Serializable {
     return HERE.contains(endpoint);
   }
 
-  /** Whether this JVM first heard of the endpoint from one that it had answered. */
+  /** Whether another JVM reported reaching the endpoint before this one had reached it. */
   public static boolean fromElsewhere(URI endpoint) {
     return ELSEWHERE.contains(endpoint);
   }

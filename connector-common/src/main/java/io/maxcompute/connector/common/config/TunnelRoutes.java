@@ -23,7 +23,7 @@ public final class TunnelRoutes implements Serializable {
     if (known != null) {
       return known;
     }
-    // The first calls of a plan come all at once, and one answer serves them all.
+    // A plan makes its first calls at the same time. The lock lets one of them ask for all.
     try {
       asking.lockInterruptibly();
     } catch (InterruptedException e) {

@@ -70,7 +70,10 @@ public record PartitionPruner(Filter filter, List<Column> keys, boolean textIsNu
     return all;
   }
 
-  /** A negation moves down to the comparisons, because NULL meets neither one nor its negation. */
+  /**
+   * A negation moves down to the comparisons, because NULL meets neither a comparison nor its
+   * negation.
+   */
   private Match match(Filter condition, boolean negated, PartitionSpec partition) {
     if (condition instanceof Filter.And and) {
       return combine(
@@ -150,8 +153,8 @@ public record PartitionPruner(Filter filter, List<Column> keys, boolean textIsNu
       return Match.of(
           operator.holds(Arrays.compareUnsigned(utf8(value), utf8(literal.toString()))));
     }
-    // Text in an integer key has no order, and engines pad a CHAR in different ways. Only a value
-    // that differs is certain.
+    // Text in an integer key has no order, and engines pad a CHAR in different ways. So the only
+    // certain result is that two values differ.
     return isEquality && !PartitionValues.same(key, value, literal.toString())
         ? Match.of(operator == Filter.Operator.NOT_EQUAL)
         : Match.UNDECIDED;

@@ -74,7 +74,10 @@ public final class SafeFilter {
     return exact;
   }
 
-  /** Whether it says more than that columns are not NULL, which engines infer from every join. */
+  /**
+   * Whether it has a condition other than IS NOT NULL. Engines add those to every join, and they
+   * skip few rows.
+   */
   public boolean isSelective() {
     return conjuncts.stream().anyMatch(each -> notNullColumn(each) == null);
   }
@@ -127,7 +130,7 @@ public final class SafeFilter {
     return needsAll ? new Filter.And(operands) : new Filter.Or(operands);
   }
 
-  /** Joins the alternatives that name values of one column, as which Flink hands an IN over. */
+  /** Turns alternative equalities on one column into an IN. Flink passes an IN as such an OR. */
   private List<Filter> withLists(List<Filter> alternatives) {
     Map<String, Set<Object>> lists = new LinkedHashMap<>();
     List<Filter> others = new ArrayList<>();
@@ -243,7 +246,8 @@ public final class SafeFilter {
   }
 
   /**
-   * JSON has a null of its own, a wide DECIMAL may be nan, and a struct may have only NULL fields.
+   * Whether IS NULL is unambiguous. JSON has its own null, a wide DECIMAL may be nan, and a struct
+   * may have only NULL fields.
    */
   private static boolean hasPlainNulls(McType type) {
     return type.isSupported()
@@ -270,7 +274,10 @@ public final class SafeFilter {
     return filter instanceof Filter.In in ? in.literals().size() : 1;
   }
 
-  /** Spark puts IS NOT NULL beside every comparison. */
+  /**
+   * Whether it is an IS NOT NULL on a column that is also compared. Spark adds one for every
+   * comparison.
+   */
   private static boolean isImplied(Filter conjunct, List<Filter> all) {
     String column = notNullColumn(conjunct);
     return all.stream()

@@ -21,7 +21,7 @@ public final class Backoff {
   private int waits;
   private long firstWaitAt;
 
-  /** Where the last try waited. */
+  /** The gate in which the last try waited, if any. */
   private @Nullable RateGate lastGate;
 
   Backoff(Cancellation cancellation, TransferStats stats, Duration timeout) {

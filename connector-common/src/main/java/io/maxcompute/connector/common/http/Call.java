@@ -42,7 +42,7 @@ public final class Call {
   @Nullable RateLimit limit;
   String limitSubject = "";
 
-  /** Its place in the queue, which it keeps when it is sent again. */
+  /** Orders calls in a {@link RateGate}. A call that is sent again keeps its place. */
   final long createdAt = System.nanoTime();
 
   boolean conflictMeansBusy;

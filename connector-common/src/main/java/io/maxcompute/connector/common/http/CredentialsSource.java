@@ -10,13 +10,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A provider, with its last key to bridge its outages. Providers renew a key well before it
- * expires, so that key is used for as long as the service takes it.
+ * Asks a provider for keys, and uses the last key while the provider is down. Providers renew a key
+ * well before it expires, so that key stays in use until the service refuses it.
  */
 final class CredentialsSource {
   private static final Logger LOG = LoggerFactory.getLogger(CredentialsSource.class);
 
-  /** A provider that is down may take seconds to say so, which not every request should pay. */
+  /** A provider that is down may take seconds to fail, so it is not asked for every request. */
   private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(30);
 
   private final CredentialsProvider provider;
@@ -29,9 +29,9 @@ final class CredentialsSource {
   }
 
   Credentials get() {
-    Credentials spare = lastWasRefused ? null : last;
-    if (spare != null && System.nanoTime() - askAgainAt < 0) {
-      return spare;
+    Credentials fallback = lastWasRefused ? null : last;
+    if (fallback != null && System.nanoTime() - askAgainAt < 0) {
+      return fallback;
     }
     try {
       Credentials key = provider.get();
@@ -44,14 +44,14 @@ final class CredentialsSource {
       return key;
     } catch (RuntimeException e) {
       String problem = describe(e);
-      spare = lastWasRefused ? null : last;
-      if (spare == null) {
-        // A cause would bring back any secret that was taken out of its text.
+      fallback = lastWasRefused ? null : last;
+      if (fallback == null) {
+        // The cause is left out once there is a key, because its message may quote the secret.
         throw new MaxComputeException(problem, last == null ? e : null);
       }
       askAgainAt = System.nanoTime() + PAUSE_AFTER_FAILURE.toNanos();
       LOG.warn("'credentials.provider' failed, so its last key stays in use: {}", problem);
-      return spare;
+      return fallback;
     }
   }
 

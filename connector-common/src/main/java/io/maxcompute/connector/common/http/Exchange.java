@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One request and its reply. Owning the socket gives what the commit protocol needs: no hidden
- * resend, a timeout on writes, and a body that can be abandoned without its end mark. With that
- * mark the service would keep half a block.
+ * resend, a timeout on writes, and a body that can be abandoned without its end mark. If the end
+ * mark were sent, the service would keep the incomplete block.
  */
 final class Exchange implements Closeable {
   private final URI url;

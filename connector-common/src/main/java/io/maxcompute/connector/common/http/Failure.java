@@ -8,7 +8,10 @@ public enum Failure {
   BUSY(Integer.MAX_VALUE),
   /** A broken connection or a server fault. Retried until {@code retry.timeout}. */
   TRANSIENT(Integer.MAX_VALUE),
-  /** A reply that cannot be parsed. Tried only a few times, since a lasting one is no accident. */
+  /**
+   * A reply that cannot be parsed. Tried only a few times, since a reply that stays unreadable is
+   * no network fault.
+   */
   GARBLED(8),
   /** No connection to an endpoint that has never answered: most likely a wrong address. */
   UNREACHABLE(5),

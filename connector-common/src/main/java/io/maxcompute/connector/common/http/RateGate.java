@@ -30,7 +30,10 @@ final class RateGate {
   private static final long SHORTEST_LOG_GAP = TimeUnit.SECONDS.toNanos(30);
   private static final long UNUSED_LIFE = TimeUnit.MINUTES.toNanos(10);
 
-  /** A pause is at most this fraction of the wait so far, so a wait ends at most that late. */
+  /**
+   * A pause is at most the wait so far divided by this, which limits how late the end of a wait is
+   * noticed.
+   */
   private static final int PAUSES_IN_A_WAIT = 12;
 
   private record Key(URI endpoint, RateLimit limit, String subject) {}
@@ -74,12 +77,12 @@ final class RateGate {
   }
 
   /**
-   * Waits for the call's turn. A call that has seen no progress for {@code patience} passes out of
-   * turn, so that it fails with a refusal of its own.
+   * Waits for the call's turn. If no call has succeeded for {@code timeout}, this one is sent
+   * anyway, so that it can fail with the service's own error.
    *
    * @return the nanoseconds waited
    */
-  synchronized long awaitTurn(Call call, Duration patience, Runnable checkCancelled) {
+  synchronized long awaitTurn(Call call, Duration timeout, Runnable checkCancelled) {
     long start = System.nanoTime();
     if (queue.isEmpty() && pause == 0) {
       return 0;
@@ -90,7 +93,7 @@ final class RateGate {
         long now = System.nanoTime();
         lastUse = now;
         long untilTurn = queue.peek() == call ? nextTurn - now : CANCEL_CHECK;
-        long untilTimeout = progressSince(call.createdAt) + patience.toNanos() - now;
+        long untilTimeout = progressSince(call.createdAt) + timeout.toNanos() - now;
         if (untilTurn <= 0) {
           takeTurn(now);
         }
@@ -152,7 +155,8 @@ final class RateGate {
   }
 
   private void takeTurn(long now) {
-    // A refusal comes at once and an upload may take minutes, so silence is good news.
+    // A refusal comes at once, but an upload may take minutes. So a call that was not refused
+    // counts as accepted.
     if (!refusedSinceLastTurn) {
       pause = shorter(pause);
     }
@@ -173,7 +177,8 @@ final class RateGate {
       expected = 0;
       length = "until the quota has room";
     } else if (successes.size() == limit.count() && now - successes.getFirst() < window) {
-      // This JVM has used the whole allowance, so there is room when its oldest call is forgotten.
+      // This JVM has used the whole allowance, so there is room when its oldest call leaves the
+      // window.
       expected = successes.getFirst() + window - now;
       length = "about " + (TimeUnit.NANOSECONDS.toSeconds(expected) + 1) + " s";
     }

@@ -126,7 +126,7 @@ final class RequestSender {
       error = ErrorBody.read(reply, key);
     } catch (IOException e) {
       cancellation.check(call.action);
-      // Without the error code we cannot tell what kind of failure this is, so we ask again.
+      // Without the error code we cannot tell what kind of failure this is, so the call is retried.
       Failure kind = Failure.of(reply.status(), "");
       return reply.failure(
           kind == Failure.PERMANENT ? Failure.GARBLED : kind,

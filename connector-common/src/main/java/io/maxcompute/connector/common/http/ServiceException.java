@@ -98,8 +98,8 @@ public final class ServiceException extends MaxComputeException {
   }
 
   /**
-   * For a failed read: whether its session can never be read again. Only a new plan helps, so a
-   * restart that restores its splits does not.
+   * For a failed read: whether its session can never be read again. The scan must then be planned
+   * again. A restart that restores its splits would fail again.
    */
   public boolean isSessionLost() {
     return isNotFound()

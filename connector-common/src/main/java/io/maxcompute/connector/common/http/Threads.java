@@ -15,7 +15,7 @@ import java.util.function.Function;
 
 /** The connector's threads. All are daemons and have names that start with "maxcompute-". */
 public final class Threads {
-  /** Half the commits that a table takes at once. */
+  /** Half of the concurrent commits that the service allows on a table. */
   private static final int CALLS_AT_ONCE = 16;
 
   /** Look-ups only wait for short replies. The limit leaves some of a quota's slots free. */

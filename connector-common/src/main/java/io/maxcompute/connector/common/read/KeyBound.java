@@ -10,9 +10,9 @@ import java.util.List;
 /** The {@code min} or the {@code max} of a partition key. */
 public record KeyBound(Column key, boolean greatest) implements Serializable {
   /**
-   * Whether the partitions' names have the order that an engine gives the key's values. Text in an
-   * integer key has none. Java sorts surrogates in another place than UTF-8 does, and the padding
-   * of a CHAR sorts after control characters.
+   * Whether sorting the partitions here gives the order that an engine would. It does not for text
+   * in an integer key. Nor does it for surrogates, which Java sorts differently from UTF-8, or for
+   * control characters, which sort before the padding of a CHAR.
    */
   public boolean isDecidedBy(List<PartitionSpec> partitions) {
     return partitions.stream()

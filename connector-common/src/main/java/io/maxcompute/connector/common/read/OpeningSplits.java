@@ -12,8 +12,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 
 /**
- * One task's splits in order, with the session of each unopened partition opened as it comes up.
- * The further the task has got, the more it opens ahead, so a query that stops early wastes few.
+ * Iterates over one task's splits, and opens the sessions of those that have none. It opens more of
+ * them ahead as the task goes on, so that a query that stops early wastes few sessions.
  */
 public final class OpeningSplits implements Iterator<ReadSplit>, AutoCloseable {
   private static final int MOST_AHEAD = 8;

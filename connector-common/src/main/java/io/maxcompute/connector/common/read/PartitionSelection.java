@@ -39,7 +39,7 @@ public final class PartitionSelection {
     fixed = values;
   }
 
-  /** The values that the option spells out. */
+  /** The option's values, without those that are {@code max_pt()}. */
   PartitionSpec fixed() {
     return fixed;
   }
@@ -76,7 +76,8 @@ public final class PartitionSelection {
               .filter(spec -> PartitionValues.same(key, newest, spec.value(key.name())))
               .toList();
     }
-    // A filter may match nothing. An option that does is a mistake.
+    // A filter that matches nothing gives no rows. An option that matches nothing is probably a
+    // typing error.
     if (found.isEmpty()
         && !fixed.isEmpty()
         && (narrowing.equals(fixed) || service.partitions().list(table, fixed).isEmpty())) {

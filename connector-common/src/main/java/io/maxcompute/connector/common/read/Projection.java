@@ -59,12 +59,15 @@ public record Projection(List<Column> output, List<Column> download) implements 
     return new Projection(List.copyOf(output), streamed.stream().filter(output::contains).toList());
   }
 
-  /** The projection of this split's batches. Rows of several partitions come with their keys. */
+  /**
+   * The projection for this split's batches. If the split has rows of several partitions, the
+   * batches hold the keys too.
+   */
   public Projection over(ReadSplit split) {
     return split.partition().isEmpty() ? withKeys() : this;
   }
 
-  /** The same, with the output's partition keys in each batch. */
+  /** This projection with the output's partition keys as columns of each batch. */
   public Projection withKeys() {
     return new Projection(
         output, Stream.concat(download.stream(), output.stream()).distinct().toList());

@@ -8,11 +8,14 @@ public enum ScanKind {
    * As {@link #BY_PARTITION}, for a write that checks its work. That never uses the Storage API.
    */
   OF_A_WRITE,
-  /** As {@link #BY_PARTITION}, but it can find the partitions in the result of a SELECT. */
+  /**
+   * As {@link #BY_PARTITION}, but it can also tell the partitions apart by the key columns of a
+   * SELECT's result.
+   */
   BY_PARTITION_OR_SELECT,
   /** It reads every row, and needs their count first. */
   COUNTED,
-  /** It reads every row again and again, from splits that are open. */
+  /** It reads every row at each reload, and takes only splits that are open. */
   LOOKUP,
   /** It reads every row, and opens the splits that are not open yet. */
   BATCH,

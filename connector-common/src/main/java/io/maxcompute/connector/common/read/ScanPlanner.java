@@ -63,7 +63,8 @@ public final class ScanPlanner {
   }
 
   /**
-   * Whether a count of the rows would read them all, which is better left to the engine's tasks.
+   * Whether counting the rows would mean reading them. The engine's tasks should then count them
+   * instead.
    */
   public boolean countsByReading(List<PartitionSpec> partitions) {
     return chooser.choose(partitions, NO_LIMIT).planner() instanceof StoragePlanner storage

@@ -31,7 +31,10 @@ import org.slf4j.LoggerFactory;
 final class TransportChooser {
   private static final Logger LOG = LoggerFactory.getLogger(TransportChooser.class);
 
-  /** Under a LIMIT, so few sessions are cheaper than the listing that would put them off. */
+  /**
+   * Up to this many partitions, opening all their sessions is cheaper than the listing that lazy
+   * planning needs.
+   */
   private static final int FEW_PARTITIONS = 8;
 
   /**
@@ -44,7 +47,10 @@ final class TransportChooser {
     }
   }
 
-  /** The ways to read one table. Each keeps what it has opened. */
+  /**
+   * The planners for one table. Each remembers its sessions, so that planning again opens no new
+   * ones.
+   */
   private record Planners(
       TableInfo table,
       PartitionSizes sizes,
@@ -111,7 +117,10 @@ final class TransportChooser {
     return new Choice(other.planner(), other.reason() + " (not the Storage API: " + obstacle + ")");
   }
 
-  /** Notes a failure that another transport may not meet, and returns whether there is one. */
+  /**
+   * Returns whether another transport is worth trying after this failure. If so, the failed one is
+   * not chosen again.
+   */
   boolean fallsBack(SplitPlanner failed, MaxComputeException failure) {
     if (planners == null) {
       return false;

@@ -57,8 +57,8 @@ public final class Ddl {
   }
 
   /**
-   * Gives a finished table the name of an existing one. The service cannot swap two tables, so the
-   * old one steps aside first and is dropped last; at no point do its rows cease to exist.
+   * Gives a finished table the name of an existing one. The service cannot swap two tables. So the
+   * old one is renamed first and dropped last, and a failure never loses its rows.
    */
   public void replace(TableId existing, TableId finished) {
     checkReplaceable(service.tables().describe(existing));
@@ -174,7 +174,8 @@ public final class Ddl {
         return;
       } catch (SqlFailedException e) {
         List<PartitionSpec> left = missing(table, missing);
-        // Losing a race shows as fewer missing partitions, at once or by the next try.
+        // If another job added some of them, fewer are missing now or soon. Otherwise the failure
+        // is real.
         if (e.isDenied() || (left.size() == missing.size() && race >= 3)) {
           throw e;
         }

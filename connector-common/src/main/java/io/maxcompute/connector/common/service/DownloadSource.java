@@ -22,7 +22,7 @@ public sealed interface DownloadSource extends Serializable {
 
   static DownloadSource read(DataInput in) throws IOException {
     return switch (in.readByte()) {
-      case 0 -> new Stored(TablePartition.read(in));
+      case 0 -> new Table(TablePartition.read(in));
       case 1 -> new Result(new Instance(in.readUTF(), in.readUTF()));
       case 2 -> new Storage(TablePartition.read(in), in.readUTF());
       default -> throw new IOException("the transport is unknown");
@@ -35,7 +35,7 @@ public sealed interface DownloadSource extends Serializable {
   }
 
   /** A table or partition. */
-  record Stored(TablePartition target) implements OverTunnel {
+  record Table(TablePartition target) implements OverTunnel {
     @Override
     public PartitionSpec partition() {
       return target.partition();

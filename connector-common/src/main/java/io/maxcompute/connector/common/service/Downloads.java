@@ -21,7 +21,7 @@ public final class Downloads {
   /** The sessions that one table takes in five minutes. */
   public static final int SESSIONS_PER_FIVE_MINUTES = RateLimit.DOWNLOAD_SESSIONS.count();
 
-  private record Answer(String id, String status, @Nullable DownloadSession ready) {}
+  private record SessionReply(String id, String status, @Nullable DownloadSession ready) {}
 
   private final ServiceClient http;
 
@@ -30,8 +30,9 @@ public final class Downloads {
   }
 
   public DownloadSession open(TablePartition target) {
-    DownloadSource.OverTunnel source = new DownloadSource.Stored(target);
-    // Built in the background, since a table of many small files outlasts one request.
+    DownloadSource.OverTunnel source = new DownloadSource.Table(target);
+    // The service prepares the session in the background, since that can take longer than one
+    // request may.
     return open(
         source,
         create(source)
@@ -82,8 +83,8 @@ public final class Downloads {
                 "Accept-Encoding", format.contentEncoding(http.settings().get(Options.COMPRESSION)))
             .limitedBy(
                 RateLimit.READS,
-                source instanceof DownloadSource.Stored stored ? stored.target().table() : "");
-    if (source instanceof DownloadSource.Stored) {
+                source instanceof DownloadSource.Table table ? table.target().table() : "");
+    if (source instanceof DownloadSource.Table) {
       // Otherwise an append to the table would fail the read.
       call.param("disable_modified_check", "true");
     }
@@ -91,7 +92,7 @@ public final class Downloads {
   }
 
   private DownloadSession open(DownloadSource.OverTunnel source, Call create) {
-    Answer answer = http.send(create, reply -> answer(source, reply));
+    SessionReply answer = http.send(create, reply -> answer(source, reply));
     Backoff waits = http.backoff();
     while (answer.status().equals("initiating") && !waits.isOver()) {
       waits.poll(create.action());
@@ -117,18 +118,19 @@ public final class Downloads {
     return source.call("open a download of " + source, "POST").onSession().flag("downloads");
   }
 
-  private static Answer answer(DownloadSource.OverTunnel source, Reply reply) throws IOException {
+  private static SessionReply answer(DownloadSource.OverTunnel source, Reply reply)
+      throws IOException {
     JsonObject json = reply.json();
     String id = Json.required(json, "DownloadID");
     String status = Json.required(json, "Status").toLowerCase(Locale.ROOT);
     if (!status.equals("normal")) {
-      return new Answer(id, status, null);
+      return new SessionReply(id, status, null);
     }
     long rows = Long.parseLong(Json.required(json, "RecordCount"));
     if (rows < 0) {
       throw new IllegalArgumentException("the record count is " + rows);
     }
-    return new Answer(
+    return new SessionReply(
         id,
         status,
         new DownloadSession(

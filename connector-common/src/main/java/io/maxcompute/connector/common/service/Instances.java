@@ -73,7 +73,7 @@ final class Instances {
             .param("jobname", statement.jobName)
             .param("onlyowner", "yes")
             .param("daterange", Instant.now().minus(LOOK_BACK).getEpochSecond() + ":");
-    // The task bears the job's name too, so a server that ignores the filter cannot mislead us.
+    // A server might ignore the filter, so the task's name, which is the job's, is checked too.
     return Paging.all(
             http, call, "Instance", (entry, reply) -> new Instance(project, entry.text("Name")))
         .stream()
@@ -83,8 +83,8 @@ final class Instances {
 
   /** Looks for an instance, for as long as a new one can take to be listed. */
   Optional<Instance> find() {
-    Duration patience = http.settings().get(Options.RETRY_TIMEOUT);
-    Backoff waits = http.backoff(patience.compareTo(LISTING_LAG) < 0 ? patience : LISTING_LAG);
+    Duration timeout = http.settings().get(Options.RETRY_TIMEOUT);
+    Backoff waits = http.backoff(timeout.compareTo(LISTING_LAG) < 0 ? timeout : LISTING_LAG);
     List<Instance> found = listed();
     while (found.isEmpty() && !waits.isOver()) {
       waits.poll(statement.action);

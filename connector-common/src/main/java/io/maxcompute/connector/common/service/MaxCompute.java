@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 /** One account's view of the service. Cheap to make, thread-safe, and needs no closing. */
 public final class MaxCompute {
   private static final Logger LOG = LoggerFactory.getLogger(MaxCompute.class);
-  private static final Duration CLEAN_UP_PATIENCE = Duration.ofSeconds(20);
+  private static final Duration CLEAN_UP_TIMEOUT = Duration.ofSeconds(20);
 
   private final ServiceClient http;
 
@@ -102,14 +102,14 @@ public final class MaxCompute {
   }
 
   /**
-   * Runs a clean-up even though the work was cancelled, with little patience. Its failure is logged
-   * and not thrown, so that it cannot hide the outcome of the work itself.
+   * Runs a clean-up with short timeouts, even if the work was cancelled. Its failure is logged and
+   * not thrown, so that it cannot hide the outcome of the work itself.
    */
   public void cleanUp(String what, Consumer<MaxCompute> action) {
     Settings brief = settings();
     for (Option<Duration> limit : List.of(Options.TIMEOUT, Options.RETRY_TIMEOUT)) {
-      if (brief.get(limit).compareTo(CLEAN_UP_PATIENCE) > 0) {
-        brief = brief.with(limit, CLEAN_UP_PATIENCE.toSeconds() + "s");
+      if (brief.get(limit).compareTo(CLEAN_UP_TIMEOUT) > 0) {
+        brief = brief.with(limit, CLEAN_UP_TIMEOUT.toSeconds() + "s");
       }
     }
     boolean interrupted = Thread.interrupted();

@@ -25,15 +25,15 @@ import org.slf4j.LoggerFactory;
 public final class Namespaces {
   private static final Logger LOG = LoggerFactory.getLogger(Namespaces.class);
 
-  private enum Meaning {
+  private enum NameKind {
     PROJECTS,
     SCHEMAS,
-    HIDDEN
+    UNKNOWN
   }
 
   private final ServiceClient http;
   private final Map<String, Namespace> resolved = new ConcurrentHashMap<>();
-  private volatile @Nullable Meaning meaning;
+  private volatile @Nullable NameKind nameKind;
 
   Namespaces(ServiceClient http) {
     this.http = http;
@@ -41,7 +41,7 @@ public final class Namespaces {
 
   /** Whether names are known to mean schemas. */
   public boolean areSchemas() {
-    return meaning() == Meaning.SCHEMAS;
+    return nameKind() == NameKind.SCHEMAS;
   }
 
   /** The name that holds unqualified tables. */
@@ -50,10 +50,10 @@ public final class Namespaces {
   }
 
   public Namespace resolve(String name) {
-    return switch (meaning()) {
+    return switch (nameKind()) {
       case SCHEMAS -> new Namespace(project(), TableId.checkName("schema", name));
       case PROJECTS -> new Namespace(TableId.checkName("project", name), null);
-      case HIDDEN ->
+      case UNKNOWN ->
           resolved.computeIfAbsent(TableId.checkName("project", name), this::projectOrElseSchema);
     };
   }
@@ -63,7 +63,10 @@ public final class Namespaces {
     return areSchemas() ? schemas() : List.of(project());
   }
 
-  /** Fails for a user who may not ask. Use it before a change, and else {@link #mayExist}. */
+  /**
+   * Fails for a user without a grant on the project. Use it before a change, and {@link #mayExist}
+   * otherwise.
+   */
   public boolean exists(String name) {
     if (!TableId.isName(name)) {
       return false;
@@ -82,7 +85,7 @@ public final class Namespaces {
     }
   }
 
-  /** Whether tables may be found under this name, which takes no grant on what it names. */
+  /** As {@link #exists}, but true if the user lacks the grant to find out. */
   public boolean mayExist(String name) {
     try {
       return exists(name);
@@ -129,20 +132,21 @@ public final class Namespaces {
         });
   }
 
-  private Meaning meaning() {
-    Meaning known = meaning;
+  private NameKind nameKind() {
+    NameKind known = nameKind;
     if (known == null) {
-      // A configured schema settles it: ignoring one would send writes to another table.
-      known = http.settings().isSet(Options.SCHEMA) ? Meaning.SCHEMAS : askProject();
-      meaning = known;
+      // With the option 'schema', names are schemas. Ignoring it would send writes to another
+      // table.
+      known = http.settings().isSet(Options.SCHEMA) ? NameKind.SCHEMAS : askProject();
+      nameKind = known;
     }
     return known;
   }
 
-  private Meaning askProject() {
+  private NameKind askProject() {
     try {
       String enabled = projectProperties(project()).get("odps.schema.model.enabled");
-      return Boolean.parseBoolean(enabled) ? Meaning.SCHEMAS : Meaning.PROJECTS;
+      return Boolean.parseBoolean(enabled) ? NameKind.SCHEMAS : NameKind.PROJECTS;
     } catch (ServiceException e) {
       if (!e.isDenied()) {
         throw e;
@@ -152,7 +156,7 @@ public final class Namespaces {
               + " one of that name. If it has schemas, set the option 'schema'. {}",
           project(),
           e.getMessage());
-      return Meaning.HIDDEN;
+      return NameKind.UNKNOWN;
     }
   }
 
@@ -191,7 +195,7 @@ public final class Namespaces {
   }
 
   private String schemaToChange(String verb, String name) {
-    if (meaning() == Meaning.HIDDEN) {
+    if (nameKind() == NameKind.UNKNOWN) {
       throw new MaxComputeException(
           ("Cannot %s '%s': you may not describe project %s, so the name may mean a project. If"
                   + " the project has schemas, set the option 'schema'.")

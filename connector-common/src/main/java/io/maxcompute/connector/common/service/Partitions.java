@@ -50,8 +50,8 @@ public final class Partitions {
   }
 
   /**
-   * Enough for a second to end. It bounds the wait where clocks disagree or a partition never
-   * rests.
+   * Long enough for the current second to end. It limits the wait if clocks disagree or a partition
+   * keeps changing.
    */
   private static final Duration SETTLING_TIME = Duration.ofMillis(1500);
 
@@ -74,8 +74,8 @@ public final class Partitions {
   /**
    * The entries that are done markers. A partition that has rows is data, whatever its name.
    *
-   * <p>Beside the partition that it would mark, a stored size of zero is taken as proof, because a
-   * count for each marker would halve the sessions left for reading.
+   * <p>If the partition that it would mark exists, a stored size of zero is enough. Counting each
+   * marker's rows would use half of the table's download sessions.
    */
   public Set<PartitionSpec> doneMarkers(TableInfo table, List<Entry> entries) {
     List<Entry> named = entries.stream().filter(entry -> entry.spec().hasMarkerName()).toList();
@@ -190,7 +190,10 @@ public final class Partitions {
     }
   }
 
-  /** The leading values that the server, which compares text, would compare rightly. */
+  /**
+   * The leading values that can narrow a listing. The server compares them as text, so each must
+   * have only one spelling.
+   */
   private static PartitionSpec comparableAsText(TableInfo table, PartitionSpec selection) {
     PartitionSpec leading = PartitionSpec.NONE;
     for (Column key : table.partitionColumns()) {

@@ -29,7 +29,7 @@ public final class SqlJobs {
    * @param reason why it did not succeed
    * @param neverRan whether it is known to have been stopped in the queue
    */
-  private record Ending(String status, String reason, boolean neverRan) {}
+  private record FinalStatus(String status, String reason, boolean neverRan) {}
 
   private final MaxCompute service;
   private final ServiceClient http;
@@ -99,23 +99,23 @@ public final class SqlJobs {
    */
   public void await(Statement statement, Instance instance) {
     Instances instances = new Instances(http, statement);
-    Ending ending;
+    FinalStatus finalStatus;
     try {
       waitForEnd(statement, instances, instance);
-      ending = ending(instances, instance, false);
+      finalStatus = finalStatus(instances, instance, false);
     } catch (MaxComputeException e) {
-      ending = stop(statement, instance, e);
-      if (ending.neverRan()) {
+      finalStatus = stop(statement, instance, e);
+      if (finalStatus.neverRan()) {
         throw SqlFailedException.stoppedInQueue(statement.action, instance, e);
       }
     }
-    if (ending.status().equalsIgnoreCase("Success")) {
+    if (finalStatus.status().equalsIgnoreCase("Success")) {
       return;
     }
     SqlFailedException failure =
-        SqlFailedException.failed(statement.action, instance, ending.reason());
+        SqlFailedException.failed(statement.action, instance, finalStatus.reason());
     // Nothing says that a stop which arrives during a job's commit undoes the commit.
-    throw ending.status().equalsIgnoreCase("Failed") || statement.repeatable
+    throw finalStatus.status().equalsIgnoreCase("Failed") || statement.repeatable
         ? failure
         : new OutcomeUnknownException(
             ("Cannot %s: outcome unknown, because %s was stopped while it ran, perhaps just after"
@@ -161,23 +161,23 @@ public final class SqlJobs {
   }
 
   /** Stops an instance whose wait has ended, and learns how far it got if that matters. */
-  private Ending stop(Statement statement, Instance instance, MaxComputeException why) {
-    List<Ending> endings = new ArrayList<>();
+  private FinalStatus stop(Statement statement, Instance instance, MaxComputeException why) {
+    List<FinalStatus> found = new ArrayList<>();
     service.cleanUp(
         "stop " + instance,
         brief -> {
           if (statement.repeatable) {
             new Instances(brief.http(), statement).stop(instance);
           } else {
-            brief.sql().stopAndWait(statement, instance).ifPresent(endings::add);
+            brief.sql().stopAndWait(statement, instance).ifPresent(found::add);
           }
         });
-    return endings.stream()
+    return found.stream()
         .findFirst()
         .orElseThrow(() -> inDoubt(statement, "it was running as " + instance, why));
   }
 
-  private Optional<Ending> stopAndWait(Statement statement, Instance instance) {
+  private Optional<FinalStatus> stopAndWait(Statement statement, Instance instance) {
     Instances instances = new Instances(http, statement);
     long start = System.nanoTime();
     boolean queued = false;
@@ -200,10 +200,11 @@ public final class SqlJobs {
       }
       waits.poll(statement.action);
     }
-    return Optional.of(ending(instances, instance, queued));
+    return Optional.of(finalStatus(instances, instance, queued));
   }
 
-  private static Ending ending(Instances instances, Instance instance, boolean stoppedInQueue) {
+  private static FinalStatus finalStatus(
+      Instances instances, Instance instance, boolean stoppedInQueue) {
     String status = instances.taskStatus(instance);
     String reason = "its status is " + status;
     if (!status.equalsIgnoreCase("Success")) {
@@ -213,7 +214,7 @@ public final class SqlJobs {
         LOG.warn("Could not fetch why {} failed. {}", instance, e.getMessage());
       }
     }
-    return new Ending(status, reason, stoppedInQueue && status.equalsIgnoreCase("Cancelled"));
+    return new FinalStatus(status, reason, stoppedInQueue && status.equalsIgnoreCase("Cancelled"));
   }
 
   /** Catches a server that does not know the Guid, and so ran a repeated submission again. */

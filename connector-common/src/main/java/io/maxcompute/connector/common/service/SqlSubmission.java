@@ -31,10 +31,10 @@ final class SqlSubmission {
   private final Statement statement;
   private final Instances instances;
 
-  /** The first try that the service may have accepted without our hearing of it. */
-  private @Nullable MaxComputeException doubt;
+  /** The failure of the first try that the service may have accepted. */
+  private @Nullable MaxComputeException firstUnanswered;
 
-  private long doubtSince;
+  private long firstUnansweredAt;
   private boolean resubmitted;
 
   SqlSubmission(MaxCompute service, Statement statement) {
@@ -50,10 +50,10 @@ final class SqlSubmission {
     try {
       return tryUntilAccepted(call);
     } catch (MaxComputeException e) {
-      if (doubt == null) {
+      if (firstUnanswered == null) {
         throw e;
       }
-      return lastLook(e);
+      return findOrFail(e);
     }
   }
 
@@ -67,14 +67,14 @@ final class SqlSubmission {
     while (true) {
       http.checkCancelled(statement.action);
       try {
-        resubmitted = doubt != null;
+        resubmitted = firstUnanswered != null;
         return instances.submitOnce(call);
       } catch (ServiceException e) {
         if (e.mayHaveTakenEffect()) {
-          noteDoubt(e);
+          noteUnanswered(e);
         }
         backoff.pause(e);
-        Optional<Instance> accepted = doubt == null ? Optional.empty() : lookUp();
+        Optional<Instance> accepted = firstUnanswered == null ? Optional.empty() : lookUp();
         if (accepted.isPresent()) {
           return accepted.get();
         }
@@ -82,36 +82,36 @@ final class SqlSubmission {
           throw e;
         }
       } catch (MaxComputeException cancelled) {
-        noteDoubt(cancelled);
+        noteUnanswered(cancelled);
         throw cancelled;
       }
     }
   }
 
-  private void noteDoubt(MaxComputeException failure) {
-    if (doubt == null) {
-      doubt = failure;
-      doubtSince = System.nanoTime();
+  private void noteUnanswered(MaxComputeException failure) {
+    if (firstUnanswered == null) {
+      firstUnanswered = failure;
+      firstUnansweredAt = System.nanoTime();
     }
   }
 
   private boolean isTooLateToResubmit() {
-    return doubt != null
+    return firstUnanswered != null
         && !statement.repeatable
-        && System.nanoTime() - doubtSince > RESUBMIT_FOR.toNanos();
+        && System.nanoTime() - firstUnansweredAt > RESUBMIT_FOR.toNanos();
   }
 
   private Optional<Instance> lookUp() {
     try {
       return instances.listed().stream().findFirst();
     } catch (ServiceException e) {
-      // Listing takes a grant on the project, and the Guid is enough without it.
+      // Listing needs a grant on the project. Without it, the Guid alone prevents a second run.
       LOG.warn("Could not check whether the job was accepted. {}", e.getMessage());
       return Optional.empty();
     }
   }
 
-  private Instance lastLook(MaxComputeException failure) {
+  private Instance findOrFail(MaxComputeException failure) {
     List<Instance> found = new ArrayList<>();
     service.cleanUp(
         "look up job " + statement.jobName,

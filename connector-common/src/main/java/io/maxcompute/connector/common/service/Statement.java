@@ -56,7 +56,7 @@ public final class Statement {
     defaults.put("odps.sql.type.json.enable", "true");
   }
 
-  /** Running it twice does no harm, so a doubt about it is never an unknown outcome. */
+  /** Marks a statement that is safe to run twice. Its failures are never an unknown outcome. */
   public Statement repeatable() {
     repeatable = true;
     return this;

@@ -51,7 +51,7 @@ public final class StorageReads {
       String predicate,
       boolean byRows) {}
 
-  private record Answer(String id, String routeToken, @Nullable StorageSession ready) {}
+  private record SessionReply(String id, String routeToken, @Nullable StorageSession ready) {}
 
   private final ServiceClient http;
 
@@ -63,7 +63,7 @@ public final class StorageReads {
   public StorageSession open(Scan scan, PartitionSpec shared) {
     TablePartition target = new TablePartition(scan.table().id(), shared);
     String action = "open a Storage API session on " + target;
-    Answer answer =
+    SessionReply answer =
         http.send(
             call(action, "TableCreateReadSession", new DownloadSource.Storage(target, ""))
                 .json(toJson(scan)),
@@ -117,7 +117,7 @@ public final class StorageReads {
     try {
       status = http.sendOnce(status(action, source, sessionId), reply -> status(reply.json()));
     } catch (ServiceException e) {
-      // The read's own failure says more.
+      // The caller reports the read's own failure, which is more useful.
       return;
     }
     if (status.equals("EXPIRED") || status.equals("CRITICAL")) {
@@ -160,7 +160,7 @@ public final class StorageReads {
     body.addProperty("DataColumnsUnordered", false);
     return call(action, "TableRead", source)
         .param("SessionId", sessionId)
-        // It asks for compressed buffers, and LZ4 is the only one of our codecs that they can have.
+        // This header asks for compressed Arrow buffers. Of our codecs, Arrow supports only LZ4.
         .header(
             "Accept-Encoding",
             http.settings().get(Options.COMPRESSION) == Compression.NONE ? null : "x-lz4-frame")
@@ -200,13 +200,13 @@ public final class StorageReads {
     return json;
   }
 
-  private static Answer answer(TablePartition target, Scan scan, String earlierToken, Reply reply)
-      throws IOException {
+  private static SessionReply answer(
+      TablePartition target, Scan scan, String earlierToken, Reply reply) throws IOException {
     JsonObject json = reply.json();
     String id = Json.required(json, "SessionId");
     String token = Objects.requireNonNullElse(reply.header(ROUTE_TOKEN), earlierToken);
     if (status(json).equals("INIT")) {
-      return new Answer(id, token, null);
+      return new SessionReply(id, token, null);
     } else if (!status(json).equals("NORMAL")) {
       throw reply.failure(
           Failure.PERMANENT,
@@ -218,7 +218,7 @@ public final class StorageReads {
       throw new IllegalArgumentException("it has no count for the mode " + splitMode(scan));
     }
     JsonObject schema = json.getAsJsonObject("DataSchema");
-    return new Answer(
+    return new SessionReply(
         id,
         token,
         new StorageSession(

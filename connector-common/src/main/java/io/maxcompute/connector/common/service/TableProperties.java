@@ -40,7 +40,7 @@ final class TableProperties {
     return Collections.unmodifiableMap(properties);
   }
 
-  /** The other fields are statistics and state. */
+  /** Copies the settings among the fields. The rest are statistics and state. */
   private static void addSettings(JsonObject fields, Map<String, String> properties) {
     fields.keySet().stream()
         .filter(key -> key.startsWith("acid.") || key.startsWith("cdc."))

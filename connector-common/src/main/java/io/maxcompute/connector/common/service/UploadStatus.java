@@ -23,12 +23,4 @@ public record UploadStatus(
    * @param stamp differs between two uploads of one block id
    */
   public record Block(long rows, long version, String stamp) {}
-
-  public boolean isOpen() {
-    return state.equals("normal");
-  }
-
-  public boolean isCommitted() {
-    return state.equals("closed");
-  }
 }

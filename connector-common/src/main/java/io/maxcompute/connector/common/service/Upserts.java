@@ -65,7 +65,7 @@ public final class Upserts {
         reply -> true);
   }
 
-  /** Asks once. Asking again is how the service expects a commit to be awaited. */
+  /** Sends one request. The service expects it to be repeated until the commit is done. */
   public UpsertStatus requestCommit(PendingUpsert session, UpsertStatus known) {
     return http.sendOnce(
         routed(call("commit", "POST", session), known)

@@ -9,7 +9,7 @@ import java.util.Set;
 
 /**
  * Changes to one table, in order. Each is checked against the table as the earlier ones leave it,
- * so that a statement with a change that cannot be made is refused before any is.
+ * so that a statement with an impossible change is refused before anything is changed.
  */
 public final class Alteration {
   /**
@@ -78,7 +78,7 @@ public final class Alteration {
   }
 
   public Alteration dropColumn(String name) {
-    Column column = columns.remove(freeColumn(name, "dropped"));
+    Column column = columns.remove(nonKeyColumn(name, "dropped"));
     if (columns.isEmpty()) {
       throw refused(
           "it needs a column that is no partition key. Add another first, or drop the table");
@@ -90,7 +90,7 @@ public final class Alteration {
   }
 
   public Alteration renameColumn(String name, String newName) {
-    int position = freeColumn(name, "renamed");
+    int position = nonKeyColumn(name, "renamed");
     if (name.equalsIgnoreCase(newName)) {
       throw refused(
           "MaxCompute keeps names in lower case, so column %s has that name already"
@@ -176,7 +176,7 @@ public final class Alteration {
   }
 
   /** The position of a column that decides neither a row's key nor its partition. */
-  private int freeColumn(String name, String changed) {
+  private int nonKeyColumn(String name, String changed) {
     int position = dataColumn(name, changed);
     if (table.primaryKey().stream().anyMatch(name::equalsIgnoreCase)) {
       throw cannotBe(changed, name, "part of the primary key");

@@ -22,7 +22,10 @@ public final class PartitionValues {
 
   private PartitionValues() {}
 
-  /** Returns the text under which the value is stored, or refuses one that might not come back. */
+  /**
+   * Returns the text under which the value is stored, or refuses a value that might be read back
+   * changed.
+   */
   public static String checkWritable(Column key, @Nullable String given) {
     // Engines pad a CHAR, and the padding is no part of its value.
     String value = given != null && isChar(key) ? canonical(key, given) : given;
@@ -56,8 +59,8 @@ public final class PartitionValues {
   }
 
   /**
-   * The one text for all that mean the same value. Text that is no value of the type stays as it
-   * is.
+   * The standard spelling of a value, such as {@code 1} for {@code 01}. Text that is not of the
+   * key's type is returned unchanged.
    */
   public static String canonical(Column key, String value) {
     if (isInteger(key)) {

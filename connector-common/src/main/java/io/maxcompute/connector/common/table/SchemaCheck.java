@@ -24,7 +24,7 @@ public final class SchemaCheck {
     return forWrite(planned.id(), planned.columns(), current.columns());
   }
 
-  /** The same, for the data columns alone, which are all that a session tells. */
+  /** The same check for the data columns alone, since a session describes nothing else. */
   public static List<Column> forWrite(Object target, List<Column> planned, List<Column> current) {
     List<Column> added = current.stream().skip(planned.size()).toList();
     if (!startsWith(current, planned)
@@ -52,7 +52,7 @@ public final class SchemaCheck {
             .equalsIgnoreCase(Columns.describe(prefix));
   }
 
-  /** All that decides which way rows take and where they land, apart from the data columns. */
+  /** Describes what decides the route of a write and the partition of a row. */
   private static String layout(TableInfo table) {
     return "a "
         + table.kind().name().toLowerCase(Locale.ROOT)

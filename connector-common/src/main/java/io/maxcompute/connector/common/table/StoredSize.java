@@ -3,7 +3,8 @@ package io.maxcompute.connector.common.table;
 import java.io.Serializable;
 
 /**
- * The service's statistics for a table or partition. They may lag, so no result rests on them.
+ * The service's statistics for a table or partition. They may be out of date, so no result may
+ * depend on them.
  *
  * @param bytes as stored, which is compressed
  * @param rows negative when unknown

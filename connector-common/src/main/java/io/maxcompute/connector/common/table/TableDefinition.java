@@ -14,7 +14,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table to create. Making one refuses a table that the service would not make as it is described.
+ * A table to create. The constructor refuses a table that the service would not create as
+ * described.
  *
  * @param primaryKey makes it a Delta table, and must list the partition keys too
  * @param lifecycleDays zero for a table that never expires
@@ -35,8 +36,8 @@ public record TableDefinition(
   public static final String AUTO_PARTITION = "auto-partition";
 
   /**
-   * The property that names what a described table has and no definition can give it, so that a
-   * copy is refused.
+   * Marks a described table that no definition can create again. Its value is the reason, and a
+   * definition that has it is refused.
    */
   public static final String NOT_COPYABLE = "not-copyable";
 

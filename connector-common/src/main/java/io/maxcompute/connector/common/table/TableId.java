@@ -87,7 +87,7 @@ public final class TableId implements Serializable {
     return new TableId(project, schema, otherName);
   }
 
-  /** A fresh name beside this table, which shows whose it is and what it is for. */
+  /** A unique name in the same project and schema, made from this table's name and the purpose. */
   public TableId temporarySibling(String purpose) {
     String unique = UUID.randomUUID().toString().replace("-", "").substring(12);
     String owner = name.replaceAll("[^a-z0-9_]", "");

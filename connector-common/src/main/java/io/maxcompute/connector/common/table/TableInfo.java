@@ -81,8 +81,8 @@ public record TableInfo(
   }
 
   /**
-   * An old version, which is read as a view is: by SQL alone, and with its keys as plain columns.
-   * Today's list of partitions would miss those that have been dropped since.
+   * An old version of the table. It is read like a view: only by SQL, with its partition keys as
+   * plain columns. Today's list of partitions would miss those that have been dropped since.
    */
   public TableInfo asOf(TableVersion old) {
     return new TableInfo(

@@ -4,8 +4,8 @@ import static io.maxcompute.connector.common.wire.CorruptStreamException.require
 
 import io.maxcompute.connector.common.batch.Batch;
 import io.maxcompute.connector.common.batch.Bytes;
+import io.maxcompute.connector.common.batch.ColumnMemory;
 import io.maxcompute.connector.common.batch.Layout;
-import io.maxcompute.connector.common.batch.Storage;
 import io.maxcompute.connector.common.batch.Vector;
 import io.maxcompute.connector.common.type.McType;
 import java.io.IOException;
@@ -40,7 +40,7 @@ final class ArrowDecoder implements BatchDecoder {
         require(
             headerLength > 0 && headerLength <= MAX_HEADER_BYTES,
             "an Arrow header's length is impossible");
-        buffers.header = Reads.exactly(in, buffers.header, headerLength);
+        buffers.header = SizedReads.exactly(in, buffers.header, headerLength);
         readBody(ArrowHeader.parse(buffers.header, headerLength), into);
       }
     }
@@ -49,7 +49,8 @@ final class ArrowDecoder implements BatchDecoder {
 
   private void readBody(ArrowHeader header, Batch into) throws IOException {
     require(!header.isCompressed(), "an Arrow batch has compressed buffers");
-    byte[] body = Reads.exactly(in, reusableBody(into, header.bodyLength()), header.bodyLength());
+    byte[] body =
+        SizedReads.exactly(in, reusableBody(into, header.bodyLength()), header.bodyLength());
     into.keepBody(body);
     for (int i = 0; i < into.columns().size(); i++) {
       require(
@@ -71,8 +72,8 @@ final class ArrowDecoder implements BatchDecoder {
    * count microseconds.
    */
   static int bind(Vector vector, ArrowHeader header, byte[] body) throws CorruptStreamException {
-    Storage storage = vector.storage();
-    Layout layout = storage.layout();
+    ColumnMemory memory = vector.memory();
+    Layout layout = memory.layout();
     ArrowHeader.Node node = header.nextNode();
     int count = node.count();
     int validityAt = header.nextBuffer(node.nullCount() == 0 ? 0 : Layout.BIT.slotBytes(count));
@@ -81,10 +82,10 @@ final class ArrowDecoder implements BatchDecoder {
         layout == Layout.STRUCT ? 0 : header.nextBuffer(count == 0 ? 0 : sent.slotBytes(count));
     int needed = layout.hasOffsets() ? lastOffset(body, slotsAt, count) : count;
     int dataAt = layout == Layout.BYTES ? header.nextBuffer(needed) : 0;
-    storage.borrow(body, count, node.nullCount(), validityAt, slotsAt, dataAt);
+    memory.borrow(body, count, node.nullCount(), validityAt, slotsAt, dataAt);
 
     if (layout == Layout.TIMESTAMP) {
-      storage.widenMicroseconds();
+      memory.widenMicroseconds();
     }
     boolean isMap = vector.type().kind() == McType.Kind.MAP;
     if (isMap) {
@@ -92,7 +93,7 @@ final class ArrowDecoder implements BatchDecoder {
       header.nextBuffer(0);
       require(entries.count() >= needed && entries.nullCount() == 0, "an Arrow map lacks entries");
     }
-    for (int i = 0; i < storage.childCount(); i++) {
+    for (int i = 0; i < memory.childCount(); i++) {
       require(bind(vector.field(i), header, body) >= needed, "a nested Arrow column lacks values");
     }
     require(!isMap || vector.key().nullCount() == 0, "a map key is NULL");
@@ -115,7 +116,7 @@ final class ArrowDecoder implements BatchDecoder {
   }
 
   private int readInt() throws IOException {
-    buffers.header = Reads.exactly(in, buffers.header, 4);
+    buffers.header = SizedReads.exactly(in, buffers.header, 4);
     return Bytes.getInt(buffers.header, 0);
   }
 

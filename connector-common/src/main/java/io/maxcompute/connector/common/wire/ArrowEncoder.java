@@ -3,9 +3,9 @@ package io.maxcompute.connector.common.wire;
 import com.google.flatbuffers.FlatBufferBuilder;
 import io.maxcompute.connector.common.batch.Batch;
 import io.maxcompute.connector.common.batch.Bytes;
+import io.maxcompute.connector.common.batch.ColumnMemory;
+import io.maxcompute.connector.common.batch.ColumnMemory.Region;
 import io.maxcompute.connector.common.batch.Layout;
-import io.maxcompute.connector.common.batch.Storage;
-import io.maxcompute.connector.common.batch.Storage.Region;
 import io.maxcompute.connector.common.batch.Vector;
 import io.maxcompute.connector.common.type.McType;
 import io.maxcompute.connector.common.wire.ArrowHeader.Node;
@@ -52,21 +52,21 @@ final class ArrowEncoder implements FormatEncoder {
   }
 
   private static void collect(Vector vector, List<Node> nodes, List<Region> regions) {
-    Storage storage = vector.storage();
-    nodes.add(new Node(storage.count(), storage.nullCount()));
-    regions.add(storage.validityRegion());
-    if (storage.layout() != Layout.STRUCT) {
-      regions.add(storage.slotRegion());
+    ColumnMemory memory = vector.memory();
+    nodes.add(new Node(memory.count(), memory.nullCount()));
+    regions.add(memory.validityRegion());
+    if (memory.layout() != Layout.STRUCT) {
+      regions.add(memory.slotRegion());
     }
-    if (storage.layout() == Layout.BYTES) {
-      regions.add(storage.dataRegion());
+    if (memory.layout() == Layout.BYTES) {
+      regions.add(memory.dataRegion());
     }
     if (vector.type().kind() == McType.Kind.MAP) {
       // Arrow stores a map as a list of structs of key and value.
-      nodes.add(new Node(vector.key().storage().count(), 0));
+      nodes.add(new Node(vector.key().memory().count(), 0));
       regions.add(NO_NULLS);
     }
-    for (int i = 0; i < storage.childCount(); i++) {
+    for (int i = 0; i < memory.childCount(); i++) {
       collect(vector.field(i), nodes, regions);
     }
   }

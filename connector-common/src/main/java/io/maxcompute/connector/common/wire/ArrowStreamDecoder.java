@@ -42,12 +42,12 @@ public final class ArrowStreamDecoder implements BatchDecoder {
     if (schema == null) {
       readPrefix();
       require(nextHeader > 0, "it has no Arrow schema");
-      buffers.header = Reads.exactly(in, buffers.header, nextHeader);
+      buffers.header = SizedReads.exactly(in, buffers.header, nextHeader);
       schema = ArrowSchema.match(buffers.header, nextHeader, into.columns());
       readPrefix();
     }
     while (into.rowCount() == 0 && nextHeader > 0) {
-      buffers.header = Reads.exactly(in, buffers.header, nextHeader);
+      buffers.header = SizedReads.exactly(in, buffers.header, nextHeader);
       readBatch(ArrowHeader.parse(buffers.header, nextHeader), schema, into);
     }
     return into.rowCount() > 0;
@@ -62,10 +62,10 @@ public final class ArrowStreamDecoder implements BatchDecoder {
       throws IOException {
     byte[] body = ArrowDecoder.reusableBody(into, header.bodyLength());
     if (header.isCompressed()) {
-      buffers.payload = Reads.exactly(in, buffers.payload, header.bodyLength());
+      buffers.payload = SizedReads.exactly(in, buffers.payload, header.bodyLength());
       body = header.decompress(buffers.payload, body, buffers);
     } else {
-      body = Reads.exactly(in, body, header.bodyLength());
+      body = SizedReads.exactly(in, body, header.bodyLength());
     }
     readPrefix();
     into.keepBody(body);

@@ -16,10 +16,6 @@ public final class BlockEncoder {
   private final FormatEncoder encoder;
   private long rowCount;
 
-  public BlockEncoder(WireFormat format, List<Column> columns, OutputStream out) {
-    this(format, columns, out, new EncodeBuffers());
-  }
-
   public BlockEncoder(
       WireFormat format, List<Column> columns, OutputStream out, EncodeBuffers buffers) {
     frame = new Lz4Output(out, buffers);

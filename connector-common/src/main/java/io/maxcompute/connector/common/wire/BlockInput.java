@@ -51,7 +51,7 @@ abstract class BlockInput extends InputStream {
 
   /** Reads exactly {@code length} bytes into {@code buffers.compressed}, and returns that. */
   final byte[] readCompressed(int length) throws IOException {
-    buffers.compressed = Reads.exactly(in, buffers.compressed, length);
+    buffers.compressed = SizedReads.exactly(in, buffers.compressed, length);
     return buffers.compressed;
   }
 

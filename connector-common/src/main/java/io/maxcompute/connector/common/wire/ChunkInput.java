@@ -62,7 +62,7 @@ final class ChunkInput extends InputStream {
   }
 
   private void readChunkSize() throws IOException {
-    buffers.payload = Reads.exactly(in, buffers.payload, 4);
+    buffers.payload = SizedReads.exactly(in, buffers.payload, 4);
     chunkSize = bigEndian(buffers.payload, 0);
     // The vendor's writer sends an empty payload as its CRC alone.
     ended = chunkSize == 0 && in.read() < 0;
@@ -74,7 +74,7 @@ final class ChunkInput extends InputStream {
     int filled = 0;
     int wanted;
     do {
-      buffers.payload = Reads.roomAfter(buffers.payload, filled, framed);
+      buffers.payload = SizedReads.roomAfter(buffers.payload, filled, framed);
       wanted = Math.min(framed, buffers.payload.length);
       filled += in.readNBytes(buffers.payload, filled, wanted - filled);
     } while (filled == wanted && filled < framed);

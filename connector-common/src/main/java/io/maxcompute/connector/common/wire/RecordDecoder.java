@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.maxcompute.connector.common.batch.Batch;
 import io.maxcompute.connector.common.batch.Bytes;
+import io.maxcompute.connector.common.batch.ColumnMemory;
 import io.maxcompute.connector.common.batch.Decimal128;
-import io.maxcompute.connector.common.batch.Storage;
 import io.maxcompute.connector.common.batch.Vector;
 import io.maxcompute.connector.common.type.McType;
 import java.io.IOException;
@@ -63,7 +63,7 @@ final class RecordDecoder implements BatchDecoder {
     int minRowBytes = 0;
     for (int i = 0; i < vectors.length; i++) {
       vectors[i] = into.column(i);
-      minRowBytes += vectors[i].storage().minValueBytes();
+      minRowBytes += vectors[i].memory().minValueBytes();
     }
     batchBytes = 0;
     for (int rows = 1; rows <= BATCH_ROWS && batchBytes < BATCH_BYTES; rows++) {
@@ -90,7 +90,7 @@ final class RecordDecoder implements BatchDecoder {
         readValue(vectors[i]);
         field = readField();
       } else {
-        vectors[i].storage().appendNull();
+        vectors[i].memory().appendNull();
       }
     }
     require(field == RecordTags.END_OF_ROW, "a row has a column that is unknown or out of order");
@@ -98,30 +98,30 @@ final class RecordDecoder implements BatchDecoder {
   }
 
   private void readValue(Vector vector) throws IOException {
-    Storage storage = vector.storage();
-    switch (storage.layout()) {
+    ColumnMemory memory = vector.memory();
+    switch (memory.layout()) {
       case BIT -> {
         boolean value = in.readFlag();
         checksum.addByte(value ? 1 : 0);
-        storage.appendBit(value);
+        memory.appendBit(value);
       }
-      case INT8 -> storage.appendByte((byte) readInteger(8));
-      case INT16 -> storage.appendShort((short) readInteger(16));
-      case INT32 -> storage.appendInt((int) readInteger(32));
-      case INT64 -> storage.appendLong(readInteger(64));
+      case INT8 -> memory.appendByte((byte) readInteger(8));
+      case INT16 -> memory.appendShort((short) readInteger(16));
+      case INT32 -> memory.appendInt((int) readInteger(32));
+      case INT64 -> memory.appendLong(readInteger(64));
       case FLOAT32 -> {
         int bits = Bytes.getInt(in.buffer, in.take(4));
         checksum.addInt(bits);
-        storage.appendInt(bits);
+        memory.appendInt(bits);
       }
       case FLOAT64 -> {
         long bits = Bytes.getLong(in.buffer, in.take(8));
         checksum.addLong(bits);
-        storage.appendLong(bits);
+        memory.appendLong(bits);
       }
       case DECIMAL128 -> readDecimal(vector);
-      case TIMESTAMP -> readTimestamp(storage);
-      case BYTES -> readBytes(storage);
+      case TIMESTAMP -> readTimestamp(memory);
+      case BYTES -> readBytes(memory);
       case LIST -> readList(vector);
       case STRUCT -> readStruct(vector);
       case NONE -> throw unsupported(vector);
@@ -141,7 +141,7 @@ final class RecordDecoder implements BatchDecoder {
     checksum.addBytes(in.buffer, at, length);
     McType type = vector.type();
     if (!Decimal128.append(
-        vector.storage(), in.buffer, at, length, type.precision(), type.scale())) {
+        vector.memory(), in.buffer, at, length, type.precision(), type.scale())) {
       throw badDecimal(vector, at, length);
     }
   }
@@ -158,25 +158,25 @@ final class RecordDecoder implements BatchDecoder {
         "column " + vector.path() + " holds a value of the unsupported type " + vector.type());
   }
 
-  private void readTimestamp(Storage storage) throws IOException {
+  private void readTimestamp(ColumnMemory memory) throws IOException {
     long seconds = readInteger(64);
     int nanos = (int) in.readSigned();
     checksum.addInt(nanos);
-    storage.appendTimestamp(
+    memory.appendTimestamp(
         seconds + Math.floorDiv(nanos, 1_000_000_000), Math.floorMod(nanos, 1_000_000_000));
   }
 
-  private void readBytes(Storage storage) throws IOException {
+  private void readBytes(ColumnMemory memory) throws IOException {
     int rest = readSize(MAX_BATCH_BYTES - batchBytes);
     batchBytes += rest;
     while (rest > 0) {
       int piece = Math.min(rest, PIECE_BYTES);
       int at = in.take(piece);
       checksum.addBytes(in.buffer, at, piece);
-      storage.addBytes(in.buffer, at, piece);
+      memory.addBytes(in.buffer, at, piece);
       rest -= piece;
     }
-    storage.endBytes();
+    memory.endBytes();
   }
 
   private void readList(Vector vector) throws IOException {
@@ -185,12 +185,12 @@ final class RecordDecoder implements BatchDecoder {
       require(vector.key().nullCount() == 0, "a map key is NULL");
       require(readEntries(vector.value()) == entries, "a map has not as many values as keys");
     }
-    vector.storage().endNested();
+    vector.memory().endNested();
   }
 
   private int readEntries(Vector child) throws IOException {
     int entries = readSize(MAX_BATCH_BYTES);
-    batchBytes += (long) entries * child.storage().minValueBytes();
+    batchBytes += (long) entries * child.memory().minValueBytes();
     require(batchBytes <= MAX_BATCH_BYTES, "a length is out of range");
     for (int i = 0; i < entries; i++) {
       readNullable(child);
@@ -199,15 +199,15 @@ final class RecordDecoder implements BatchDecoder {
   }
 
   private void readStruct(Vector vector) throws IOException {
-    for (int i = 0; i < vector.storage().childCount(); i++) {
+    for (int i = 0; i < vector.memory().childCount(); i++) {
       readNullable(vector.field(i));
     }
-    vector.storage().endNested();
+    vector.memory().endNested();
   }
 
   private void readNullable(Vector vector) throws IOException {
     if (in.readFlag()) {
-      vector.storage().appendNull();
+      vector.memory().appendNull();
     } else {
       readValue(vector);
     }

@@ -25,7 +25,7 @@ final class RecordEncoder implements FormatEncoder {
     int[] tags = new int[vectors.length];
     for (int i = 0; i < vectors.length; i++) {
       vectors[i] = batch.column(i);
-      tags[i] = RecordTags.tag(i + 1, RecordTags.wireType(vectors[i].storage().layout()));
+      tags[i] = RecordTags.tag(i + 1, RecordTags.wireType(vectors[i].memory().layout()));
     }
     for (int row = 0; row < batch.rowCount(); row++) {
       writeRow(vectors, tags, row);
@@ -45,7 +45,7 @@ final class RecordEncoder implements FormatEncoder {
   }
 
   private void writeValue(Vector vector, int row) throws IOException {
-    switch (vector.storage().layout()) {
+    switch (vector.memory().layout()) {
       case BIT -> {
         int value = vector.getBoolean(row) ? 1 : 0;
         checksum.addByte(value);
@@ -101,7 +101,7 @@ final class RecordEncoder implements FormatEncoder {
   private void writeList(Vector vector, int row) throws IOException {
     int first = vector.offset(row);
     int entries = vector.length(row);
-    for (int child = 0; child < vector.storage().childCount(); child++) {
+    for (int child = 0; child < vector.memory().childCount(); child++) {
       out.writeVarint(entries);
       for (int i = 0; i < entries; i++) {
         writeNullable(vector.field(child), first + i);
@@ -110,7 +110,7 @@ final class RecordEncoder implements FormatEncoder {
   }
 
   private void writeStruct(Vector vector, int row) throws IOException {
-    for (int i = 0; i < vector.storage().childCount(); i++) {
+    for (int i = 0; i < vector.memory().childCount(); i++) {
       writeNullable(vector.field(i), row);
     }
   }

@@ -66,12 +66,13 @@ class BatchBuilderTest {
   @Test
   void memoryFollowsTheRows() {
     write(List.of("a"));
-    assertThat(builder.retainedBytes()).isLessThan(200);
+    assertThat(builder.batch().retainedBytes()).isLessThan(200);
     write(List.of(new byte[1 << 20]));
-    assertThat(builder.sizeInBytes()).isBetween(1L << 20, builder.retainedBytes());
-    builder.release();
-    assertThat(builder.retainedBytes()).isZero();
+    assertThat(builder.sizeInBytes()).isBetween(1L << 20, builder.batch().retainedBytes());
+    // One small batch after the large one gives the memory back.
+    builder.reset();
     write(List.of("b"));
-    assertThat(builder.batch().row(0)).containsExactly("b", null, null, null);
+    builder.reset();
+    assertThat(builder.batch().retainedBytes()).isLessThan(1000);
   }
 }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.commit.CheckpointCommitter;
+import io.maxcompute.connector.common.commit.SessionState;
+import io.maxcompute.connector.common.commit.UploadCommit;
 import io.maxcompute.connector.common.http.Call;
 import io.maxcompute.connector.common.http.Reply;
 import io.maxcompute.connector.common.http.ServiceException;
@@ -92,7 +94,7 @@ final class Probes {
     upload.write.commit(upload.handle, List.of(upload.send(0, Jobs.ids(1, 3))));
     catchThrowable(() -> service.uploads().requestCommit(upload.session));
     return upload.table().size() == 3
-        && service.uploads().status(upload.session, false).isCommitted()
+        && UploadCommit.state(service, upload.session) == SessionState.COMMITTED
         && upload.block().rows() == 3;
   }
 
@@ -149,7 +151,9 @@ final class Probes {
   }
 
   boolean tunnelUploads(String definition) {
-    return service.uploads().open(TablePartition.of(sandbox.table(definition)), false).isOpen();
+    return SessionState.of(
+            service.uploads().open(TablePartition.of(sandbox.table(definition)), false).state())
+        == SessionState.OPEN;
   }
 
   boolean tunnelOverwritesATransactionalTable() {

@@ -31,7 +31,7 @@ record Sample(List<Column> columns, List<List<Object>> rows) {
 
   byte[] spool(WireFormat format, int batchRows) throws IOException {
     ByteArrayOutputStream spool = new ByteArrayOutputStream();
-    BlockEncoder encoder = new BlockEncoder(format, columns, spool);
+    BlockEncoder encoder = new BlockEncoder(format, columns, spool, new EncodeBuffers());
     BatchBuilder builder = new BatchBuilder(columns, 16 << 20);
     for (List<Object> row : rows) {
       for (int i = 0; i < row.size(); i++) {

@@ -23,7 +23,7 @@ class StoredProgressTest {
   private static final PartitionSpec DS = PartitionSpec.parse("ds=a");
   private static final MaxComputeSplit STORED =
       new MaxComputeSplit(
-          split(new DownloadSource.Stored(new TablePartition(new TableId("p", "s", "t"), DS))),
+          split(new DownloadSource.Table(new TablePartition(new TableId("p", "s", "t"), DS))),
           List.of());
 
   private static final String ROWS_V1 =

@@ -12,10 +12,10 @@ import java.util.OptionalLong;
 /**
  * The splits {@code firstIndex} to just before {@code endIndex} that the Storage API has cut.
  * Nothing promises that their rows come in the same order twice. So a reader goes on by reading
- * them from the start, and checks that the rows it passes over are those that were read.
+ * them from the start, and checks that the rows that it skips are those that were read before.
  *
- * @param rows how many a count has found, those that were read included; else {@link #UNCOUNTED}
- * @param partial whether more rows may follow those, which are not wanted
+ * @param rows the counted rows, including those already read, or {@link #UNCOUNTED}
+ * @param partial whether the count stopped at a limit. Any rows after it are not read
  * @param fingerprint of the {@code rowsRead} rows
  */
 public record IndexedSplit(

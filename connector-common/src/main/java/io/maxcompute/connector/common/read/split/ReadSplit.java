@@ -17,7 +17,10 @@ public sealed interface ReadSplit extends Serializable
 
   Transport transport();
 
-  /** The partition values that all its rows share and that its batches need not hold. */
+  /**
+   * The partition of all its rows. Empty if there is none, or if the batches hold the keys as
+   * columns.
+   */
   PartitionSpec partition();
 
   /** Empty where the transport does not count rows while it plans. */
@@ -31,13 +34,14 @@ public sealed interface ReadSplit extends Serializable
   }
 
   /**
-   * Whether its rows come in the same order every time, so that a number alone names a place in it.
+   * Whether its rows come in the same order every time, so that a count of rows is enough to resume
+   * it.
    */
   default boolean keepsOrder() {
     return true;
   }
 
-  /** Whether a reader takes it as it is. */
+  /** Whether it has a session. A reader takes only splits that have one. */
   default boolean isOpen() {
     return !(this instanceof UnopenedPartition);
   }

@@ -19,7 +19,10 @@ public record RowRange(
     implements ReadSplit {
   static final int VERSION = 1;
 
-  /** The same layout, with a transport that earlier releases would mistake. */
+  /**
+   * The layout is that of version 1. The new number makes earlier releases refuse a Storage API
+   * range.
+   */
   static final int STORAGE_VERSION = 3;
 
   @Override
@@ -32,7 +35,7 @@ public record RowRange(
     if (source instanceof DownloadSource.Storage) {
       return Transport.STORAGE;
     }
-    return source instanceof DownloadSource.Stored ? Transport.TUNNEL : Transport.SQL;
+    return source instanceof DownloadSource.Table ? Transport.TUNNEL : Transport.SQL;
   }
 
   @Override

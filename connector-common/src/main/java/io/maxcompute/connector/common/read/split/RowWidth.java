@@ -5,7 +5,10 @@ import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
 import java.util.List;
 
-/** Estimates the bytes of a row in memory. Sizes of splits rest on it; results never do. */
+/**
+ * Estimates the bytes of a row in memory. The estimate decides the size of splits, and never
+ * affects a result.
+ */
 public final class RowWidth {
   private static final int TEXT_BYTES = 20;
   private static final int ELEMENTS = 4;

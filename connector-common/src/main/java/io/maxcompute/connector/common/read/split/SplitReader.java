@@ -7,7 +7,7 @@ import io.maxcompute.connector.common.batch.Batch;
  * after another.
  */
 public interface SplitReader extends AutoCloseable {
-  /** Turns to a split, leaving any earlier one. Sends nothing yet. */
+  /** Starts a split, and abandons any earlier one. Sends nothing yet. */
   void open(ReadSplit split);
 
   /** Refills the batch, which must have this reader's columns. False at the split's end. */

@@ -21,19 +21,19 @@ import org.jspecify.annotations.Nullable;
  * Yields the rows of an {@link IndexedSplit} once each, or fails. The next few of the service's
  * splits are already downloading while one is read.
  *
- * <p>After a fault, that one is read again from its start. The rows that were handed out are passed
- * over, and must have the same fingerprint as before.
+ * <p>After a fault, the current one is read again from its start. The rows that were already
+ * returned are skipped, and must have the same fingerprint as before.
  */
 final class IndexedReader implements AutoCloseable {
   private static final long SMALLEST_BUFFER = 1 << 20;
 
-  /** So many rows from the split's start, and their fingerprint. */
-  private record Place(long rows, long fingerprint) {
-    static final Place START = new Place(0, 0);
+  /** A number of rows from the split's start, and their fingerprint. */
+  private record Position(long rows, long fingerprint) {
+    static final Position START = new Position(0, 0);
   }
 
   private final MaxCompute service;
-  private final List<Column> only;
+  private final List<Column> onlyColumns;
   private final PrefetchMemory memory = PrefetchMemory.OF_JVM;
   private final Backoff backoff;
   private final DecodeBuffers buffers = new DecodeBuffers();
@@ -41,28 +41,28 @@ final class IndexedReader implements AutoCloseable {
   private long singleStreamUntil = System.nanoTime();
   private @Nullable IndexedSplit split;
   private int index;
-  private Place indexStart = Place.START;
-  private Place received = Place.START;
-  private Place handedOut = Place.START;
+  private Position indexStart = Position.START;
+  private Position received = Position.START;
+  private Position returned = Position.START;
 
-  /** {@code only} narrows the session's data columns, unless it is empty. */
-  IndexedReader(MaxCompute service, List<Column> only) {
+  /** {@code onlyColumns} narrows the session's data columns, unless it is empty. */
+  IndexedReader(MaxCompute service, List<Column> onlyColumns) {
     this.service = service;
-    this.only = only;
+    this.onlyColumns = onlyColumns;
     backoff = service.backoff();
   }
 
-  /** Turns to a split, leaving any earlier one. Sends nothing yet. */
+  /** Starts a split, and abandons any earlier one. Sends nothing yet. */
   void open(IndexedSplit next) {
     closeStreams();
     if (split == null) {
       memory.addReader();
     }
     split = next;
-    handedOut = new Place(next.rowsRead(), next.fingerprint());
+    returned = new Position(next.rowsRead(), next.fingerprint());
     boolean finished = next.rowsRead() == next.rows();
     index = finished ? next.endIndex() : next.firstIndex();
-    indexStart = finished ? handedOut : Place.START;
+    indexStart = finished ? returned : Position.START;
     received = indexStart;
   }
 
@@ -72,7 +72,7 @@ final class IndexedReader implements AutoCloseable {
       return false;
     }
     while (index < current.endIndex()
-        && !(current.partial() && handedOut.rows() == current.rows())) {
+        && !(current.partial() && returned.rows() == current.rows())) {
       try {
         if (advance(current, into)) {
           backoff.progress();
@@ -83,7 +83,7 @@ final class IndexedReader implements AutoCloseable {
       }
     }
     closeStreams();
-    if (!received.equals(handedOut)) {
+    if (!received.equals(returned)) {
       throw changed(current);
     } else if (current.rows() != IndexedSplit.UNCOUNTED && received.rows() != current.rows()) {
       throw miscounted(current);
@@ -104,7 +104,7 @@ final class IndexedReader implements AutoCloseable {
     if (streams.isEmpty() || streams.getFirst().index > index) {
       streams.addFirst(new IndexStream(index, Download.onDemand(request(current, index))));
     }
-    // Not before the first split or batch is through: a LIMIT often wants no more.
+    // Downloading ahead starts only after the first batch, because a LIMIT often needs no more.
     if (!current.partial() && (received.rows() > 0 || index > current.firstIndex())) {
       startAhead(current);
     }
@@ -145,12 +145,12 @@ final class IndexedReader implements AutoCloseable {
       batch.setRowCount((int) (current.rows() - received.rows()));
     }
     batch.takeFingerprints(received.fingerprint());
-    long repeated = handedOut.rows() - received.rows();
+    long repeated = returned.rows() - received.rows();
     received =
-        new Place(received.rows() + batch.rowCount(), batch.fingerprint(batch.rowCount() - 1));
+        new Position(received.rows() + batch.rowCount(), batch.fingerprint(batch.rowCount() - 1));
     if (repeated > 0
         && repeated <= batch.rowCount()
-        && batch.fingerprint((int) repeated - 1) != handedOut.fingerprint()) {
+        && batch.fingerprint((int) repeated - 1) != returned.fingerprint()) {
       throw changed(current);
     }
     if (repeated >= batch.rowCount()) {
@@ -159,7 +159,7 @@ final class IndexedReader implements AutoCloseable {
     if (repeated > 0) {
       batch.dropFirst((int) repeated);
     }
-    handedOut = received;
+    returned = received;
     return true;
   }
 
@@ -169,7 +169,7 @@ final class IndexedReader implements AutoCloseable {
     service.checkCancelled("read " + current);
     service.storage().checkAlive(current.source(), current.sessionId(), failure);
     if (failure.kind() == Failure.THROTTLED) {
-      // Our own requests may be what holds the slots.
+      // Our own requests ahead may hold the quota's slots, so use only one for a while.
       closeStreams();
       singleStreamUntil =
           System.nanoTime() + service.settings().get(Options.REOPEN_INTERVAL).toNanos();
@@ -182,13 +182,14 @@ final class IndexedReader implements AutoCloseable {
     return () ->
         service
             .storage()
-            .readSplit("read " + current, current.source(), current.sessionId(), wanted, only);
+            .readSplit(
+                "read " + current, current.source(), current.sessionId(), wanted, onlyColumns);
   }
 
   private MaxComputeException changed(IndexedSplit current) {
     return new MaxComputeException(
             "Cannot go on reading %s: its first %s rows are not the same as before. Start the job afresh. If this happens again, read without 'storage.quota'."
-                .formatted(current, handedOut.rows()))
+                .formatted(current, returned.rows()))
         .permanent();
   }
 

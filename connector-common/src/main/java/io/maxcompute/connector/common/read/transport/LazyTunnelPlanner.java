@@ -64,9 +64,8 @@ public final class LazyTunnelPlanner implements SplitPlanner {
             .mapToObj(i -> unopened(partitions.get(i), stored.get(i)))
             .toList();
     long targetBytes = SplitSizes.targetBytes(settings, all, parallelism);
-    // Tasks can share a large partition only through one session. The first partition is opened
-    // too,
-    // so that a refusal comes while planning.
+    // A large partition is opened now, because tasks can share it only through one session. So is
+    // the first, so that a refusal shows while planning.
     List<PartitionSpec> openNow =
         Stream.concat(
                 all.stream().limit(1),

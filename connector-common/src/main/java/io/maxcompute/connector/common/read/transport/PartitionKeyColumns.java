@@ -1,7 +1,7 @@
 package io.maxcompute.connector.common.read.transport;
 
 import io.maxcompute.connector.common.batch.Batch;
-import io.maxcompute.connector.common.batch.Storage;
+import io.maxcompute.connector.common.batch.ColumnMemory;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.type.Column;
@@ -25,19 +25,19 @@ final class PartitionKeyColumns {
     for (int i = first; i < batch.columns().size(); i++) {
       Column key = batch.columns().get(i);
       String text = partition.value(key.name());
-      Storage storage = batch.column(i).storage();
-      storage.truncate(0);
+      ColumnMemory memory = batch.column(i).memory();
+      memory.truncate(0);
       long number = PartitionValues.isInteger(key) ? PartitionValues.integer(key, text) : 0;
       byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
       for (int row = 0; row < batch.rowCount(); row++) {
         switch (key.type().kind()) {
-          case TINYINT -> storage.appendByte((byte) number);
-          case SMALLINT -> storage.appendShort((short) number);
-          case INT -> storage.appendInt((int) number);
-          case BIGINT -> storage.appendLong(number);
+          case TINYINT -> memory.appendByte((byte) number);
+          case SMALLINT -> memory.appendShort((short) number);
+          case INT -> memory.appendInt((int) number);
+          case BIGINT -> memory.appendLong(number);
           default -> {
-            storage.addBytes(bytes, 0, bytes.length);
-            storage.endBytes();
+            memory.addBytes(bytes, 0, bytes.length);
+            memory.endBytes();
           }
         }
       }

@@ -41,7 +41,7 @@ final class Prefetch extends InputStream {
     thread = Threads.daemon("download", () -> download(request));
   }
 
-  /** Null if the memory is not to be had. */
+  /** Null if the budget has no room for {@code mostBytes}. */
   static @Nullable Prefetch tryStart(
       Supplier<Reply> request, PrefetchMemory memory, long mostBytes) {
     if (!memory.tryReserve(mostBytes)) {
@@ -116,7 +116,10 @@ final class Prefetch extends InputStream {
     thread.interrupt();
   }
 
-  /** Bytes that arrived before a failure come first: their rows need not be fetched again. */
+  /**
+   * Returns the bytes that arrived before a failure first, so that their rows need not be fetched
+   * again.
+   */
   private synchronized @Nullable Page take() throws IOException {
     try {
       while (filled.isEmpty() && !ended) {

@@ -9,7 +9,9 @@ final class PrefetchMemory {
   static final int PAGE_BYTES = 128 * 1024;
   static final PrefetchMemory OF_JVM = new PrefetchMemory(MemoryBudget.shareOfHeap());
 
-  /** More gains nothing: eight requests then last over half a second each. */
+  /**
+   * With this much, each of eight requests lasts over half a second, and longer ones are no faster.
+   */
   private static final long MOST_PER_READER = 48 << 20;
 
   private final MemoryBudget budget;
@@ -35,7 +37,9 @@ final class PrefetchMemory {
     return Math.min(MOST_PER_READER, budget.total() / Math.max(1, readers));
   }
 
-  /** Can fail within a share, while readers that came earlier still hold their larger ones. */
+  /**
+   * Can fail even within the reader's share, because earlier readers may still hold larger shares.
+   */
   boolean tryReserve(long bytes) {
     return budget.tryReserve(bytes);
   }

@@ -23,8 +23,8 @@ interface RangeProtocol {
   default void worked() {}
 
   /**
-   * Whether the failure has made it ask in another way, so that requests under way are of no use.
-   * It throws if no further try can help.
+   * Returns whether it has changed its format because of the failure. Requests under way must then
+   * be dropped. It throws if no retry can help.
    */
   boolean adaptsTo(ServiceException failure, RowRange range);
 }

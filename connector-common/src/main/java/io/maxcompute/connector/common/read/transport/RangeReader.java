@@ -59,7 +59,7 @@ final class RangeReader implements AutoCloseable {
     backoff = service.backoff();
   }
 
-  /** Turns to a split, leaving any earlier one. Sends nothing yet. */
+  /** Starts a split, and abandons any earlier one. Sends nothing yet. */
   void open(RowRange range, List<Column> wanted) {
     closeSlices();
     if (split == null) {
@@ -121,7 +121,7 @@ final class RangeReader implements AutoCloseable {
               end,
               Download.onDemand(protocol.request(range, nextRow, end, columns))));
     }
-    // Not before the first batch is out: a LIMIT often wants no more.
+    // Downloading ahead starts only after the first batch, because a LIMIT often needs no more.
     while (nextRow > range.start()
         && slices.size() < allowedStreams()
         && slices.getLast().end < range.end()) {
@@ -155,7 +155,7 @@ final class RangeReader implements AutoCloseable {
       return;
     }
     if (failure.kind() == Failure.THROTTLED) {
-      // Our own requests may be what holds the slots.
+      // Our own requests ahead may hold the quota's slots, so use only one for a while.
       closeSlices();
       singleStreamUntil = System.nanoTime() + reopenNanos;
     }

@@ -70,7 +70,7 @@ final class Slice implements AutoCloseable {
     return true;
   }
 
-  /** Whether its connection has been open long enough, with some of its rows read and some not. */
+  /** Whether {@code scan.reopen-interval} has passed in the middle of its rows. */
   boolean isDueForReopen() {
     return received > 0
         && received < end - start

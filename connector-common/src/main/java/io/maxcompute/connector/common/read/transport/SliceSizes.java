@@ -6,7 +6,7 @@ package io.maxcompute.connector.common.read.transport;
  */
 final class SliceSizes {
   /** The part of its buffer that a slice aims to fill, since the next rows may be wider. */
-  private static final double FILL = 0.85;
+  private static final double TARGET_FILL = 0.85;
 
   /** Below this, another request costs more than it gains. */
   private static final long SMALLEST_BYTES = 1 << 20;
@@ -18,7 +18,7 @@ final class SliceSizes {
   private long roundStart;
   private long roundEnd;
 
-  /** Takes as many of the wanted streams as the memory gives a useful buffer. */
+  /** Uses fewer streams than wanted if their buffers would be too small. */
   void fit(int wantedStreams, long memoryBytes) {
 
     int fitting = (int) Math.max(1, Math.min(wantedStreams, memoryBytes / SMALLEST_BYTES));
@@ -52,11 +52,11 @@ final class SliceSizes {
       return last;
     }
     if (start < roundStart || start >= roundEnd) {
-      long rounds = divideUp(last - start, streams * rowsIn(FILL * bufferBytes));
+      long rounds = divideUp(last - start, streams * rowsIn(TARGET_FILL * bufferBytes));
       sliceRows =
           Math.max(
               divideUp(last - start, streams * rounds),
-              rowsIn(Math.min(SMALLEST_BYTES, FILL * bufferBytes)));
+              rowsIn(Math.min(SMALLEST_BYTES, TARGET_FILL * bufferBytes)));
       roundStart = start;
       roundEnd = start + streams * sliceRows;
     }

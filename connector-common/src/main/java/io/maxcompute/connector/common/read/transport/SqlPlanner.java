@@ -39,7 +39,7 @@ public final class SqlPlanner implements SplitPlanner {
       MaxCompute service, TableInfo table, List<Column> columns, Filter filter, boolean shortCut) {
     this.service = service;
     this.table = table;
-    // The partitions are named by themselves.
+    // The SELECT lists its partitions, so the filter needs only the data columns.
     List<Column> filtered = columns.stream().filter(table.columns()::contains).toList();
     query = new TableSelect(table, columns, new SafeFilter(filter, filtered), shortCut);
     cutter = new RangeCutter(service.settings(), table.id(), columns);
@@ -90,7 +90,8 @@ public final class SqlPlanner implements SplitPlanner {
     Instance instance = service.sql().run(query.statement(select.partitions(), select.limit()));
     DownloadSession result = service.downloads().open(instance);
     RowRange rows = cutter.whole(result, table.size());
-    // Nothing is downloaded for a range of no columns, so it may reach past the result's one row.
+    // The result of a count has one row. The range may still have the counted length, because a
+    // range without columns is never downloaded.
     return query.counts(select.limit())
         ? new RowRange(
             rows.source(), rows.sessionId(), 0, count(result, rows), rows.rowBytes(), false)

@@ -110,7 +110,7 @@ public final class StoragePlanner implements SplitPlanner {
         new ArrayList<>(
             new RangeCutter(service.settings(), table.id(), columns)
                 .cut(ranges, limit, parallelism));
-    indexed.forEach(split -> splits.add(withoutSecondRead(split)));
+    indexed.forEach(split -> splits.add(asRangeIfNothingToRead(split)));
     return splits;
   }
 
@@ -149,10 +149,10 @@ public final class StoragePlanner implements SplitPlanner {
   }
 
   /**
-   * Once a split is counted, a reader that wants none of its columns has nothing to download. The
-   * range takes the split's id, to stay unique.
+   * If no column is needed, a counted split need not be read again. It becomes a range without
+   * columns, which is never downloaded. The range gets the split's id as its session, to be unique.
    */
-  private ReadSplit withoutSecondRead(IndexedSplit split) {
+  private ReadSplit asRangeIfNothingToRead(IndexedSplit split) {
     return split.rowCount().isPresent()
             && PartitionKeyColumns.without(columns, split.partition()).isEmpty()
         ? range(split.source(), split.id(), split.rows())

@@ -9,7 +9,7 @@ import io.maxcompute.connector.common.type.Column;
 import java.util.List;
 
 /** Reads both kinds of split that the Storage API has. */
-public final class StorageReader extends PartitionReader {
+public final class StorageReader extends TableSplitReader {
   private final RangeReader ranges;
   private final IndexedReader indexed;
   private boolean byRows;

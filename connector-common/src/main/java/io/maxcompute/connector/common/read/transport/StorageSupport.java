@@ -22,7 +22,7 @@ final class StorageSupport {
     } else if (table.kind() == TableInfo.Kind.VIEW || table.kind() == TableInfo.Kind.EXTERNAL) {
       return Optional.of("it reads no views and no external tables");
     } else if (partitions.stream().map(table::canonical).distinct().count() < partitions.size()) {
-      // If it compared by type, each spelling would select the rows of all.
+      // The service might compare values by type. Each spelling would then select the rows of all.
       return Optional.of("a partition value has several spellings");
     } else if (partitions.stream()
         .flatMap(spec -> spec.values().values().stream())
@@ -39,8 +39,8 @@ final class StorageSupport {
   }
 
   /**
-   * Its nanoseconds span only 1677 to 2262, so a timestamp is served only to whoever needs just
-   * microseconds. Its decimals end at 38 digits.
+   * The API's nanosecond timestamps span only 1677 to 2262, so timestamps are read from it only if
+   * microseconds are enough. Its decimals have at most 38 digits.
    */
   private static boolean serves(McType type, boolean microseconds) {
     boolean served =

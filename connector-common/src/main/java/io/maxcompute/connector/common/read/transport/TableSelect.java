@@ -28,8 +28,8 @@ record TableSelect(TableInfo table, List<Column> columns, SafeFilter filter, boo
   private static final int MOST_SHOWN = 8;
 
   /**
-   * Whether the result is one row with the {@link #COUNT} of rows. Under a limit, a few constants
-   * cost less.
+   * Whether the result is one row with the {@link #COUNT} of rows. Under a limit, selecting a
+   * constant for each row is cheaper.
    */
   boolean counts(long limit) {
     return columns.isEmpty() && limit == SplitPlanner.NO_LIMIT;
@@ -46,7 +46,7 @@ record TableSelect(TableInfo table, List<Column> columns, SafeFilter filter, boo
     if (table.version() != null) {
       select.inZone(TableVersion.ZONE);
     }
-    // The short cut names its partitions, so it leaves the project's guard as it is.
+    // The short cut names its partitions, so the project's guard against full scans can stay on.
     return shortCut ? select : select.set("odps.sql.allow.fullscan", "true");
   }
 

@@ -62,7 +62,7 @@ public final class TunnelPlanner implements SplitPlanner {
       TablePartition target = new TablePartition(table.id(), partition);
       DownloadSession session = service.downloads().open(target);
       long bytes = table.size().bytes();
-      // A partition of a table that fits one split needs no size of its own.
+      // If the whole table fits one split, the partition's size is not worth a request.
       if (!partition.isEmpty() && session.rows() > 1 && !columns.isEmpty()) {
         bytes =
             bytes <= SplitSizes.SMALLEST_USEFUL

@@ -20,7 +20,9 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tunnel's downloads. They turn from Arrow to records if the server has no Arrow. */
+/**
+ * Tunnel's downloads. They fall back from Arrow to records if the server does not support Arrow.
+ */
 final class TunnelProtocol implements RangeProtocol {
   private static final Logger LOG = LoggerFactory.getLogger(TunnelProtocol.class);
   private static final int LONGEST_COLUMN_LIST = 4000;

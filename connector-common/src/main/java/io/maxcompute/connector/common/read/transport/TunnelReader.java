@@ -9,7 +9,7 @@ import io.maxcompute.connector.common.type.Column;
 import java.util.List;
 
 /** Reads a range of a table's download, in Arrow where it can. */
-public final class TunnelReader extends PartitionReader {
+public final class TunnelReader extends TableSplitReader {
   private final RangeReader ranges;
 
   public TunnelReader(MaxCompute service, List<Column> columns) {

@@ -35,20 +35,20 @@ public final class BlockBuffer<K> implements AutoCloseable {
   private final long batchBudget;
   private final Supplier<Spool> spools;
   private final EncodeBuffers buffers = new EncodeBuffers();
-  private final Map<K, Lane> lanes = new LinkedHashMap<>();
-  private final List<Lane> filling = new ArrayList<>();
-  private long charged;
+  private final Map<K, OpenBlock> openBlocks = new LinkedHashMap<>();
+  private final List<OpenBlock> filling = new ArrayList<>();
+  private long chargedBytes;
   private long bytesAdded;
-  private @Nullable Lane current;
+  private @Nullable OpenBlock current;
 
-  private final class Lane {
+  private final class OpenBlock {
     final K key;
     final SpooledBlock block;
     @Nullable BatchBuilder builder;
     long batchBytes;
     long largestBatch;
 
-    Lane(K key, SpooledBlock block) {
+    OpenBlock(K key, SpooledBlock block) {
       this.key = key;
       this.block = block;
     }
@@ -79,40 +79,41 @@ public final class BlockBuffer<K> implements AutoCloseable {
   }
 
   public BatchBuilder beginRow(K key) {
-    Lane lane = current;
-    if (lane == null || !lane.key.equals(key)) {
-      lane =
-          lanes.computeIfAbsent(
+    OpenBlock open = current;
+    if (open == null || !open.key.equals(key)) {
+      open =
+          openBlocks.computeIfAbsent(
               key,
-              each -> new Lane(each, new SpooledBlock(format, columns, spools.get(), buffers)));
-      current = lane;
+              each ->
+                  new OpenBlock(each, new SpooledBlock(format, columns, spools.get(), buffers)));
+      current = open;
     }
-    if (lane.builder == null) {
-      lane.builder = new BatchBuilder(columns, maxFieldSize);
-      filling.add(lane);
-      charged += (long) EMPTY_COLUMN_BYTES * columns.size();
+    if (open.builder == null) {
+      open.builder = new BatchBuilder(columns, maxFieldSize);
+      filling.add(open);
+      chargedBytes += (long) EMPTY_COLUMN_BYTES * columns.size();
     }
-    return lane.builder;
+    return open.builder;
   }
 
   public void endRow() {
-    Lane lane = Objects.requireNonNull(current);
-    BatchBuilder builder = Objects.requireNonNull(lane.builder);
+    OpenBlock open = Objects.requireNonNull(current);
+    BatchBuilder builder = Objects.requireNonNull(open.builder);
     builder.endRow();
     long bytes = builder.sizeInBytes();
-    bytesAdded += bytes - lane.batchBytes;
-    lane.batchBytes = bytes;
-    if (bytes > lane.largestBatch) {
+    bytesAdded += bytes - open.batchBytes;
+    open.batchBytes = bytes;
+    if (bytes > open.largestBatch) {
       // Arrays grow by doubling, and a builder keeps them for its next batch.
-      charged += 2 * (bytes - lane.largestBatch);
-      lane.largestBatch = bytes;
+      chargedBytes += 2 * (bytes - open.largestBatch);
+      open.largestBatch = bytes;
     }
-    if (charged > batchBudget) {
+    if (chargedBytes > batchBudget) {
       spoolAll();
     } else if (bytes >= BATCH_BYTES || builder.rowCount() >= BATCH_ROWS) {
-      lane.block.add(builder.batch());
+      open.block.add(builder.batch());
       builder.reset();
-      lane.batchBytes = 0;
+      open.batchBytes = 0;
     }
   }
 
@@ -132,30 +133,30 @@ public final class BlockBuffer<K> implements AutoCloseable {
       throw new UncheckedIOException(e);
     }
     Map<K, Long> sizes = new LinkedHashMap<>();
-    lanes.forEach((key, lane) -> sizes.put(key, lane.block.bytes() + lane.batchBytes));
+    openBlocks.forEach((key, open) -> sizes.put(key, open.block.bytes() + open.batchBytes));
     return sizes;
   }
 
   /** Finishes one of {@link #ofSeparateBlocks separate blocks}, which the caller must release. */
   public SpooledBlock take(K key) {
-    Lane lane = Objects.requireNonNull(lanes.get(key));
-    if (filling.remove(lane)) {
-      charged -= 2 * lane.largestBatch + (long) EMPTY_COLUMN_BYTES * columns.size();
-      spool(lane);
+    OpenBlock open = Objects.requireNonNull(openBlocks.get(key));
+    if (filling.remove(open)) {
+      chargedBytes -= 2 * open.largestBatch + (long) EMPTY_COLUMN_BYTES * columns.size();
+      spool(open);
     }
-    lane.block.finish();
-    lanes.remove(key);
+    open.block.finish();
+    openBlocks.remove(key);
     current = null;
-    return lane.block;
+    return open.block;
   }
 
   /** The blocks that have rows. They can be sent until this buffer is closed. */
   public Map<K, SpooledBlock> finish() {
     spoolAll();
     Map<K, SpooledBlock> blocks = new LinkedHashMap<>();
-    for (Lane lane : lanes.values()) {
-      if (lane.block.rows() > 0) {
-        blocks.put(lane.key, lane.block.finish());
+    for (OpenBlock open : openBlocks.values()) {
+      if (open.block.rows() > 0) {
+        blocks.put(open.key, open.block.finish());
       }
     }
     return blocks;
@@ -163,23 +164,23 @@ public final class BlockBuffer<K> implements AutoCloseable {
 
   @Override
   public void close() {
-    lanes.values().forEach(lane -> lane.block.release());
+    openBlocks.values().forEach(open -> open.block.release());
   }
 
   /** Compresses the rows that wait in batches. */
   public void spoolAll() {
     filling.forEach(this::spool);
     filling.clear();
-    charged = 0;
+    chargedBytes = 0;
   }
 
-  private void spool(Lane lane) {
-    if (lane.builder != null && lane.builder.rowCount() > 0) {
-      lane.block.add(lane.builder.batch());
+  private void spool(OpenBlock open) {
+    if (open.builder != null && open.builder.rowCount() > 0) {
+      open.block.add(open.builder.batch());
     }
-    lane.builder = null;
-    lane.batchBytes = 0;
-    lane.largestBatch = 0;
+    open.builder = null;
+    open.batchBytes = 0;
+    open.largestBatch = 0;
   }
 
   private static Supplier<Spool> always(Spool shared) {

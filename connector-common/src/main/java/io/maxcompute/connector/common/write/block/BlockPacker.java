@@ -22,7 +22,7 @@ import java.util.SortedMap;
  * it, which sent none of its own. The same results give the same blocks, so it is safe to repeat.
  */
 public final class BlockPacker {
-  /** Gives these blocks a version that no attempt at a task has. */
+  /** No task has this attempt number, so packed blocks get a version of their own. */
   private static final long ATTEMPT = Integer.MAX_VALUE - 1;
 
   private record Pack(int firstTask, PackedBlock block) {}

@@ -141,7 +141,8 @@ public final class BlockTaskWriter implements TaskWriter {
   /** An engine may run a task again after the commit, when it lost the task's output. */
   private boolean isPastCommit(UploadSession session) {
     SessionState state = UploadCommit.state(service, session);
-    // The commit settles whether the staging table went after a success or after a failure.
+    // A staging table is dropped after a success and after a failure. The commit finds out which it
+    // was.
     return state.isPastCommit()
         || (state == SessionState.FORGOTTEN && handle.route() == WriteHandle.Route.STAGED);
   }

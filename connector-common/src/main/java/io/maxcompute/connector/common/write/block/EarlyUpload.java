@@ -24,11 +24,11 @@ final class EarlyUpload {
   private final Spool.Body.Reader body;
   private final Future<Boolean> sent;
 
-  // Not an interrupt, which would close the spool's file under its other readers.
+  // A flag is used because an interrupt would close the spool's file, which other threads read.
   private volatile boolean abandoned;
 
   /**
-   * @param patience how long the request may hold a slot of the quota with nothing to send
+   * @param idleTimeout how long the request may hold a slot of the quota with nothing to send
    */
   EarlyUpload(
       MaxCompute service,
@@ -36,8 +36,8 @@ final class EarlyUpload {
       int id,
       SpooledBlock block,
       WireFormat format,
-      Duration patience) {
-    body = block.follow(patience);
+      Duration idleTimeout) {
+    body = block.follow(idleTimeout);
     Compression compression = service.settings().get(Options.COMPRESSION);
     Uploads uploads = service.until(() -> abandoned).uploads();
     sent =

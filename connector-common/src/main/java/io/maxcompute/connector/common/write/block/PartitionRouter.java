@@ -20,16 +20,16 @@ import org.jspecify.annotations.Nullable;
  * Finds each row's partition, checking every distinct set of values only once.
  *
  * <p>The partition of an auto-partitioned table is known only once the row's time is written. Such
- * a row is therefore built apart, and copied when it ends.
+ * a row is therefore built in a scratch batch, and copied when it ends.
  */
 public final class PartitionRouter {
   private final WriteSpec spec;
   private final Function<PartitionSpec, BatchBuilder> rows;
   private final @Nullable TimePartitioning time;
-  private final @Nullable BatchBuilder apart;
+  private final @Nullable BatchBuilder scratch;
   private final int timeColumn;
-  private final @Nullable PartitionSpec only;
-  private final Map<List<? extends @Nullable String>, PartitionSpec> seen = new HashMap<>();
+  private final @Nullable PartitionSpec fixedPartition;
+  private final Map<List<? extends @Nullable String>, PartitionSpec> checked = new HashMap<>();
   private PartitionSpec partition = PartitionSpec.NONE;
   private @Nullable String givenValue;
 
@@ -45,18 +45,19 @@ public final class PartitionRouter {
     this.spec = spec;
     this.rows = rows;
     time = TimePartitioning.of(spec.table()).orElse(null);
-    apart = time == null ? null : new BatchBuilder(columns, maxFieldSize);
+    scratch = time == null ? null : new BatchBuilder(columns, maxFieldSize);
     timeColumn = time == null ? -1 : Columns.indexOf(columns, time.column());
-    only = spec.dynamicColumns().isEmpty() ? spec.fixed() : null;
+    fixedPartition = spec.dynamicColumns().isEmpty() ? spec.fixed() : null;
   }
 
   /** As {@link RowSink#beginRow}. */
   public BatchBuilder beginRow(List<? extends @Nullable String> dynamicValues) {
-    if (apart != null) {
-      givenValue = only == null ? dynamicValues.get(0) : only.value(key().name());
-      return apart;
+    if (scratch != null) {
+      givenValue =
+          fixedPartition == null ? dynamicValues.get(0) : fixedPartition.value(key().name());
+      return scratch;
     }
-    partition = only == null ? route(dynamicValues) : only;
+    partition = fixedPartition == null ? route(dynamicValues) : fixedPartition;
     return rows.apply(partition);
   }
 
@@ -66,12 +67,12 @@ public final class PartitionRouter {
    * @param isDelete a delete needs only its key, so it may name its partition without a time
    */
   public PartitionSpec place(boolean isDelete) {
-    if (time == null || apart == null) {
+    if (time == null || scratch == null) {
       return partition;
     }
-    apart.endRow();
+    scratch.endRow();
     try {
-      Batch row = apart.batch();
+      Batch row = scratch.batch();
       Object instant = row.column(timeColumn).get(0);
       String value =
           isDelete && instant == null && givenValue != null ? givenValue : time.valueOf(instant);
@@ -83,14 +84,14 @@ public final class PartitionRouter {
             "%s generates this key as %s, which in UTC is '%s' for %s. Leave the key out, or give NULL"
                 .formatted(spec.table().id(), time.toSql(), value, instant));
       }
-      partition = only == null ? route(List.of(value)) : only;
+      partition = fixedPartition == null ? route(List.of(value)) : fixedPartition;
       BatchBuilder placed = rows.apply(partition);
       for (int i = 0; i < row.columns().size(); i++) {
         placed.copy(i, row.column(i), 0);
       }
       return partition;
     } finally {
-      apart.reset();
+      scratch.reset();
     }
   }
 
@@ -99,10 +100,10 @@ public final class PartitionRouter {
   }
 
   private PartitionSpec route(List<? extends @Nullable String> dynamicValues) {
-    PartitionSpec routed = seen.get(dynamicValues);
+    PartitionSpec routed = checked.get(dynamicValues);
     if (routed == null) {
       routed = spec.partitionOf(dynamicValues);
-      seen.put(new ArrayList<>(dynamicValues), routed);
+      checked.put(new ArrayList<>(dynamicValues), routed);
     }
     return routed;
   }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the encoded blocks of one writer until they may be sent: first in memory, then in one file.
- * A slow producer so holds no connection, and a failed request can be sent again. One thread
+ * So a slow producer holds no connection, and a failed request can be sent again. One thread
  * writes, and others may read meanwhile.
  */
 final class Spool implements AutoCloseable {
@@ -192,19 +192,19 @@ final class Spool implements AutoCloseable {
       return new Reader(Duration.ZERO);
     }
 
-    /** Reads a body that may still grow, and fails if it does not for {@code patience}. */
-    Reader follow(Duration patience) {
-      return new Reader(patience);
+    /** Reads a body that may still grow, and fails if it does not for {@code idleTimeout}. */
+    Reader follow(Duration idleTimeout) {
+      return new Reader(idleTimeout);
     }
 
     final class Reader extends InputStream {
-      private final Duration patience;
+      private final Duration idleTimeout;
       private int extent;
       private long doneInExtent;
       private volatile long position;
 
-      private Reader(Duration patience) {
-        this.patience = patience;
+      private Reader(Duration idleTimeout) {
+        this.idleTimeout = idleTimeout;
       }
 
       long position() {
@@ -238,12 +238,12 @@ final class Spool implements AutoCloseable {
       }
 
       private void awaitBytesOrEnd() throws IOException {
-        long deadline = System.nanoTime() + patience.toNanos();
+        long deadline = System.nanoTime() + idleTimeout.toNanos();
         try {
           while (position == length && !complete && !closed) {
             long left = deadline - System.nanoTime();
             if (left <= 0) {
-              throw new IOException("no rows came for " + patience.toMillis() + " ms");
+              throw new IOException("no rows came for " + idleTimeout.toMillis() + " ms");
             }
             TimeUnit.NANOSECONDS.timedWait(Spool.this, left);
           }

@@ -88,8 +88,8 @@ public final class SpooledBlock implements Block, EncodedRows {
   }
 
   /** The bytes so far and those to come. The stream ends only once the block is finished. */
-  Spool.Body.Reader follow(Duration patience) {
-    return body.follow(patience);
+  Spool.Body.Reader follow(Duration idleTimeout) {
+    return body.follow(idleTimeout);
   }
 
   /** As {@link #writeTo}, from a stream that {@link #follow} gave. */

@@ -30,7 +30,10 @@ import java.util.stream.IntStream;
  * the block with the least left to send, so that their requests end together.
  */
 final class TaskBlocks implements AutoCloseable {
-  /** Below this, another request saves less than the second that its block costs. */
+  /**
+   * A smaller block uploads in under a second, which is about what it costs of the table's limit on
+   * blocks.
+   */
   static final long SMALLEST_BLOCK_BYTES = 8 << 20;
 
   /**
@@ -39,9 +42,9 @@ final class TaskBlocks implements AutoCloseable {
    * @param backlogBytes what every block must have left to send before another begins
    * @param slowestRate in bytes a second. A slower task gains little from sending early, and would
    *     hold a slot of the quota for long
-   * @param patience as for {@link EarlyUpload}. It frees the slot for the task's own reads
+   * @param idleTimeout as for {@link EarlyUpload}. It frees the slot for the task's own reads
    */
-  record Pace(long backlogBytes, long slowestRate, Duration patience) {
+  record Pace(long backlogBytes, long slowestRate, Duration idleTimeout) {
     static final Pace USUAL = new Pace(SMALLEST_BLOCK_BYTES, 4 << 20, Duration.ofSeconds(10));
   }
 
@@ -79,7 +82,8 @@ final class TaskBlocks implements AutoCloseable {
     spool = new Spool(spoolDirectory, service.settings().get(Options.BUFFER_SIZE) / 2);
     rows = new BatchBuilder(columns, handle.maxFieldSize());
     sender = new BlockSender(service);
-    // An early upload that fails has used a block of the limit, so there must be room for two.
+    // A failed early upload counts against the limit on blocks, so the limit must allow sending
+    // each block twice.
     int perTask = handle.layout().blocksPerTask();
     maySendEarly =
         attempt == 0
@@ -168,7 +172,7 @@ final class TaskBlocks implements AutoCloseable {
               id(i),
               block,
               sender.formatOf(block, handle.addedColumns()),
-              pace.patience()));
+              pace.idleTimeout()));
     }
   }
 

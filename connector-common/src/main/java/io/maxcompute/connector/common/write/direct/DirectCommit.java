@@ -112,7 +112,7 @@ final class DirectCommit {
       rows = service.downloads().open(target).rows();
     } catch (MaxComputeException e) {
       if (e instanceof ServiceException refusal && refusal.isDenied()) {
-        // An account may write what it may not read. The commit itself is confirmed.
+        // An account may have the right to write but not to read. The commit itself is confirmed.
         return;
       }
       throw new PublishedException(

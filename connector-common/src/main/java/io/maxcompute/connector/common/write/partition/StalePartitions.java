@@ -179,8 +179,8 @@ public final class StalePartitions {
   }
 
   /**
-   * Otherwise only the other spellings of a written partition go stale, as {@code hh=01} does
-   * beside {@code hh=1}.
+   * Whether every partition without new rows must be emptied. Otherwise only the other spellings of
+   * a written partition are, such as {@code hh=01} beside {@code hh=1}.
    */
   private static boolean emptiesAll(WriteSpec spec) {
     return spec.mode() == WriteMode.OVERWRITE && !spec.dynamicColumns().isEmpty();
@@ -229,7 +229,7 @@ public final class StalePartitions {
     try {
       return RowCounts.hasRows(service, spec.table(), partition, ScanKind.OF_A_WRITE);
     } catch (ServiceException e) {
-      // An account may write what it may not read.
+      // An account may have the right to write but not to read, so assume rows.
       if (e.isDenied()) {
         return true;
       }

@@ -61,7 +61,10 @@ public final class TargetPartitions {
     return stored;
   }
 
-  /** A listing can be long. Without a primary key, any spelling that exists will do. */
+  /**
+   * A listing can be slow, so it is skipped if the partitions exist as spelt. A Delta table always
+   * needs it, to find a second spelling.
+   */
   private static boolean needsListing(
       MaxCompute service, TableInfo table, Collection<PartitionSpec> partitions) {
     return !partitions.isEmpty()

@@ -18,8 +18,8 @@ import java.util.stream.Stream;
  * The results of all tasks, by session.
  *
  * @param inline by task, the rows that are in no block yet
- * @param rerun some task ran again after an earlier commit had begun, so these are not the rows
- *     sent
+ * @param rerun some task ran again after an earlier commit had begun, so these results do not
+ *     describe what was committed
  */
 public record JobOutput(
     List<PendingSession> sessions,

@@ -41,7 +41,10 @@ public record RowChange(TableInfo table, List<Column> assigned, boolean movesRow
     return new RowChange(table, assigned, movesRows, inserts);
   }
 
-  /** The name under which a scan repeats a column, so that it outlasts the SET clause. */
+  /**
+   * The name under which a scan repeats a column, so that its old value is still there after the
+   * SET clause.
+   */
   public static String oldName(String column) {
     return OLD + column;
   }

@@ -14,7 +14,8 @@ import java.util.Map;
  *
  * @param sessions none where tasks open their own
  * @param addedColumns whether the table has gained columns since the job was planned
- * @param lastChange when the partitions that an overwrite may empty had last changed as it began
+ * @param lastChange the latest change time of the partitions that an overwrite may empty, as of its
+ *     start
  */
 public record WriteHandle(
     Route route,

@@ -145,8 +145,8 @@ public record WriteSpec(
   }
 
   /**
-   * Whether the write ends by adding done markers. A default asks for them only where the table can
-   * have them.
+   * Whether the write ends by adding done markers. If the option is only a default, it is ignored
+   * for a table that cannot have them.
    */
   public boolean marksDone(Settings settings) {
     return settings.get(Options.DONE_MARKER) && takesDoneMarkers(table);
@@ -157,7 +157,7 @@ public record WriteSpec(
     return !keys.isEmpty() && !PartitionValues.isInteger(keys.get(keys.size() - 1));
   }
 
-  /** A default of {@code direct} gives way where only SQL can write. */
+  /** The {@code sink.mode}. If it is only a default, it is ignored where only SQL can write. */
   public Options.SinkMode sinkMode(Settings settings) {
     return needsSql() && settings.isDefault(Options.SINK_MODE)
         ? Options.SinkMode.AUTO

@@ -21,8 +21,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An UPDATE or a DELETE on a transactional table without a key. Nothing names one of its rows from
- * outside, so the statement runs in MaxCompute, and only if it means the same there.
+ * An UPDATE or a DELETE on a transactional table without a key. An engine cannot address its rows,
+ * so the statement runs in MaxCompute. That is done only if it means the same there.
  */
 public final class KeylessChange implements ServiceChange {
   /** What SET gives a column. */
@@ -131,7 +131,7 @@ public final class KeylessChange implements ServiceChange {
     return name + (by > 0 ? " + " : " - ") + Math.abs(by);
   }
 
-  /** The service narrows no literal by itself. */
+  /** The service does not convert a literal to a narrower type without a CAST. */
   private static String as(Column column, String literal) {
     return switch (column.type().kind()) {
       case TINYINT, SMALLINT, VARCHAR -> "CAST(%s AS %s)".formatted(literal, column.type().toSql());

@@ -28,7 +28,7 @@ final class BackgroundUploads<R> implements AutoCloseable {
     streams = new Semaphore(settings.get(Options.SINK_STREAMS));
   }
 
-  /** The uploads must make their calls with a client that ends on this. */
+  /** Give this to {@code MaxCompute.until}, so that closing cancels the uploads. */
   boolean isClosed() {
     return closed;
   }

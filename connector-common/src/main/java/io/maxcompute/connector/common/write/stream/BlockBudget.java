@@ -48,7 +48,8 @@ public final class BlockBudget {
   private long countedAt;
 
   private BlockBudget(Duration interval, double share, Clock clock) {
-    // One interval's blocks can be saved up. With what a window adds, they make the limit.
+    // Up to one interval's blocks can be saved. Those plus what is earned in one window must not
+    // exceed the limit.
     double seconds = Math.min(WINDOW_SECONDS, interval.toMillis() / 1e3);
     double burst = Math.max(FEWEST_SAVED, BLOCKS_PER_WINDOW * seconds / (WINDOW_SECONDS + seconds));
     this.clock = clock;
@@ -87,7 +88,7 @@ public final class BlockBudget {
     return available() >= mostSaved;
   }
 
-  /** Takes one block, on credit if there is none. */
+  /** Takes one block. If none is available, the balance becomes negative. */
   void spend() {
     available();
     saved--;

@@ -19,12 +19,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends full blocks in the background, and hands small remainders to the committer, where those of
- * all writers meet. It takes a row only while a flush would need no block that its budget lacks.
+ * all writers meet. It holds its input back if a flush would need more blocks than its budget has.
  */
 final class BudgetedWriter implements StreamWriter {
   private static final int FULL_BLOCKS_SPOOLED = 4;
 
-  /** A remainder of this part of a full block is sent from here, if the budget allows. */
+  /**
+   * A remainder of at least a full block divided by this is sent by the writer, if the budget
+   * allows.
+   */
   private static final int WORTH_A_BLOCK = 8;
 
   private static final long MOST_BYTES_UNCHECKED = 512 << 10;
@@ -132,8 +135,7 @@ final class BudgetedWriter implements StreamWriter {
       int available = budget.available();
       openBytes = sum(sizes, 0);
       boolean spoolFull = openBytes >= FULL_BLOCKS_SPOOLED * fullBlock;
-      // The last block of the budget is kept for the checkpoint, and the rows go on growing into
-      // it.
+      // The budget's last block is kept for the checkpoint, so a full block grows on until then.
       boolean ready = available > 1 && !sizes.isEmpty() && sizes.get(0).getValue() >= fullBlock;
       if (!ready && !spoolFull && sum(sizes, available) <= mostHeld) {
         return;

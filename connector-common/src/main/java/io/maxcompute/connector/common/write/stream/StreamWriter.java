@@ -57,7 +57,7 @@ public interface StreamWriter extends RowSink, AutoCloseable {
   /** Safe from any thread. It may lag. */
   long spooledBytes();
 
-  /** When the oldest row since the last flush came that is not published. Safe from any thread. */
+  /** When the oldest unpublished row since the last flush arrived. Safe from any thread. */
   long since();
 
   /** Drops the rows since the last flush. */

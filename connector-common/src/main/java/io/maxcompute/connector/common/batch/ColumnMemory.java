@@ -6,11 +6,11 @@ import java.util.Arrays;
  * The memory behind a {@link Vector}, for the wire codecs; it applies no value rules. It is either
  * appended to, or {@linkplain #borrow borrows} regions of an Arrow message without copying them.
  */
-public final class Storage {
+public final class ColumnMemory {
   private static final int ALWAYS_KEPT_BYTES = 256 << 10;
 
   final Layout layout;
-  final Storage[] children;
+  final ColumnMemory[] children;
   int count;
   int nullCount;
   // While appending, unused validity bits are kept set, so only a NULL has to touch them.
@@ -28,7 +28,7 @@ public final class Storage {
   private boolean borrowed;
   private byte[] widened = Bytes.EMPTY;
 
-  Storage(Layout layout, Storage[] children) {
+  ColumnMemory(Layout layout, ColumnMemory[] children) {
     this.layout = layout;
     this.children = children;
   }
@@ -45,7 +45,7 @@ public final class Storage {
     return children.length;
   }
 
-  public Storage child(int index) {
+  public ColumnMemory child(int index) {
     return children[index];
   }
 
@@ -119,7 +119,7 @@ public final class Storage {
     } else {
       nextRow();
       Arrays.fill(slots, row * layout.width(), count * layout.width(), (byte) 0);
-      for (Storage field : children) {
+      for (ColumnMemory field : children) {
         field.appendNull();
       }
     }
@@ -157,7 +157,7 @@ public final class Storage {
     }
     count = rows;
     end = layout.hasOffsets() && rows > 0 ? offset(rows) : 0;
-    for (Storage child : children) {
+    for (ColumnMemory child : children) {
       child.truncate(layout == Layout.LIST ? end : rows);
     }
   }
@@ -174,16 +174,8 @@ public final class Storage {
     count = 0;
     nullCount = 0;
     end = 0;
-    for (Storage child : children) {
+    for (ColumnMemory child : children) {
       child.clear(trim);
-    }
-  }
-
-  /** Releases the buffers. The storage must be empty. */
-  void release() {
-    dropBuffers();
-    for (Storage child : children) {
-      child.release();
     }
   }
 
@@ -236,7 +228,7 @@ public final class Storage {
     }
     slotsAt += rows * layout.width();
     if (layout == Layout.STRUCT) {
-      for (Storage field : children) {
+      for (ColumnMemory field : children) {
         field.dropFirst(rows);
       }
     }
@@ -288,7 +280,7 @@ public final class Storage {
   public int minValueBytes() {
     int bytes = 1 + layout.width();
     if (layout == Layout.STRUCT) {
-      for (Storage field : children) {
+      for (ColumnMemory field : children) {
         bytes += field.minValueBytes();
       }
     }
@@ -297,7 +289,7 @@ public final class Storage {
 
   long usedBytes() {
     long bytes = usedHere();
-    for (Storage child : children) {
+    for (ColumnMemory child : children) {
       bytes += child.usedBytes();
     }
     return bytes;
@@ -305,7 +297,7 @@ public final class Storage {
 
   long retainedBytes() {
     long bytes = retainedHere();
-    for (Storage child : children) {
+    for (ColumnMemory child : children) {
       bytes += child.retainedBytes();
     }
     return bytes;

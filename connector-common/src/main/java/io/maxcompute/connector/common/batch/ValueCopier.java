@@ -1,11 +1,11 @@
 package io.maxcompute.connector.common.batch;
 
 /** Copies values between vectors of one type. */
-final class Copies {
-  private Copies() {}
+final class ValueCopier {
+  private ValueCopier() {}
 
-  /** Returns the bytes that the value takes beyond {@link Storage#minValueBytes}. */
-  static long append(Vector from, int row, Storage into) {
+  /** Returns the bytes that the value takes beyond {@link ColumnMemory#minValueBytes}. */
+  static long append(Vector from, int row, ColumnMemory into) {
     if (from.isNull(row)) {
       into.appendNull();
       return 0;
@@ -32,7 +32,7 @@ final class Copies {
     return bytes;
   }
 
-  private static long appendNested(Vector from, int row, Storage into) {
+  private static long appendNested(Vector from, int row, ColumnMemory into) {
     boolean isList = into.layout == Layout.LIST;
     int first = isList ? from.offset(row) : row;
     int entries = isList ? from.length(row) : 1;

@@ -6,10 +6,10 @@ import java.io.InputStream;
 import java.util.Arrays;
 
 /** Reads data of a declared length, allocating only in step with the bytes that really arrive. */
-final class Reads {
+final class SizedReads {
   private static final int FIRST_STEP = 256 << 10;
 
-  private Reads() {}
+  private SizedReads() {}
 
   /** Fills the start of {@code buffer}, or of the longer array that is returned instead. */
   static byte[] exactly(InputStream in, byte[] buffer, int length) throws IOException {

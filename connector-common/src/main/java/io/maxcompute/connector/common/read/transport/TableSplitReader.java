@@ -8,10 +8,10 @@ import io.maxcompute.connector.common.type.Column;
 import java.util.List;
 
 /**
- * Reads a table's splits. One that keeps to a partition sends no keys, so those among the columns
- * are filled in.
+ * Reads a table's splits. The service sends no keys for a split of one partition, so this fills in
+ * the key columns.
  */
-abstract class PartitionReader implements SplitReader {
+abstract class TableSplitReader implements SplitReader {
   /** Bounds the memory of a batch that has only partition keys. */
   private static final int ROWS_OF_KEYS_ONLY = 8192;
 
@@ -19,7 +19,7 @@ abstract class PartitionReader implements SplitReader {
   private PartitionSpec partition = PartitionSpec.NONE;
   private int sentColumns;
 
-  PartitionReader(List<Column> columns) {
+  TableSplitReader(List<Column> columns) {
     this.columns = columns;
   }
 
