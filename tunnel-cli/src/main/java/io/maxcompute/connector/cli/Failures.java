@@ -14,13 +14,14 @@ import java.util.regex.Pattern;
 
 /** Puts any failure into words for the user. */
 final class Failures {
-  private Failures() {}
 
   private static final Pattern NOT_TEXT =
       Pattern.compile("(?i).*\\.(xlsx?|ods|zip|jar|7z|bz2|xz|zst|tar|tgz|tar\\.gz|avro)");
 
+  private Failures() {}
+
   /** A further line for bad input whose name says that it is not text; otherwise empty. */
-  static String otherFormat(String path) {
+  static String formatHint(String path) {
     Matcher name = NOT_TEXT.matcher(path);
     return name.matches()
         ? "\nOnly text and gzip are read. Unpack this ."

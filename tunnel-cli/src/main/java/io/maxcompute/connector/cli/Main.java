@@ -3,6 +3,7 @@ package io.maxcompute.connector.cli;
 import io.maxcompute.connector.cli.flags.Flag;
 import io.maxcompute.connector.cli.flags.FlagRules;
 import io.maxcompute.connector.cli.flags.Flags;
+import io.maxcompute.connector.cli.flags.Help;
 import io.maxcompute.connector.cli.flags.Invocation;
 import io.maxcompute.connector.cli.flags.Script;
 import io.maxcompute.connector.cli.flags.Verb;
@@ -100,8 +101,8 @@ public final class Main {
               invocation.arguments().stream()
                   .findFirst()
                   .map(Verb::named)
-                  .map(Invocation::usage)
-                  .orElseGet(Invocation::usage)
+                  .map(Help::of)
+                  .orElseGet(Help::overview)
                   .stripTrailing());
     }
   }

@@ -20,7 +20,7 @@ final class ResumeChoice {
   /** What two sessions share when one repeats the other. Other flags may differ. */
   private record Work(
       boolean loads, Path path, String table, Optional<String> query, List<String> place) {
-    static Work of(Description description) {
+    static Work of(TransferSpec description) {
       return new Work(
           description.verb().loads(),
           Path.of(description.path()).normalize(),
@@ -47,7 +47,7 @@ final class ResumeChoice {
             });
     Map<Work, Session> completed = new HashMap<>();
     for (Session session : sessions) {
-      Description description = Description.of(session);
+      TransferSpec description = TransferSpec.of(session);
       if (session.status().isComplete() && !onlyScans(description)) {
         completed.merge(
             Work.of(description),
@@ -57,7 +57,7 @@ final class ResumeChoice {
     }
     List<Session> unfinished = new ArrayList<>();
     for (Session session : sessions) {
-      Description description = Description.of(session);
+      TransferSpec description = TransferSpec.of(session);
       Session repeat = completed.get(Work.of(description));
       if (session.status().isComplete()) {
         continue;
@@ -70,7 +70,8 @@ final class ResumeChoice {
             "Session %s is left alone, because session %s ran the same transfer to its end."
                 .formatted(session.id(), repeat.id()));
       } else if (description.resumable() || unfinished.isEmpty()) {
-        // A failed stream matters only as the latest failure, since nothing can finish it.
+        // A failed upload from a pipe cannot be resumed, so it counts only if it is the latest
+        // failure.
         unfinished.add(session);
       }
     }
@@ -88,7 +89,7 @@ final class ResumeChoice {
     throw history.missing("no session");
   }
 
-  private static boolean onlyScans(Description description) {
+  private static boolean onlyScans(TransferSpec description) {
     return description
         .flags()
         .find(Flag.SCAN)

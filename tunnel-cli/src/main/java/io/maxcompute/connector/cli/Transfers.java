@@ -66,7 +66,7 @@ final class Transfers {
     MaxCompute service = MaxCompute.connect(settings, host.cancelled());
 
     Map<String, String> entries =
-        new Description(
+        new TransferSpec(
                 verb,
                 path,
                 table,
@@ -88,7 +88,7 @@ final class Transfers {
       session.claim();
       host.println("start resume");
       host.println(session.id());
-      Description asked = Description.of(session);
+      TransferSpec asked = TransferSpec.of(session);
       if (!asked.resumable()) {
         throw new MaxComputeException(
             "Session %s cannot be resumed: it used a stream, or only checked its input (-s only). Run the command again."
@@ -111,8 +111,11 @@ final class Transfers {
     }
   }
 
-  /** The blocks and the plan of an earlier run belong to the table that its name meant then. */
-  private static void checkSamePlace(Description asked, Settings settings) {
+  /**
+   * Refuses another project or schema, because the stored blocks and plan belong to the original
+   * table.
+   */
+  private static void checkSamePlace(TransferSpec asked, Settings settings) {
     for (Option<String> option : List.of(Options.PROJECT, Options.SCHEMA)) {
       String before = asked.options().getOrDefault(option.key(), "").strip();
       String now = settings.find(option).orElse("");
@@ -169,7 +172,7 @@ final class Transfers {
             + session.id()
             + invocation.flags().find(Flag.SESSION_DIR).map(folder -> " -sd " + folder).orElse("");
     if (failure instanceof BadInputException) {
-      return Failures.otherFormat(session.get("path")) + "\nNothing was committed.";
+      return Failures.formatHint(session.get("path")) + "\nNothing was committed.";
     }
     // A resume cannot fix a wrong name.
     if (failure instanceof ServiceException refusal

@@ -80,7 +80,7 @@ class BareResumeTest extends CommandTest {
   void unreadableSessionIsNotTakenForFinished() throws IOException {
     String failed = failsAt(Operation.WRITE_BLOCK, "upload a t");
     succeeds("upload b t");
-    write(".maxcompute/tunnel/sessions/" + failed + "/session.properties", "");
+    write(SESSIONS + failed + "/session.properties", "");
     assertThat(fails("resume")).contains(failed, "damaged");
   }
 }

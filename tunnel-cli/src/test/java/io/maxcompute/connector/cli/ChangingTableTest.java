@@ -60,6 +60,6 @@ class ChangingTableTest extends CommandTest {
   }
 
   private static void change(Operation moment, String sql) {
-    emulator.faults().on(moment).once().inject(Fault.run(() -> emulator.sql(sql)));
+    on(moment).once().inject(Fault.run(() -> emulator.sql(sql)));
   }
 }

@@ -104,7 +104,7 @@ class CommandLineTest extends CommandTest {
             + emulator.endpoint()
             + "\nfield-delimiter=|\noverwrite=true\nrecord-delimiter=\\\\r\\\\n\nsession-dir=kept\nset.odps.some.token=demo-secret\n");
     write("a", "1|a\n");
-    emulator.faults().on(Operation.WRITE_BLOCK).once().inject(Fault.error(403, "AccessDenied"));
+    denyOnce(Operation.WRITE_BLOCK);
     fails("--config=odps_config.ini upload a t");
     succeeds("resume -sd kept");
     succeeds("upload a t --config odps_config.ini -u demo -p demo-secret");
@@ -121,7 +121,7 @@ class CommandLineTest extends CommandTest {
   void temporaryKeyIsUsedButNotKept() throws IOException {
     emulator.accounts().addTemporary("STS.id", "sts-secret", "sts-ticket");
     write("a", "1,a\n");
-    emulator.faults().on(Operation.WRITE_BLOCK).once().inject(Fault.error(403, "AccessDenied"));
+    denyOnce(Operation.WRITE_BLOCK);
     String key = " -u STS.id -p sts-secret --sts-token sts-ticket";
     assertThat(fails("upload a t -sd kept" + key)).doesNotContain("sts-secret", "sts-ticket");
     succeeds("resume -sd kept" + key);
@@ -175,7 +175,7 @@ class CommandLineTest extends CommandTest {
   @Test
   void configuredReadTimeoutEndsASilentRequest() throws IOException {
     write("ini", "network_read_timeout=1\n");
-    emulator.faults().on(Operation.GET_TABLE).inject(Fault.stall());
+    on(Operation.GET_TABLE).inject(Fault.stall());
     assertThat(fails("download t - --config ini" + IMPATIENT)).contains("silent for 1000 ms");
   }
 
@@ -234,11 +234,7 @@ class CommandLineTest extends CommandTest {
             "502",
             "proxy"),
         Arguments.of(
-            "upload a t",
-            Operation.WRITE_BLOCK,
-            Fault.error(403, "AccessDenied").afterRequestBytes(1),
-            "403",
-            "grant"),
+            "upload a t", Operation.WRITE_BLOCK, DENIED.afterRequestBytes(1), "403", "grant"),
         Arguments.of(
             "download t out",
             Operation.GET_TABLE,
@@ -265,7 +261,7 @@ class CommandLineTest extends CommandTest {
       String line, Operation operation, Fault fault, String status, String advice)
       throws IOException {
     write("a", "1,a\n");
-    Rule rule = emulator.faults().on(operation).inject(fault);
+    Rule rule = on(operation).inject(fault);
     String message = fails(line);
     assertThat(message)
         .contains("Cannot ", "demo.t", "127.0.0.1:" + emulator.port(), status, advice);

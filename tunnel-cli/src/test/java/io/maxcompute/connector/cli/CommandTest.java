@@ -54,6 +54,11 @@ abstract class CommandTest {
   static final String PARTITIONED_DELTA_TABLE =
       "CREATE TABLE kp (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) PARTITIONED BY (ds STRING) TBLPROPERTIES ('transactional'='true')";
 
+  static final String SESSIONS = ".maxcompute/tunnel/sessions/";
+
+  /** An error that is not retried. */
+  static final Fault DENIED = Fault.error(403, "AccessDenied");
+
   static final Emulator emulator = Emulator.start();
 
   @TempDir Path home;
@@ -114,9 +119,17 @@ abstract class CommandTest {
     return result.err();
   }
 
+  static Rule on(Operation operation) {
+    return emulator.faults().on(operation);
+  }
+
+  static Rule denyOnce(Operation operation) {
+    return on(operation).once().inject(DENIED);
+  }
+
   /** Runs a transfer whose first request of this kind is refused, and returns its session's id. */
   String failsAt(Operation operation, String line) {
-    Rule refusal = emulator.faults().on(operation).once().inject(Fault.error(403, "AccessDenied"));
+    Rule refusal = denyOnce(operation);
     Result result = tunnel(line);
     assertThat(refusal.hits()).as(result.err()).isOne();
     assertThat(result.exit()).as(result.err()).isOne();

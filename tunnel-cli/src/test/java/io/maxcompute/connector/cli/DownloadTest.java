@@ -79,22 +79,12 @@ class DownloadTest extends CommandTest {
   @Test
   void failedListingOrPartitionLeavesNoFileUnderItsFinalName() throws IOException {
     emulator.behaviour().partitionPageSize(1);
-    Rule listing =
-        emulator
-            .faults()
-            .on(Operation.LIST_PARTITIONS)
-            .skip(1)
-            .inject(Fault.error(403, "AccessDenied"));
+    Rule listing = on(Operation.LIST_PARTITIONS).skip(1).inject(DENIED);
     assertThat(fails("download p log.txt")).contains("list the partitions");
     assertThat(home.resolve("log")).doesNotExist();
     listing.remove();
 
-    emulator
-        .faults()
-        .on(Operation.READ)
-        .when(read -> read.partition().contains("2:0"))
-        .once()
-        .inject(Fault.error(403, "AccessDenied"));
+    on(Operation.READ).when(read -> read.partition().contains("2:0")).once().inject(DENIED);
     Result failed = tunnel("download p log.txt -t 1");
     assertThat(failed.exit()).isOne();
     assertThat(list("log")).isNotEmpty().allMatch(name -> name.endsWith(".tunnel-part"));
@@ -106,9 +96,9 @@ class DownloadTest extends CommandTest {
 
   @Test
   void cutStreamIsReadOnAndAnEmptyOneFails() {
-    emulator.faults().on(Operation.READ).once().inject(Fault.drop().afterRows(2));
+    on(Operation.READ).once().inject(Fault.drop().afterRows(2));
     assertThat(succeeds("download t -").out()).isEqualTo("1,a\n2,b\n3,c\n");
-    emulator.faults().on(Operation.READ).inject(Fault.emptyOk());
+    on(Operation.READ).inject(Fault.emptyOk());
     assertThat(failsImpatiently("download t -")).contains("3 rows expected and 0 received");
   }
 

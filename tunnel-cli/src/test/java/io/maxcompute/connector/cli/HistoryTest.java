@@ -3,7 +3,6 @@ package io.maxcompute.connector.cli;
 import static io.maxcompute.connector.emulator.Emulator.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Operation;
 import java.io.IOException;
 import java.time.Duration;
@@ -12,12 +11,11 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class HistoryTest extends CommandTest {
-  private static final String SESSIONS = ".maxcompute/tunnel/sessions/";
 
   @Test
   void purgeRemovesOnlyWhatIsOlderThanTheDaysGiven() throws IOException {
     write("a", "1,a\n");
-    emulator.faults().on(Operation.WRITE_BLOCK).once().inject(Fault.error(403, "AccessDenied"));
+    denyOnce(Operation.WRITE_BLOCK);
     String resumable = tunnel("upload a t").sessionId();
     age(resumable, Duration.ofHours(1));
     String tenDays = age(succeeds("download t out").sessionId(), Duration.ofDays(10));

@@ -21,7 +21,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a run says was published, and that a later run never publishes it again. */
 class OutcomeTest extends CommandTest {
-  private static final String SESSIONS = ".maxcompute/tunnel/sessions/";
 
   @BeforeEach
   void prepare() throws IOException {
@@ -82,12 +81,10 @@ class OutcomeTest extends CommandTest {
 
   @Test
   void resumedUpsertKeepsLaterChangesToAPartitionThatItHadPublished() {
-    emulator
-        .faults()
-        .on(Operation.COMMIT_UPSERT)
+    on(Operation.COMMIT_UPSERT)
         .when(request -> "ds=y".equals(request.params().get("partition")))
         .times(2)
-        .inject(Fault.error(403, "AccessDenied"));
+        .inject(DENIED);
     assertThat(fails("upsert keyed kp -acp true")).contains("Published: [ds=x]");
     emulator.insert("kp", "ds=x", List.of(row(1, "newer")));
     assertThat(fails("resume")).contains("ds=x").doesNotContain("Nothing was");
@@ -100,7 +97,7 @@ class OutcomeTest extends CommandTest {
     failsAt(Operation.COMMIT_UPSERT, "upsert a k");
     assertThat(emulator.requests(Operation.ABORT_UPSERT)).hasSize(1);
 
-    emulator.faults().on(Operation.COMMIT_UPSERT).once().inject(Fault.error(403, "AccessDenied"));
+    denyOnce(Operation.COMMIT_UPSERT);
     assertThat(fails("resume")).contains("Nothing was published").doesNotContain("earlier run");
   }
 
@@ -115,7 +112,7 @@ class OutcomeTest extends CommandTest {
   void laterFailureDoesNotDenyAnUpsertInDoubt() throws IOException {
     emulator.behaviour().forgetFinishedUpserts(true);
     forgetCommit(succeeds("upsert a k").sessionId());
-    emulator.faults().on(Operation.COMMIT_UPSERT).once().inject(Fault.error(403, "AccessDenied"));
+    denyOnce(Operation.COMMIT_UPSERT);
     assertThat(fails("resume")).contains("earlier run").doesNotContain("Nothing was");
     write("a", "x,a\n");
     assertThat(fails("resume --force")).contains("earlier run").doesNotContain("Nothing was");
@@ -123,9 +120,9 @@ class OutcomeTest extends CommandTest {
 
   @Test
   void laterRefusalDoesNotDenyACommitThatWentUnanswered() {
-    emulator.faults().on(Operation.COMMIT_UPLOAD).once().inject(Fault.drop());
+    on(Operation.COMMIT_UPLOAD).once().inject(Fault.drop());
     assertThat(fails("upload a t" + IMPATIENT)).contains("outcome unknown");
-    emulator.faults().on(Operation.COMMIT_UPLOAD).once().inject(Fault.error(403, "AccessDenied"));
+    denyOnce(Operation.COMMIT_UPLOAD);
     assertThat(fails("resume")).contains("outcome unknown").doesNotContain("Nothing was");
     succeeds("resume");
     assertThat(emulator.count("t")).isEqualTo(2);
@@ -133,12 +130,7 @@ class OutcomeTest extends CommandTest {
 
   @Test
   void failedInsertIntoIsNeitherDeniedNorRepeated() {
-    emulator
-        .faults()
-        .on(Operation.SUBMIT_SQL)
-        .sql("INSERT")
-        .once()
-        .inject(Fault.failSql("conflict").afterSqlRan());
+    on(Operation.SUBMIT_SQL).sql("INSERT").once().inject(Fault.failSql("conflict").afterSqlRan());
     assertThat(fails("upload keyed p -acp true")).doesNotContain("Nothing was");
     assertThat(fails("resume")).doesNotContain("Nothing was");
     assertThat(emulator.count("p")).isEqualTo(2);
@@ -146,9 +138,7 @@ class OutcomeTest extends CommandTest {
 
   @Test
   void historyThatCannotBeSavedDoesNotTurnASuccessIntoAFailure() {
-    emulator
-        .faults()
-        .on(Operation.COMMIT_UPLOAD)
+    on(Operation.COMMIT_UPLOAD)
         .inject(
             Fault.run(
                 () ->
@@ -167,14 +157,8 @@ class OutcomeTest extends CommandTest {
   @Test
   void cancelledUploadStopsItsQueuedInsert() {
     try (Gate gate = new Gate()) {
-      emulator
-          .faults()
-          .on(Operation.SUBMIT_SQL)
-          .sql("INSERT")
-          .inject(Fault.hold(gate).whileSqlRuns());
-      emulator
-          .faults()
-          .on(Operation.GET_INSTANCE)
+      on(Operation.SUBMIT_SQL).sql("INSERT").inject(Fault.hold(gate).whileSqlRuns());
+      on(Operation.GET_INSTANCE)
           .when(poll -> gate.arrivals() > 0)
           .once()
           .inject(Fault.run(() -> cancelled = true));
@@ -190,7 +174,7 @@ class OutcomeTest extends CommandTest {
   @Test
   void cancelledDownloadStopsListingPartitions() throws Exception {
     try (Gate gate = new Gate()) {
-      emulator.faults().on(Operation.LIST_PARTITIONS).inject(Fault.hold(gate));
+      on(Operation.LIST_PARTITIONS).inject(Fault.hold(gate));
       CompletableFuture<Result> download =
           CompletableFuture.supplyAsync(() -> tunnel("download p/ds=x out"));
       gate.awaitArrival();
@@ -202,20 +186,13 @@ class OutcomeTest extends CommandTest {
 
   @Test
   void overwriteWhoseFailureWasNotSeenIsSentAgain() {
-    emulator
-        .faults()
-        .on(Operation.SUBMIT_SQL)
-        .sql("INSERT")
-        .once()
-        .inject(Fault.failSql("no quota"));
-    emulator
-        .faults()
-        .on(Operation.GET_INSTANCE)
+    on(Operation.SUBMIT_SQL).sql("INSERT").once().inject(Fault.failSql("no quota"));
+    on(Operation.GET_INSTANCE)
         .when(
             request ->
                 emulator.requests(Operation.SUBMIT_SQL).stream()
                     .anyMatch(job -> job.sql().contains("INSERT")))
-        .inject(Fault.error(403, "AccessDenied"));
+        .inject(DENIED);
     assertThat(fails("upload keyed p -acp true -ow true")).contains("outcome unknown");
     emulator.faults().clear();
     assertThat(succeeds("resume").err()).contains("no quota", "sent again");
@@ -223,14 +200,8 @@ class OutcomeTest extends CommandTest {
   }
 
   private void loseUpsertSession() {
-    emulator
-        .faults()
-        .on(Operation.COMMIT_UPSERT)
-        .once()
-        .inject(Fault.error(500, "InternalServerError"));
-    emulator
-        .faults()
-        .on(Operation.GET_UPSERT)
+    on(Operation.COMMIT_UPSERT).once().inject(Fault.error(500, "InternalServerError"));
+    on(Operation.GET_UPSERT)
         .when(request -> !emulator.requests(Operation.COMMIT_UPSERT).isEmpty())
         .once()
         .inject(Fault.error(404, "UpsertSessionNotFound"));

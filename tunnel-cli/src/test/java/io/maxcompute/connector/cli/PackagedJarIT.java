@@ -27,7 +27,7 @@ class PackagedJarIT extends CommandTest {
   void killedUploadResumesFromAnotherFolderWithoutResending() throws Exception {
     write("a", "1,a\n2,b\n3,c\n4,d\n5,e\n6,f\n");
     try (Gate gate = new Gate()) {
-      emulator.faults().on(Operation.WRITE_BLOCK).block(1).once().inject(Fault.hold(gate));
+      on(Operation.WRITE_BLOCK).block(1).once().inject(Fault.hold(gate));
       Process upload = start("upload a t -bs 8B -t 1");
       gate.awaitArrival();
       assertThat(succeeds("show history").err()).contains("\trunning\t");
@@ -39,7 +39,7 @@ class PackagedJarIT extends CommandTest {
     emulator.clearRequests();
 
     workingDirectory = Files.createDirectory(home.resolve("elsewhere"));
-    emulator.faults().on(Operation.WRITE_BLOCK).once().inject(Fault.error(429, "FlowExceeded"));
+    on(Operation.WRITE_BLOCK).once().inject(Fault.error(429, "FlowExceeded"));
     assertThat(finish(start("resume"), 0))
         .contains("Throttled")
         .doesNotContain("SLF4J")
@@ -53,7 +53,7 @@ class PackagedJarIT extends CommandTest {
   void uploadKilledJustAfterItsCommitIsNotDoubled() throws Exception {
     write("a", "1,a\n");
     try (Gate gate = new Gate()) {
-      emulator.faults().on(Operation.COMMIT_UPLOAD).once().inject(Fault.hold(gate).afterApplying());
+      on(Operation.COMMIT_UPLOAD).once().inject(Fault.hold(gate).afterApplying());
       Process upload = start("upload a t -o tunnel.compression=snappy");
       gate.awaitArrival();
       upload.destroyForcibly().waitFor();
@@ -73,7 +73,7 @@ class PackagedJarIT extends CommandTest {
     write("a", "2024-01-01,東,first\n2024-01-03,c,new\n2024-01-01,東,last\n");
     environment.put("TZ", "Asia/Shanghai");
     try (Gate gate = new Gate()) {
-      emulator.faults().on(Operation.WRITE_UPSERT).once().inject(Fault.hold(gate).afterApplying());
+      on(Operation.WRITE_UPSERT).once().inject(Fault.hold(gate).afterApplying());
       Process upsert = start("upsert a k");
       gate.awaitArrival();
       upsert.destroyForcibly().waitFor();
@@ -87,11 +87,11 @@ class PackagedJarIT extends CommandTest {
   @Test
   void terminatedQueryIsStoppedInTheService() throws Exception {
     try (Gate gate = new Gate()) {
-      emulator.faults().on(Operation.SUBMIT_SQL).inject(Fault.hold(gate).whileSqlRuns());
+      on(Operation.SUBMIT_SQL).inject(Fault.hold(gate).whileSqlRuns());
       emulator.sql("CREATE VIEW v AS SELECT id FROM t");
       Gate polled = new Gate();
       polled.release();
-      emulator.faults().on(Operation.GET_INSTANCE).inject(Fault.hold(polled));
+      on(Operation.GET_INSTANCE).inject(Fault.hold(polled));
       Process download = start("download v out");
       polled.awaitArrival();
       download.destroy();
@@ -107,11 +107,7 @@ class PackagedJarIT extends CommandTest {
         "TUNNEL_JAVA_OPTS",
         "-XX:TieredStopAtLevel=1 -Dorg.slf4j.simpleLogger.defaultLogLevel=trace -Dorg.slf4j.simpleLogger.log.io.maxcompute.connector.common=trace");
     write("a", "1,a,x\n");
-    emulator
-        .faults()
-        .on(Operation.WRITE_BLOCK)
-        .once()
-        .inject(Fault.error(500, "InternalServerError"));
+    on(Operation.WRITE_BLOCK).once().inject(Fault.error(500, "InternalServerError"));
     assertThat(
             finish(
                 start("upload a p -acp true -u STS.id -p canary-secret --sts-token canary-token"),

@@ -4,7 +4,6 @@ import static io.maxcompute.connector.emulator.Emulator.row;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Operation;
 import java.io.IOException;
 import java.util.List;
@@ -31,12 +30,7 @@ class PartitionFolderTest extends CommandTest {
     assertThat(fails(upload)).contains("does not exist", "-acp true");
     assertThat(emulator.requests(Operation.CREATE_UPLOAD)).isEmpty();
 
-    emulator
-        .faults()
-        .on(Operation.WRITE_BLOCK)
-        .block(2)
-        .once()
-        .inject(Fault.error(403, "AccessDenied"));
+    on(Operation.WRITE_BLOCK).block(2).once().inject(DENIED);
     String session = tunnel(upload + " -acp true").sessionId();
     assertThat(emulator.count("h")).isZero();
     succeeds("resume " + session);

@@ -13,6 +13,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Partition values are compared by their key's type, and done markers are no data. */
 class PartitionValueTest extends CommandTest {
+  private static final String KEYED_BY_HOUR =
+      "CREATE TABLE kh (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) PARTITIONED BY (hh INT) TBLPROPERTIES ('transactional'='true')";
+
   @BeforeEach
   void prepare() throws IOException {
     emulator.sql("CREATE TABLE h (id BIGINT, v STRING) PARTITIONED BY (hh INT)");
@@ -35,8 +38,7 @@ class PartitionValueTest extends CommandTest {
   @ParameterizedTest
   @ValueSource(strings = {"a kh/hh=1", "keyed kh"})
   void upsertReplacesTheRowOfThatPartition(String arguments) {
-    emulator.sql(
-        "CREATE TABLE kh (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) PARTITIONED BY (hh INT) TBLPROPERTIES ('transactional'='true')");
+    emulator.sql(KEYED_BY_HOUR);
     emulator.insert("kh", "hh=01", List.of(row(2, "old")));
     succeeds("upsert " + arguments);
     assertThat(rows("kh")).containsExactly("[2, new, 1]");
@@ -54,8 +56,7 @@ class PartitionValueTest extends CommandTest {
 
   @Test
   void twoSpellingsThatAreReadThroughSqlGiveEachRowOnce() throws IOException {
-    emulator.sql(
-        "CREATE TABLE kh (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) PARTITIONED BY (hh INT) TBLPROPERTIES ('transactional'='true')");
+    emulator.sql(KEYED_BY_HOUR);
     emulator.insert("kh", "hh=01", List.of(row(1, "a")));
     emulator.insert("kh", "hh=1", List.of(row(2, "b")));
     succeeds("download kh all.csv");

@@ -3,7 +3,6 @@ package io.maxcompute.connector.cli;
 import static io.maxcompute.connector.emulator.Emulator.row;
 
 import io.maxcompute.connector.emulator.Emulator;
-import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.emulator.fault.Rule;
 import java.io.IOException;
@@ -101,6 +100,6 @@ enum ReleasedRun {
                   .on(Operation.READ)
                   .when(r -> r.params().getOrDefault("rowrange", "").startsWith("(2,"));
         };
-    rule.inject(Fault.error(403, "AccessDenied"));
+    rule.inject(CommandTest.DENIED);
   }
 }

@@ -78,12 +78,7 @@ class ResumeTest extends CommandTest {
   @Test
   void discardedRecordsAreCountedOnceOverRuns() throws IOException {
     write("a.gz", gzip("1,a\nx,b\n3,c\n4,d\ny,e\n6,f\n".getBytes(UTF_8)));
-    emulator
-        .faults()
-        .on(Operation.WRITE_BLOCK)
-        .block(2)
-        .once()
-        .inject(Fault.error(403, "AccessDenied"));
+    on(Operation.WRITE_BLOCK).block(2).once().inject(DENIED);
     fails("upload a.gz t -bs 8B -dbr true -mbr 2");
     assertThat(succeeds("resume").err()).contains("uploaded 4 records, and discarded 2");
     assertThat(succeeds("show bad").out()).isEqualTo("x,b\ny,e\n");
@@ -93,7 +88,7 @@ class ResumeTest extends CommandTest {
   @Test
   void commitWhoseReplyIsLostSucceedsAndResumeAddsNothing() throws IOException {
     write("a", "1,a\n2,b\n3,c\n");
-    emulator.faults().on(Operation.COMMIT_UPLOAD).once().inject(Fault.drop().afterApplying());
+    on(Operation.COMMIT_UPLOAD).once().inject(Fault.drop().afterApplying());
     succeeds("upload a t");
     assertThat(succeeds("resume --force").lastLine()).isEqualTo("OK");
     assertThat(emulator.count("t")).isEqualTo(3);
@@ -126,7 +121,7 @@ class ResumeTest extends CommandTest {
   @Test
   void refusedCommitIsAskedForAgainWithoutSending() throws IOException {
     write("a", SIX);
-    emulator.faults().on(Operation.COMMIT_UPLOAD).once().inject(Fault.error(403, "AccessDenied"));
+    denyOnce(Operation.COMMIT_UPLOAD);
     assertThat(fails("upload a t")).contains("Nothing was published");
     emulator.clearRequests();
     succeeds("resume");
@@ -158,12 +153,7 @@ class ResumeTest extends CommandTest {
   @Test
   void stagedUploadResumesAfterAFailedBlockAndAfterAFailedInsert() throws IOException {
     failAtLastBlock(" -ow true -o sink.mode=staged");
-    emulator
-        .faults()
-        .on(Operation.SUBMIT_SQL)
-        .sql("INSERT")
-        .once()
-        .inject(Fault.failSql("no quota"));
+    on(Operation.SUBMIT_SQL).sql("INSERT").once().inject(Fault.failSql("no quota"));
     assertThat(fails("resume")).contains("no quota");
     assertThat(blocksWritten()).containsExactly(2L);
     succeeds("resume");
@@ -175,7 +165,7 @@ class ResumeTest extends CommandTest {
   void runningSessionCannotBeResumedOrPurged() throws IOException {
     write("a", SIX);
     try (Gate gate = new Gate()) {
-      emulator.faults().on(Operation.WRITE_BLOCK).inject(Fault.hold(gate));
+      on(Operation.WRITE_BLOCK).inject(Fault.hold(gate));
       CompletableFuture<Result> upload = CompletableFuture.supplyAsync(() -> tunnel("upload a t"));
       gate.awaitArrival();
       assertThat(fails("resume")).contains("still running");
@@ -264,11 +254,7 @@ class ResumeTest extends CommandTest {
   private void failAtLastBlock(String flags) throws IOException {
     write("a", SIX);
     Rule broken =
-        emulator
-            .faults()
-            .on(Operation.WRITE_BLOCK)
-            .block(2)
-            .inject(Fault.error(500, "InternalServerError"));
+        on(Operation.WRITE_BLOCK).block(2).inject(Fault.error(500, "InternalServerError"));
     assertThat(fails("upload a t -bs 8B" + IMPATIENT + flags))
         .contains("upload block failed, block id: 3", "500", "tunnel resume");
     assertThat(emulator.count("t")).isZero();
@@ -278,9 +264,7 @@ class ResumeTest extends CommandTest {
 
   private void leaveCommitInDoubt() throws IOException {
     write("a", SIX);
-    emulator
-        .faults()
-        .on(Operation.GET_UPLOAD)
+    on(Operation.GET_UPLOAD)
         .when(request -> !emulator.requests(Operation.COMMIT_UPLOAD).isEmpty())
         .inject(Fault.drop());
     assertThat(fails("upload a t" + IMPATIENT)).contains("outcome unknown");
@@ -291,7 +275,7 @@ class ResumeTest extends CommandTest {
   private String failDownload(String command) {
     String padding = "x".repeat(100);
     emulator.generate("t", "", 30_000, id -> row(id, padding));
-    emulator.faults().on(Operation.READ).inject(Fault.drop().afterRows(25_000));
+    on(Operation.READ).inject(Fault.drop().afterRows(25_000));
     assertThat(failsImpatiently(command + " -o scan.streams=1")).contains("Cannot read rows");
     emulator.faults().clear();
     emulator.clearRequests();

@@ -4,7 +4,6 @@ import static io.maxcompute.connector.emulator.Emulator.row;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Operation;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -54,7 +53,7 @@ class ServiceLimitTest extends CommandTest {
   void oneSelectFillsTheFileOfEachPartitionAndAResumeRunsNoOther() throws IOException {
     fillPartitions();
     emulator.addPartitions("p", List.of("ds=empty"));
-    emulator.faults().on(Operation.READ).skip(50).once().inject(Fault.error(403, "AccessDenied"));
+    on(Operation.READ).skip(50).once().inject(DENIED);
     assertThat(fails("download p log.csv")).contains("which is billed");
     emulator.insert("p", "ds=d1200", List.of(row(1, "late")));
     succeeds("resume");
@@ -72,7 +71,7 @@ class ServiceLimitTest extends CommandTest {
   @Test
   void shortCutThatIsDeniedOrWouldRespellAKeyLeavesTheReadToTunnel() throws IOException {
     fillPartitions();
-    emulator.faults().on(Operation.SUBMIT_SQL).once().inject(Fault.error(403, "AccessDenied"));
+    denyOnce(Operation.SUBMIT_SQL);
     assertThat(succeeds("download p log.csv -wp true").err()).contains("Tunnel after all");
     assertThat(read("log/log.d1007.csv")).isEqualTo("1007,a,d1007\n1007,b,d1007\n");
 

@@ -43,7 +43,7 @@ class StorageApiTest extends CommandTest {
   @Test
   void aDownloadOfSplitsWithoutAFixedOrderResumesFromTheStart() throws IOException {
     // The first two requests count the rows.
-    emulator.faults().on(Operation.READ_STORAGE).nth(4).inject(Fault.error(403, "NoPermission"));
+    on(Operation.READ_STORAGE).nth(4).inject(Fault.error(403, "NoPermission"));
     fails("download keyed/ds=a out" + QUOTA);
     emulator.insert("keyed", "ds=a", List.of(row(1, "new")));
 

@@ -93,12 +93,7 @@ class UploadTest extends CommandTest {
     fails("upload a d -bs 13B -dbr true -mbr 1 -s false");
     assertThat(emulator.count("d")).isZero();
 
-    Rule retry =
-        emulator
-            .faults()
-            .on(Operation.WRITE_BLOCK)
-            .once()
-            .inject(Fault.error(500, "InternalServerError"));
+    Rule retry = on(Operation.WRITE_BLOCK).once().inject(Fault.error(500, "InternalServerError"));
     assertThat(succeeds("upload a d -bs 13B -dbr true -mbr 2").err())
         .contains("3 blocks", "[bad 1]", "discarded 2");
     assertThat(retry.hits()).isOne();
@@ -245,7 +240,7 @@ class UploadTest extends CommandTest {
   void blocksAreSentSideBySideByDefault() throws IOException {
     write("a", "1,a\n2,b\n3,c\n4,d\n");
     try (Gate gate = new Gate()) {
-      emulator.faults().on(Operation.WRITE_BLOCK).inject(Fault.hold(gate));
+      on(Operation.WRITE_BLOCK).inject(Fault.hold(gate));
       CompletableFuture<Result> upload =
           CompletableFuture.supplyAsync(() -> tunnel("upload a t -bs 4B"));
       gate.awaitArrivals(4);
@@ -261,7 +256,7 @@ class UploadTest extends CommandTest {
     emulator.sql(PARTITIONED_DELTA_TABLE);
     emulator.addPartitions("kp", List.of("ds=x"));
     Path file = write("a", "1,a\n");
-    emulator.faults().on(moment).once().inject(Fault.run(() -> append(file, "2,b\n")));
+    on(moment).once().inject(Fault.run(() -> append(file, "2,b\n")));
 
     assertThat(fails(line)).contains("changed while it was read");
     assertThat(emulator.count(table)).isZero();
@@ -269,12 +264,10 @@ class UploadTest extends CommandTest {
 
   @Test
   void upsertKeepsTheLastRecordOfAKeyAndFailsWhenAWriteFails() throws IOException {
-    emulator.sql(
-        "CREATE TABLE k (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) TBLPROPERTIES ('transactional'='true')");
+    emulator.sql(DELTA_TABLE);
     emulator.insert("k", List.of(row(1, "old"), row(2, "kept")));
     write("a", "1,first\n3,new\n1,last\n");
-    Rule broken =
-        emulator.faults().on(Operation.WRITE_UPSERT).inject(Fault.error(403, "AccessDenied"));
+    Rule broken = on(Operation.WRITE_UPSERT).inject(DENIED);
     assertThat(fails("upsert a k -bs 4B")).contains("AccessDenied");
     assertThat(rows("k")).containsExactly("[1, old]", "[2, kept]");
     broken.remove();

@@ -12,7 +12,7 @@ import java.util.List;
  * @param lastIsOpen whether more rows may be appended to the last
  */
 record Checkpoint(long rows, List<PartFile.Content> parts, boolean lastIsOpen) {
-  /** Released histories use this file name. */
+  /** The name is fixed, because histories of earlier releases use it. */
   static final String PREFIX = "lane_";
 
   static final Checkpoint START = new Checkpoint(0, List.of(), false);

@@ -51,7 +51,7 @@ final class Chunker {
         notices.accept(
             "Some rows hold no value, and look like blank lines. To load them back, give 'upload' the flag --skip-empty false.");
       }
-      // A file can end with any chunk.
+      // Any chunk may be the last of its file, so each one's last row is checked.
       printer.footerNotice(text, lastRowStart, length).ifPresent(notices);
       ByteBuffer converted = encoding.convert(text.bytes(), length);
       output.write(converted.array(), converted.limit(), rows);

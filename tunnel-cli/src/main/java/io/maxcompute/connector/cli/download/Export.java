@@ -1,7 +1,6 @@
 package io.maxcompute.connector.cli.download;
 
 import io.maxcompute.connector.cli.flags.Flag;
-import io.maxcompute.connector.cli.flags.FlagRules;
 import io.maxcompute.connector.cli.flags.Flags;
 import io.maxcompute.connector.cli.flags.Formats;
 import io.maxcompute.connector.cli.flags.Verb;
@@ -10,6 +9,7 @@ import io.maxcompute.connector.cli.format.RowPrinter;
 import io.maxcompute.connector.cli.format.TextBuffer;
 import io.maxcompute.connector.cli.format.ValueFormat;
 import io.maxcompute.connector.cli.history.Session;
+import io.maxcompute.connector.cli.run.Host;
 import io.maxcompute.connector.cli.run.Progress;
 import io.maxcompute.connector.cli.run.Run;
 import io.maxcompute.connector.cli.run.Transfer;
@@ -71,7 +71,7 @@ public final class Export implements Transfer {
       Consumer<String> notices) {
     this.verb = verb;
     this.path = path;
-    toStream = path == null || FlagRules.isSpecialFile(path);
+    toStream = path == null || Host.isSpecialFile(path);
     selection = new Selection(source, flags, settings);
     dialect = Formats.dialect(flags, verb, notices);
     format = Formats.values(flags, verb);
@@ -157,7 +157,7 @@ public final class Export implements Transfer {
 
   private void write(Run run, Plan plan, int index, Progress progress) throws IOException {
     Plan.Task task = plan.tasks().get(index);
-    // One plan gave all splits of a task, so they share their transport.
+    // All splits of a task use one transport, so the first split gives the projection.
     Projection projection =
         task.splits().isEmpty() ? plan.projection() : plan.projection().over(task.splits().get(0));
     List<Column> columns = projection.download();
@@ -199,10 +199,7 @@ public final class Export implements Transfer {
       chunker.flush();
       output.finish();
     }
-    String times =
-        ", local time %s ms, network time %s ms"
-            .formatted(
-                localNanos / 1_000_000, (System.nanoTime() - start - localNanos) / 1_000_000);
+    String times = Progress.times(localNanos, System.nanoTime() - start - localNanos);
     run.reporter().step("file [" + index + "] OK" + (showsTime ? times : ""));
   }
 

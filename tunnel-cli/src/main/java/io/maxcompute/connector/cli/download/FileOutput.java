@@ -67,7 +67,7 @@ final class FileOutput implements Output {
 
   @Override
   public void write(byte[] text, int length, long count) throws IOException {
-    // Text that deflate cannot shrink grows a little.
+    // Deflate makes incompressible text a little larger, so some room is kept for that.
     long needed = streamLevel == 0 ? length : length + length / 500 + 64L;
     if (file != null && needed > maxFileBytes - file.content().bytes()) {
       endFile();

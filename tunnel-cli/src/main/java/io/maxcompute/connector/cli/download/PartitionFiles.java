@@ -48,7 +48,7 @@ final class PartitionFiles {
             relation, Columns.names(Columns.concat(projection.output(), table.partitionColumns())));
     SourceScan scan = new SourceScan(service, relation, keyed, partitions, limit, true);
     boolean overTunnel = table.kind().isDownloadable() && scan.transport() == Transport.TUNNEL;
-    // A LIMIT in SQL takes any rows, where ours takes the first partitions.
+    // A LIMIT in SQL may return any rows, but --limit must take them from the first partitions.
     if (limit != ScanPlanner.NO_LIMIT && !overTunnel) {
       return planEach(projection, limit, names);
     }

@@ -31,9 +31,7 @@ record Plan(Projection projection, List<Task> tasks) {
     return tasks.stream().mapToLong(Task::rows).sum();
   }
 
-  /**
-   * A checkpoint has only a number of rows, which names no place in a split without a fixed order.
-   */
+  /** A checkpoint stores only a row count, so every split must return its rows in a fixed order. */
   boolean canBeResumed() {
     return tasks.stream().flatMap(task -> task.splits().stream()).allMatch(ReadSplit::keepsOrder);
   }

@@ -56,7 +56,10 @@ final class Selection {
         instance != null ? instance : service.sql().query(flags.find(Flag.QUERY).orElseThrow()));
   }
 
-  /** Whether the rows may be sorted. For an instance or a view we cannot tell, so they may be. */
+  /**
+   * Whether the rows may be sorted. An instance or a view counts as sorted, because its query is
+   * unknown.
+   */
   boolean mayBeOrdered(Relation relation) {
     if (relation instanceof Relation.Table stored) {
       return stored.info().kind() == TableInfo.Kind.VIEW;

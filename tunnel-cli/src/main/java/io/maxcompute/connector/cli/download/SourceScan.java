@@ -87,7 +87,9 @@ final class SourceScan {
     return notice;
   }
 
-  /** The short cut must not change the files, as SQL would by giving 1 for {@code hh=01}. */
+  /**
+   * Whether SQL prints every partition value as it is stored. It would print 1 for {@code hh=01}.
+   */
   private boolean keysPrintAlike() {
     return relation instanceof Relation.Table table
         && relation.partitionColumns().stream()

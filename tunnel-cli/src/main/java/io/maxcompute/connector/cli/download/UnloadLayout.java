@@ -84,7 +84,7 @@ record UnloadLayout(
     return folder.resolve(task.name() + "_" + part + "." + extension);
   }
 
-  /** Files left from another export would be loaded together with these. */
+  /** Refuses a folder with files of an earlier unload, because an upload would load both sets. */
   private void refuseEarlierFiles() throws IOException {
     if (!Files.exists(folder)) {
       return;

@@ -1,5 +1,6 @@
 package io.maxcompute.connector.cli.flags;
 
+import io.maxcompute.connector.cli.run.Host;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumMap;
@@ -28,13 +29,13 @@ public final class FlagRules {
       String value = config.get(flag.key());
       if (value != null && takesDefault(flag, value)) {
         Flags with = merged.withDefault(flag, value);
-        if (objections(merged).keySet().containsAll(objections(with).keySet())) {
+        if (conflicts(merged).keySet().containsAll(conflicts(with).keySet())) {
           merged = with;
         }
       }
     }
     Optional<Map.Entry<Flag, String>> refusalReason =
-        objections(merged).entrySet().stream().findFirst();
+        conflicts(merged).entrySet().stream().findFirst();
     if (refusalReason.isPresent()) {
       throw merged.refuse(refusalReason.get().getKey(), refusalReason.get().getValue());
     }
@@ -50,7 +51,8 @@ public final class FlagRules {
       case SESSION_DIR -> true;
       // As in odpscmd, a configured line end is for writing. Any is understood on reading.
       case RECORD_DELIMITER -> !invocation.verb().loads() || !value.matches("(\\\\[rn])+");
-      // Under -cf true the typed delimiters would be ignored.
+      // A configured csv-format=true is left out here, because it would override the typed
+      // delimiters.
       case CSV_FORMAT ->
           !value.equalsIgnoreCase("true")
               || !(typed.has(Flag.FIELD_DELIMITER) || typed.has(Flag.RECORD_DELIMITER));
@@ -58,14 +60,14 @@ public final class FlagRules {
     };
   }
 
-  private Map<Flag, String> objections(Flags flags) {
-    Map<Flag, String> objections = new EnumMap<>(Flag.class);
+  private Map<Flag, String> conflicts(Flags flags) {
+    Map<Flag, String> conflicts = new EnumMap<>(Flag.class);
     for (Flag flag : Flag.values()) {
       if (flags.has(flag)) {
-        refusalReason(flag, flags).ifPresent(reason -> objections.put(flag, reason));
+        refusalReason(flag, flags).ifPresent(reason -> conflicts.put(flag, reason));
       }
     }
-    return objections;
+    return conflicts;
   }
 
   private Optional<String> refusalReason(Flag flag, Flags flags) {
@@ -86,7 +88,7 @@ public final class FlagRules {
                   && flags.number(flag, 1, 1000, 1) > 1
                   && isStream(arguments.get(1)),
               "it makes several files, so it needs the path of one");
-      // Scripts for odpscmd often spell out both flags, and then -dbr false says what they want.
+      // -mbr is allowed beside -dbr false, because scripts for odpscmd often give both.
       case MAX_BAD ->
           when(!flags.has(Flag.DISCARD_BAD), "no record is discarded without -dbr true");
       case ALLOW_EMPTY ->
@@ -108,12 +110,7 @@ public final class FlagRules {
   }
 
   private boolean isStream(String argument) {
-    return Invocation.isStandardStream(argument) || isSpecialFile(paths.apply(argument));
-  }
-
-  /** Whether the path is a pipe or a device. */
-  public static boolean isSpecialFile(Path path) {
-    return Files.exists(path) && !Files.isRegularFile(path) && !Files.isDirectory(path);
+    return Invocation.isStandardStream(argument) || Host.isSpecialFile(paths.apply(argument));
   }
 
   private static Optional<String> when(boolean condition, String reason) {

@@ -133,7 +133,7 @@ public final class Formats {
 
   private static DateTimeFormatter pattern(Flags flags) {
     String given = flags.find(Flag.DATE_PATTERN).orElseThrow();
-    PatternSlips.find(given)
+    TimePatternCheck.findMistake(given)
         .ifPresent(
             reason -> {
               throw flags.refuse(Flag.DATE_PATTERN, reason);

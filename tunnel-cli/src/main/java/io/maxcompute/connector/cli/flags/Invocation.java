@@ -30,7 +30,6 @@ public record Invocation(
       Pattern.compile("(?i)['\"]?(true|false|yes|no|y|n|on|off|0|1)['\"]?");
 
   private static final Pattern ENCLOSED = Pattern.compile("(['\"])(.*)\\1", Pattern.DOTALL);
-  private static final int HELP_WIDTH = 100;
 
   /** {@code words} start with the subcommand. */
   public static Invocation parse(List<String> words) {
@@ -85,26 +84,6 @@ public record Invocation(
     return argument.matches("-|/dev/std(in|out)");
   }
 
-  /** The description of all subcommands. */
-  public static String usage() {
-    StringBuilder text = new StringBuilder("Usage: tunnel <command> [arguments] [flags]\n\n");
-    for (Verb verb : Verb.values()) {
-      text.append(String.format("  %-13s%s\n", verb.withAlias(), verb.description));
-    }
-    return text + "\n'tunnel help <command>' lists a command's flags.\n";
-  }
-
-  public static String usage(Verb verb) {
-    CommandSpec spec = spec(verb, Flag::names, (flag, rest) -> {});
-    spec.usageMessage()
-        .width(HELP_WIDTH)
-        .longOptionsMaxWidth(36)
-        .sortOptions(false)
-        .customSynopsis("tunnel " + verb + " " + verb.arguments)
-        .description(verb.description + ". Defaults are in brackets.", "");
-    return new CommandLine(spec).getUsageMessage(CommandLine.Help.Ansi.OFF);
-  }
-
   /** The command as history shows it: without the account's flags, and on one line. */
   public String describe() {
     List<String> words = new ArrayList<>(List.of(verb.toString()));
@@ -118,7 +97,7 @@ public record Invocation(
     return String.join(" ", words).replace("\t", "\\t").replaceAll("\\p{Cc}+", " ");
   }
 
-  private static CommandSpec spec(
+  static CommandSpec spec(
       Verb verb, Function<Flag, List<String>> names, BiConsumer<Flag, Stack<String>> consumer) {
     CommandSpec spec = CommandSpec.create().name("tunnel " + verb);
     for (Flag flag : Flag.values()) {
@@ -160,7 +139,10 @@ public record Invocation(
     }
   }
 
-  /** The parser hands over what follows '=' as if it were the next word. */
+  /**
+   * Whether the next word is the switch's value. picocli presents the x of --flag=x as the next
+   * word too.
+   */
   private static boolean isValueOf(Flag flag, String next, List<String> words) {
     return SWITCH_VALUE.matcher(next).matches()
         || flag.spellings().stream().anyMatch(name -> words.contains(name + "=" + next));

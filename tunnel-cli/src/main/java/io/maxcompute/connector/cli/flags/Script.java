@@ -55,7 +55,7 @@ public final class Script {
     List<List<String>> commands = new ArrayList<>();
     for (List<String> statement :
         script == null ? List.of(words.subList(at, words.size())) : statements(script)) {
-      List<String> command = new ArrayList<>(modern(statement));
+      List<String> command = new ArrayList<>(normalize(statement));
       command.addAll(Math.min(1, command.size()), command.isEmpty() ? List.of() : shared);
       commands.add(command);
     }
@@ -82,7 +82,7 @@ public final class Script {
   }
 
   /** Drops a leading "tunnel", and rewrites the forms that came before that command. */
-  private static List<String> modern(List<String> words) {
+  private static List<String> normalize(List<String> words) {
     if (!words.isEmpty() && words.get(0).equalsIgnoreCase("tunnel")) {
       return words.subList(1, words.size());
     }

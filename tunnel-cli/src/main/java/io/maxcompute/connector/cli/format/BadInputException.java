@@ -17,7 +17,7 @@ public final class BadInputException extends MaxComputeException {
     this.discardable = discardable;
   }
 
-  /** A fault that leaving out its record would not mend. */
+  /** A fault that affects other records too, so that -dbr must not discard it. */
   public static BadInputException beyondOneRecord(String message) {
     return new BadInputException(message, false);
   }

@@ -12,7 +12,7 @@ final class ByteSearch {
 
   private ByteSearch() {}
 
-  /** The form in which {@link #find} takes a byte. */
+  /** Copies a byte into all eight bytes of a long, which is how {@link #find} takes it. */
   static long repeat(int value) {
     return (value & 0xFF) * ONES;
   }

@@ -50,7 +50,9 @@ public record Dialect(
     return new Dialect(style, delimiter, terminator, anyLineEnd, quote, (byte) '\\', nullMarker);
   }
 
-  /** Empty if that delimiter clashes with another mark. */
+  /**
+   * Empty if the delimiter is also the quote, the escape, or part of the terminator or null marker.
+   */
   Optional<Dialect> withDelimiter(String other) {
     String marks =
         new String(terminator, UTF_8)

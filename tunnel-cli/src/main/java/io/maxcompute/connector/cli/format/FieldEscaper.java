@@ -63,20 +63,20 @@ final class FieldEscaper {
             bytes, start, out.size, delimiters, terminators, quotesOrEscapes)) {
       return null;
     }
-    boolean misleads = isMarker || (first && startsLikeFileMark(bytes, start, out.size));
+    boolean ambiguous = isMarker || (first && startsLikeFileMark(bytes, start, out.size));
     byte[] following = last ? terminator : delimiter;
-    boolean breaks = false;
-    for (int at = start; at < out.size && !breaks; at++) {
-      breaks = needsEscape(bytes, at, out.size, following);
+    boolean hasSpecialByte = false;
+    for (int at = start; at < out.size && !hasSpecialByte; at++) {
+      hasSpecialByte = needsEscape(bytes, at, out.size, following);
     }
     if (dialect.style() == Dialect.Style.NOTHING) {
-      return breaks
+      return hasSpecialByte
           ? "it holds a delimiter, which -cf false cannot protect. Leave -cf out, or choose another -fd or -rd"
           : isMarker
               ? "it would read back as NULL under -cf false. Leave -cf out, or choose another -ni"
               : null;
     }
-    if (!breaks && !misleads) {
+    if (!hasSpecialByte && !ambiguous) {
       return null;
     }
     moved.size = 0;
@@ -86,7 +86,7 @@ final class FieldEscaper {
       quote(out);
       return null;
     }
-    escape(out, misleads && !(isMarker && breaks), following);
+    escape(out, ambiguous && !(isMarker && hasSpecialByte), following);
     return dialect.isNullMarker(out.bytes, start, out.size)
         ? "it would read back as NULL. Choose another --nullmarker"
         : null;
@@ -136,9 +136,9 @@ final class FieldEscaper {
     out.add(dialect.quote());
   }
 
-  private void escape(TextBuffer out, boolean misleads, byte[] following) {
+  private void escape(TextBuffer out, boolean ambiguous, byte[] following) {
     // A whole character is spelled in hex, so that the file stays valid text.
-    boolean inHex = misleads;
+    boolean inHex = ambiguous;
     for (int i = 0; i < moved.size; i++) {
       byte value = moved.bytes[i];
       inHex &= i == 0 || (value & 0xC0) == 0x80;

@@ -3,11 +3,13 @@ package io.maxcompute.connector.cli.format;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** How the records of one file become rows. {@link FileStart} finds it. */
+/** How the records of one file become rows. {@link LayoutDetector} finds it. */
 public final class FileLayout {
   final Dialect dialect;
 
-  /** Each field's place among the columns and the keys, or a mark of {@link Header}. */
+  /**
+   * Each field's index among the columns and the keys, or a negative constant of {@link Header}.
+   */
   final int[] columns;
 
   /** By column, the values that the file's folders give. Null stands for NULL. */
@@ -17,8 +19,8 @@ public final class FileLayout {
   final Padding padding;
   final @Nullable LocalNumbers numbers;
 
-  /** Whether it is still open if {@link SparkEscapes} apply. */
-  final boolean doubtsEscape;
+  /** Whether Spark wrote the file, and its start does not show if {@link SparkEscapes} apply. */
+  final boolean escapeUnknown;
 
   FileLayout(
       Dialect dialect,
@@ -27,14 +29,14 @@ public final class FileLayout {
       @Nullable RecurringHeader header,
       Padding padding,
       @Nullable LocalNumbers numbers,
-      boolean doubtsEscape) {
+      boolean escapeUnknown) {
     this.dialect = dialect;
     this.columns = columns;
     this.folderValues = folderValues;
     this.header = header;
     this.padding = padding;
     this.numbers = numbers;
-    this.doubtsEscape = doubtsEscape;
+    this.escapeUnknown = escapeUnknown;
   }
 
   public Dialect dialect() {

@@ -4,7 +4,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 
 /**
- * The first bytes of a file's text, which can be read any number of times.
+ * The first bytes of a file's text, kept in memory so that its layout can be detected.
  *
  * @param whole whether the file ends with them
  */
@@ -21,7 +21,7 @@ public record Head(String name, byte[] bytes, boolean whole) {
     try {
       return reader.nextWithText() && (whole || reader.offset() < bytes.length);
     } catch (BadInputException cutShort) {
-      // If the file itself is at fault, reading it says so.
+      // The head may end inside a quoted field. A real fault is reported when the file is parsed.
       return false;
     }
   }

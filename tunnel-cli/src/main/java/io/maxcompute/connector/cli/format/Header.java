@@ -108,24 +108,6 @@ final class Header {
     }
   }
 
-  /** Names a separator that would give this record more fields than it has. */
-  static String separatorHint(RecordReader record) {
-    String line = String.join("", record.fields().texts());
-    if (line.length() > 3 && line.chars().filter(c -> c == 0).count() > line.length() / 3) {
-      return " The file looks like UTF-16: give -c UTF-16LE or -c UTF-16BE.";
-    }
-    String best = "";
-    long most = record.fields().count - 1L;
-    for (char candidate : ";\t|,\u0001".toCharArray()) {
-      long count = line.chars().filter(c -> c == candidate).count();
-      if (count > most && candidate != record.dialect().delimiter()[0]) {
-        most = count;
-        best = candidate == '\t' ? "\\t" : candidate == 1 ? "\\u0001" : String.valueOf(candidate);
-      }
-    }
-    return best.isEmpty() ? "" : " The separator seems to be another: give -fd '" + best + "'.";
-  }
-
   /** Whether no name is out of place, and the fields are as many as the columns. */
   private boolean goesByPosition(RecordReader file, int[] columns, int[] wanted) {
     int width = width(columns, wanted);
@@ -138,7 +120,8 @@ final class Header {
         width > 2
             && columns[0] == DROPPED
             && Arrays.stream(columns).skip(1).allMatch(column -> column == UNNAMED);
-    return !title && (width == wanted.length || (!rules.strict() && separatorHint(file).isEmpty()));
+    return !title
+        && (width == wanted.length || (!rules.strict() && Hints.forSeparator(file).isEmpty()));
   }
 
   /** The fields, without unnamed ones beyond the last column. */
@@ -162,7 +145,7 @@ final class Header {
       }
     }
     if (missing.size() == wanted.length) {
-      String hint = separatorHint(file);
+      String hint = Hints.forSeparator(file);
       throw file.bad(
           "the header %s names none of the columns %s.%s"
               .formatted(
@@ -190,7 +173,7 @@ final class Header {
         .toArray();
   }
 
-  /** Each name's column, or one of the two marks. */
+  /** Each name's column, or {@link #DROPPED} or {@link #UNNAMED}. */
   int[] match(List<String> given) {
     return given.stream()
         .mapToInt(
@@ -203,7 +186,7 @@ final class Header {
         .toArray();
   }
 
-  /** "Body Mass (g)" is body_mass_g. */
+  /** Drops case and punctuation, so that "Body Mass (g)" matches body_mass_g. */
   private static String fold(String name) {
     return PUNCTUATION.matcher(name).replaceAll("").toLowerCase(Locale.ROOT);
   }

@@ -82,7 +82,7 @@ final class HeaderSearch {
     return ByteSearch.find(head.bytes(), from, to, repeated, repeated, repeated) < to;
   }
 
-  /** Most of the table's columns, or several and nothing else. */
+  /** A header names most of the table's columns, or names several and has no other text. */
   private boolean isHeader(Line line) {
     return 2 * line.named() > header.requiredCount()
         || (line.named() > 1 && line.named() == line.filled());

@@ -55,7 +55,7 @@ final class LocalNumbers {
   }
 
   /**
-   * Null if the numbers are plain, or unless they leave just one separator possible.
+   * Returns null if the numbers are plain, or if they fit both decimal separators or neither.
    *
    * @param byField the numbers at the start of a file
    */

@@ -16,8 +16,8 @@ enum Padding {
       "Give --skip-spaces true to drop them, or --skip-spaces false to keep them.";
 
   /**
-   * A header with a space after each separator shows that the records' spaces are padding too.
-   * Without a header they may well be data, so they only get a notice.
+   * If the header has a space after each separator, the same spaces in the records are padding.
+   * Without a header they may be data, so they are kept with a notice.
    *
    * @param ahead at the header, or else at the first record
    */

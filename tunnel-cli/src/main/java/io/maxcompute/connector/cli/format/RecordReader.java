@@ -172,7 +172,7 @@ public final class RecordReader {
     return name;
   }
 
-  /** Joined files leave one before each header but the first. */
+  /** Whether the record starts with a byte-order mark, as the headers inside joined files do. */
   boolean followsByteOrderMark() {
     return ByteSearch.startsWith(buffer, recordStart, position, BYTE_ORDER_MARK);
   }

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,9 +26,6 @@ public final class RowParser {
     String storedValue(Column key, @Nullable String text);
   }
 
-  private static final Pattern NULL_WORD =
-      Pattern.compile("(?i)\\s*(null|none|nil|n/?a|#n/a|nan|nat|\\\\N|-+|\\?)\\s*");
-
   private final List<Column> columns;
   private final List<Column> keys;
   private final KeyCheck keyCheck;
@@ -38,7 +34,7 @@ public final class RowParser {
   private final RowRules rules;
   private final FieldEscaper escaper;
   private final ValueParser values;
-  private final DoubtfulRows doubts;
+  private final NonDataRows nonData;
   private final RoundedIds roundedIds;
   private final List<@Nullable String> keyValues;
   private final boolean blankIsRow;
@@ -74,7 +70,7 @@ public final class RowParser {
     boolean onlyText =
         Arrays.stream(layout)
             .allMatch(column -> column < 0 || ValueParser.isText(column(column).type()));
-    doubts = new DoubtfulRows(file, rules, onlyText, notices);
+    nonData = new NonDataRows(file, rules, onlyText, notices);
     roundedIds = new RoundedIds(columns, format, notices);
     blankIsRow = layout.length == 1 && (file.dialect.nullMarker().length == 0 || onlyText);
     Map<Integer, @Nullable String> given = file.folderValues;
@@ -111,21 +107,21 @@ public final class RowParser {
       return false;
     }
     record.checkQuotes();
-    if (file.doubtsEscape) {
+    if (file.escapeUnknown) {
       SparkEscapes.check(record);
     }
     if (file.padding != Padding.NONE) {
       found.drop(file.padding);
     }
-    if (doubts.skips(record, beyond)) {
+    if (nonData.skips(record, beyond)) {
       return false;
     }
     if (found.count != layout.length && rules.strict()) {
-      checkWidth(record, layout);
+      checkWidth(record);
     }
     int fields = Math.min(found.count, layout.length);
     checkFolderFields(record, fields);
-    readKeys(record, layout, fields);
+    readKeys(record, fields);
     BatchBuilder row = sink.beginRow(keyValues);
     values.beginRow();
     int width = columns.size();
@@ -153,7 +149,10 @@ public final class RowParser {
       throw record.bad(
           e.getMessage()
               + (field < fields
-                  ? " It is field " + (field + 1) + "." + hint(record, field, layout[field])
+                  ? " It is field "
+                      + (field + 1)
+                      + "."
+                      + Hints.forValue(record, field, columns.get(layout[field]).type())
                   : ""));
     }
     return true;
@@ -237,7 +236,7 @@ public final class RowParser {
     }
   }
 
-  private void checkWidth(RecordReader record, int[] layout) {
+  private void checkWidth(RecordReader record) {
     int found = record.fields().count;
     if (found < layout.length
         && Arrays.stream(layout, found, layout.length)
@@ -245,7 +244,7 @@ public final class RowParser {
                 column -> column == Header.UNNAMED || isGeneratedKey(column - columns.size()))) {
       return;
     }
-    String hint = Header.separatorHint(record);
+    String hint = Hints.forSeparator(record);
     if (hint.isEmpty()
         && recordKeys.length > 0
         && !isGeneratedKey(0)
@@ -269,7 +268,7 @@ public final class RowParser {
             .formatted(layout.length, found, record.show(), hint));
   }
 
-  private void readKeys(RecordReader record, int[] layout, int fields) {
+  private void readKeys(RecordReader record, int fields) {
     for (int key : recordKeys) {
       String value = null;
       for (int field = 0; field < fields; field++) {
@@ -298,25 +297,5 @@ public final class RowParser {
 
   private boolean isGeneratedKey(int key) {
     return key >= 0 && key < keys.size() && keys.get(key).generateExpression() != null;
-  }
-
-  private String hint(RecordReader record, int field, int column) {
-    String text = record.fields().text(field);
-    if (ValueParser.isText(columns.get(column).type()) || text.isEmpty()) {
-      return "";
-    }
-    if (NULL_WORD.matcher(text).matches()) {
-      return " If it stands for NULL, give -ni '" + text.strip() + "'.";
-    }
-    if (record.fields().texts().stream().anyMatch(Footers.TOTALS.asMatchPredicate())) {
-      return " The line looks like a row of totals: remove it, or discard it with -dbr true.";
-    }
-    if (record.line() == 1) {
-      return " If this line is a header, give -h true; if it is a title, --skip-lines 1."
-          + Header.separatorHint(record);
-    }
-    return record.line() == 2 && text.chars().noneMatch(Character::isDigit)
-        ? " If this line belongs to the header, as a row of units does, remove it or discard it with -dbr true."
-        : "";
   }
 }

@@ -1,8 +1,8 @@
 package io.maxcompute.connector.cli.format;
 
-/** What the user said about lines that may or may not be data. */
+/** The value of a --skip flag. */
 public enum Skip {
   YES,
   NO,
-  UNSAID
+  UNSET
 }

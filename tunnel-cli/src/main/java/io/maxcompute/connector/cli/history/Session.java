@@ -90,7 +90,10 @@ public final class Session implements AutoCloseable {
     reload();
   }
 
-  /** A run that was killed could not record its failure, but it has lost its lock. */
+  /**
+   * A killed run could not record its failure, so a running session without a lock counts as
+   * failed.
+   */
   public Status status() throws IOException {
     Status stored = Status.valueOf(get("status").toUpperCase(Locale.ROOT));
     return (stored == Status.RUNNING || stored == Status.RESUME) && !isRunning()

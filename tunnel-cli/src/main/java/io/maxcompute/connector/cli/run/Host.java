@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -56,5 +57,10 @@ public record Host(
 
   public void println(String line) throws IOException {
     out.write((line + System.lineSeparator()).getBytes(UTF_8));
+  }
+
+  /** Whether the path is a pipe or a device. */
+  public static boolean isSpecialFile(Path path) {
+    return Files.exists(path) && !Files.isRegularFile(path) && !Files.isDirectory(path);
   }
 }

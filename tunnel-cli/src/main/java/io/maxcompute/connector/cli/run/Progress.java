@@ -88,4 +88,10 @@ public final class Progress {
         left / 60,
         left % 60);
   }
+
+  /** The end of a progress line under --time, in the words that odpscmd uses. */
+  public static String times(long localNanos, long networkNanos) {
+    return ", local time %s ms, network time %s ms"
+        .formatted(localNanos / 1_000_000, networkNanos / 1_000_000);
+  }
 }

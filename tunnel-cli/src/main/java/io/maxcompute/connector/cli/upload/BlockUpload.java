@@ -2,6 +2,7 @@ package io.maxcompute.connector.cli.upload;
 
 import io.maxcompute.connector.cli.format.BadInputException;
 import io.maxcompute.connector.cli.history.Session;
+import io.maxcompute.connector.cli.run.Progress;
 import io.maxcompute.connector.cli.run.Run;
 import io.maxcompute.connector.cli.run.Workers;
 import io.maxcompute.connector.common.OutcomeUnknownException;
@@ -116,8 +117,8 @@ final class BlockUpload {
   }
 
   /**
-   * Whether an earlier run left a write that can go on. One on a route that 'sink.mode' now rules
-   * out is given up.
+   * Whether an earlier run left a write that can continue. It is aborted if 'sink.mode' now asks
+   * for another route.
    */
   boolean continuesEarlierWrite() throws IOException {
     WriteHandle handle = state.handle().orElse(null);
@@ -235,9 +236,7 @@ final class BlockUpload {
       long discarded = parser.parse(block, writer);
       long parsed = System.nanoTime();
       state.add(new UploadState.SentBlock(writer.finish(), discarded));
-      String times =
-          ", local time %s ms, network time %s ms"
-              .formatted((parsed - start) / 1_000_000, (System.nanoTime() - parsed) / 1_000_000);
+      String times = Progress.times(parsed - start, System.nanoTime() - parsed);
       run.reporter()
           .step(
               "upload block complete, "
@@ -285,7 +284,10 @@ final class BlockUpload {
     }
   }
 
-  /** One result for all blocks. If history lost the commit, it may have lost blocks too. */
+  /**
+   * Stands in for all blocks, because a history that lost the commit may have lost their results
+   * too.
+   */
   private TaskResult unrecordedResult() throws IOException {
     List<PartitionSpec> partitions =
         state.results().stream()

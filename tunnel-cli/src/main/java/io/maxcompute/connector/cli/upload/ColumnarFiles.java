@@ -29,7 +29,10 @@ final class ColumnarFiles {
     }
   }
 
-  /** Text may start with the same letters. Both formats repeat their mark at the end. */
+  /**
+   * A text file may start with the same letters, so this also looks for a zero byte and the mark at
+   * the end.
+   */
   private static boolean isConfirmed(Inputs.Input input, byte[] head, String mark)
       throws IOException {
     if (new String(head, ISO_8859_1).indexOf(0) < 0) {

@@ -33,7 +33,7 @@ final class Folder extends SimpleFileVisitor<Path> {
   private final Set<Path> passedOver = new TreeSet<>();
   private final Set<Path> subfoldersWithData = new TreeSet<>();
 
-  /** Hadoop leaves one beside each file, so they are only counted. */
+  /** Hadoop writes a .crc file beside each file, so these are counted and not listed. */
   private int checksumFiles;
 
   private Folder(Path root, FileFilter filter) {

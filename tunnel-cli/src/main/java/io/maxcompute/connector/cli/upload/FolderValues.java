@@ -102,7 +102,10 @@ record FolderValues(WriteSpec spec, Map<Integer, @Nullable String> byColumn) {
         : Optional.of(spec.partitionOf(values));
   }
 
-  /** Unlike in a URL, a plus is no space, and a lone percent sign is itself. */
+  /**
+   * Decodes %XX. URLDecoder does not fit, because it turns a plus into a space and refuses a lone
+   * percent sign.
+   */
   private static String unescape(String text) {
     return ESCAPES
         .matcher(text)

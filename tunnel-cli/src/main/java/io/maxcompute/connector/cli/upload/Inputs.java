@@ -1,7 +1,7 @@
 package io.maxcompute.connector.cli.upload;
 
-import io.maxcompute.connector.cli.flags.FlagRules;
 import io.maxcompute.connector.cli.format.BadInputException;
+import io.maxcompute.connector.cli.run.Host;
 import io.maxcompute.connector.cli.run.Run;
 import io.maxcompute.connector.common.StoredForm;
 import java.io.IOException;
@@ -47,7 +47,7 @@ final class Inputs {
   }
 
   static boolean canReread(@Nullable Path path) {
-    return path != null && !FlagRules.isSpecialFile(path);
+    return path != null && !Host.isSpecialFile(path);
   }
 
   /** A folder means its data files. The other files are reported to {@code notices}. */

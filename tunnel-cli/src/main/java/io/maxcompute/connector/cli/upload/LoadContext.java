@@ -70,12 +70,15 @@ final class LoadContext {
     return spec.table().columns();
   }
 
-  /** Zero when it is not known. */
+  /** The size of the input as text, or zero if it is not known. */
   long textBytes() {
     return textBytes;
   }
 
-  /** Says a notice for its first few places, and logs it for the others. Each counts once. */
+  /**
+   * Prints a notice for its first few places, and only logs the later ones. A repeated place is
+   * ignored.
+   */
   synchronized void notice(String place, String text) {
     Set<String> places = noticePlaces.computeIfAbsent(text, unused -> new HashSet<>());
     if (!places.add(place)) {

@@ -84,7 +84,7 @@ record LoadOptions(
   }
 
   private static Skip skip(Flags flags, Flag flag) {
-    return flags.isOn(flag) ? Skip.YES : flags.isOff(flag) ? Skip.NO : Skip.UNSAID;
+    return flags.isOn(flag) ? Skip.YES : flags.isOff(flag) ? Skip.NO : Skip.UNSET;
   }
 
   private static QuotedMarker quotedMarker(Flags flags) {

@@ -2,9 +2,9 @@ package io.maxcompute.connector.cli.upload;
 
 import io.maxcompute.connector.cli.format.BadInputException;
 import io.maxcompute.connector.cli.format.FileLayout;
-import io.maxcompute.connector.cli.format.FileStart;
 import io.maxcompute.connector.cli.format.Following;
 import io.maxcompute.connector.cli.format.Footers;
+import io.maxcompute.connector.cli.format.LayoutDetector;
 import io.maxcompute.connector.cli.format.RecordReader;
 import io.maxcompute.connector.common.table.Columns;
 import java.io.EOFException;
@@ -59,16 +59,16 @@ final class Splitter {
         TextSource.open(input, load.run().host().in(), load.options().format().charset())) {
       ColumnarFiles.refuse(input, source.head());
       load.options().format().checkCarries(load.columns(), source.charset());
-      FileStart opening =
-          new FileStart(
+      LayoutDetector detector =
+          new LayoutDetector(
               source.start(input.name()),
               load.options().dialect(),
               Columns.concat(load.columns(), load.spec().dynamicColumns()),
               load.folderValues(input).byColumn(),
               load.options().fileRules(),
               load::notice);
-      RecordReader records = new RecordReader(source.text(), opening.dialect(), input.name(), 1);
-      FileLayout layout = opening.read(records);
+      RecordReader records = new RecordReader(source.text(), detector.dialect(), input.name(), 1);
+      FileLayout layout = detector.read(records);
       Footers footers = new Footers(layout, load.options().rules());
       boolean copies = source.fileOffset() < 0;
       for (boolean more = true; more && !stopped; ) {

@@ -29,7 +29,7 @@ record TextSource(InputStream text, byte[] head, Charset charset, long fileOffse
 
   static TextSource open(Inputs.Input input, InputStream standardInput, Charset announced)
       throws IOException {
-    // Unlike a channel's stream, this one can tell how much a pipe has.
+    // A FileInputStream is used because available() fails on a pipe that is opened as a channel.
     InputStream raw =
         input.path() == null ? standardInput : new FileInputStream(input.path().toFile());
     try {
@@ -65,7 +65,7 @@ record TextSource(InputStream text, byte[] head, Charset charset, long fileOffse
   }
 
   static boolean isGzip(byte[] start) {
-    // Two bytes are a stream that was cut.
+    // Two bytes count too, so that a stream cut after them is reported as damaged gzip.
     return Hex.encodeHexString(start).matches("1f8b(08)?");
   }
 

@@ -93,7 +93,7 @@ public final class Upload implements Transfer {
 
   private WriteSpec spec(MaxCompute service) {
     TableInfo table = service.tables().describe(target.table());
-    // A partition that no record names is never emptied.
+    // The overwrite is dynamic, so it keeps the partitions that get no record.
     WriteMode mode = options.overwrites() ? WriteMode.OVERWRITE_DYNAMIC : WriteMode.APPEND;
     try {
       return WriteSpec.of(service.settings(), table, target.partition(), mode)
@@ -141,7 +141,9 @@ public final class Upload implements Transfer {
     return finish(blocks.upload(load), "uploaded");
   }
 
-  /** Blocks of an earlier run count only if the files and the table's columns are as they were. */
+  /**
+   * Blocks of an earlier run are reused only if the files and the table's columns are unchanged.
+   */
   private void checkUnchanged(LoadContext load, BlockUpload blocks) throws IOException {
     if (!canResume()) {
       return;

@@ -44,18 +44,18 @@ public final class FileFuzzer {
           }
         };
     try {
-      FileStart start =
-          new FileStart(
+      LayoutDetector start =
+          new LayoutDetector(
               new Head("text", text, true),
               Fuzzing.dialect(input),
               Columns.concat(COLUMNS, KEYS),
               new HashMap<>(folders),
-              new FileRules(true, false, -1, false, false, strict, false, Skip.UNSAID, null),
+              new FileRules(true, false, -1, false, false, strict, false, Skip.UNSET, null),
               unheard);
       RecordReader records =
           new RecordReader(new ByteArrayInputStream(text), start.dialect(), "text", 1);
       RowRules rules =
-          new RowRules(strict, Skip.YES, Skip.YES, Skip.YES, Skip.UNSAID, QuotedMarker.ASK);
+          new RowRules(strict, Skip.YES, Skip.YES, Skip.YES, Skip.UNSET, QuotedMarker.ASK);
       RowParser parser =
           new RowParser(
               COLUMNS,

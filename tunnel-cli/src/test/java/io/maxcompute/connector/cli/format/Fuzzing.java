@@ -86,7 +86,8 @@ final class Fuzzing {
     return Arrays.copyOf(out.bytes, out.size);
   }
 
-  private static Dialect dialect(
+  /** An empty terminator stands for any line end. */
+  static Dialect dialect(
       Dialect.Style style, String delimiter, String terminator, char escape, String marker) {
     return new Dialect(
         style,

@@ -17,15 +17,7 @@ class RecordReaderTest {
   @ParameterizedTest
   @CsvSource({"QUOTES, 'a||  \"b\"\"|~|\" ||c|~|d|~|'", "BACKSLASHES, 'a||b\"\\|~\\|||c|~|d|~|'"})
   void recordsDoNotDependOnWhereTheBufferEnds(Dialect.Style style, String text) throws IOException {
-    Dialect dialect =
-        new Dialect(
-            style,
-            "||".getBytes(UTF_8),
-            "|~|".getBytes(UTF_8),
-            false,
-            (byte) '"',
-            (byte) '"',
-            new byte[0]);
+    Dialect dialect = Fuzzing.dialect(style, "||", "|~|", '"', "");
     for (int shift = 0; shift <= text.length() + 3; shift++) {
       String filler = "x".repeat(16 * 1024 - shift);
       assertThat(records(filler + "|~|" + text, dialect))
@@ -35,15 +27,7 @@ class RecordReaderTest {
 
   @Test
   void wideRecordsKeepEveryField() throws IOException {
-    Dialect dialect =
-        new Dialect(
-            Dialect.Style.QUOTES,
-            new byte[] {','},
-            new byte[] {'\n'},
-            true,
-            (byte) '"',
-            (byte) '"',
-            new byte[0]);
+    Dialect dialect = Fuzzing.dialect(Dialect.Style.QUOTES, ",", "", '"', "");
     List<String> fields =
         IntStream.range(0, 9000)
             .mapToObj(i -> i % 3 == 0 ? "" : i % 50 == 1 ? "a,b" : "-" + i % 11)

@@ -11,21 +11,21 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds letters of a time pattern that are valid, but in the wrong case for what was meant. */
-final class PatternSlips {
+final class TimePatternCheck {
   /** Quoted text, or a run of one letter. */
   private static final Pattern TOKEN = Pattern.compile("'[^']*'?|([A-Za-z])\\1*");
 
-  private PatternSlips() {}
+  private TimePatternCheck() {}
 
   /** Says what is wrong, and which pattern was meant. */
-  static Optional<String> find(String pattern) {
+  static Optional<String> findMistake(String pattern) {
     List<MatchResult> runs =
         TOKEN.matcher(pattern).results().filter(token -> token.group(1) != null).toList();
     String letters = runs.stream().map(run -> run.group(1)).collect(Collectors.joining());
     StringBuilder meant = new StringBuilder(pattern);
     Set<String> reasons = new LinkedHashSet<>();
     for (int i = 0; i < runs.size(); i++) {
-      String reason = slip(letters, i);
+      String reason = mistake(letters, i);
       if (reason != null) {
         reasons.add(reason);
         char letter = letters.charAt(i);
@@ -40,7 +40,7 @@ final class PatternSlips {
   }
 
   /** {@code letters} has one letter for each run. */
-  private static @Nullable String slip(String letters, int index) {
+  private static @Nullable String mistake(String letters, int index) {
     String before = letters.substring(0, index);
     String after = letters.substring(index + 1);
     boolean monthInMinutes = letters.matches(".*([yYu]m[dD]|[dD]m[yYu]|(?<![HhKk])m[dD][yYu]).*");

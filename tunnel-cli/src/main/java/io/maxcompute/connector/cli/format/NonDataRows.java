@@ -4,7 +4,7 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Passes over or refuses the records of one file that are probably not data. */
-final class DoubtfulRows {
+final class NonDataRows {
   private final Footers footers;
   private final RowRules rules;
   private final @Nullable RecurringHeader header;
@@ -12,7 +12,7 @@ final class DoubtfulRows {
   private final Notices notices;
 
   /** {@code headerFitsTypes} says whether the header could load as a row. */
-  DoubtfulRows(FileLayout file, RowRules rules, boolean headerFitsTypes, Notices notices) {
+  NonDataRows(FileLayout file, RowRules rules, boolean headerFitsTypes, Notices notices) {
     this.rules = rules;
     footers = new Footers(file, rules);
     header = rules.headers() == Skip.NO ? null : file.header;
@@ -26,7 +26,7 @@ final class DoubtfulRows {
    */
   boolean skips(RecordReader record, Following beyond) throws IOException {
     if (record.fields().areEmpty()) {
-      if (rules.empty() == Skip.UNSAID) {
+      if (rules.empty() == Skip.UNSET) {
         throw record.bad(
             "the line holds no value, so it may be a blank row of a spreadsheet or a row of NULL. Give --skip-empty true to pass over such lines, or --skip-empty false to load them.");
       }
@@ -59,7 +59,7 @@ final class DoubtfulRows {
           "%s: %s is a header with other columns than the first, so the records below it would be misread. Upload the files as a folder instead of joining them, or give --skip-headers false if it is a row."
               .formatted(record.place(), record.show()));
     }
-    if (rules.headers() == Skip.UNSAID && headerFitsTypes && !record.followsByteOrderMark()) {
+    if (rules.headers() == Skip.UNSET && headerFitsTypes && !record.followsByteOrderMark()) {
       throw record.bad(
           record.show()
               + " repeats the header, but could be a row. Give --skip-headers true to pass over such lines, or --skip-headers false to load them.");
@@ -70,7 +70,7 @@ final class DoubtfulRows {
   }
 
   private boolean skipsFooter(RecordReader record, Skip choice, String kind, String flag) {
-    if (choice == Skip.UNSAID) {
+    if (choice == Skip.UNSET) {
       throw record.bad(
           "%s looks like %s. Give %s true to pass over it, or %3$s false to load it."
               .formatted(record.show(), kind, flag));

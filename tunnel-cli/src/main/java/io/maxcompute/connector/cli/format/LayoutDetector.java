@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out a file's layout from the user's flags and the file's first lines. */
-public final class FileStart {
+public final class LayoutDetector {
   /** Excel's line that names the separator. It pads and quotes it when it saves such a file. */
   private static final Pattern SEPARATOR_LINE =
       Pattern.compile("(?i)(\"?)sep=([^\\p{Alnum}\"\r\n])\\1[,;\\h]*(?:[\r\n]|$)");
@@ -31,13 +31,13 @@ public final class FileStart {
   private final Header header;
   private Dialect dialect;
   private long linesAbove;
-  private boolean doubtsEscape;
+  private boolean escapeUnknown;
 
   /**
    * @param columns the table's data columns, then the keys that the argument leaves open
    * @param folderValues by column, the values that the file's folders give
    */
-  public FileStart(
+  public LayoutDetector(
       Head head,
       Dialect given,
       List<Column> columns,
@@ -57,9 +57,9 @@ public final class FileStart {
     if (rules.hasHeader()) {
       findHeader(named || rules.fixesDelimiter());
     }
-    doubtsEscape = !rules.fixesEscape() && SparkEscapes.mayApply(head, dialect);
-    if (doubtsEscape && SparkEscapes.areShown(head, dialect, linesAbove)) {
-      doubtsEscape = false;
+    escapeUnknown = !rules.fixesEscape() && SparkEscapes.mayApply(head, dialect);
+    if (escapeUnknown && SparkEscapes.areShown(head, dialect, linesAbove)) {
+      escapeUnknown = false;
       dialect = dialect.withBackslashes();
       notices.add(head.name(), "a backslash escapes its quotes, as Spark writes them.");
     }
@@ -88,7 +88,7 @@ public final class FileStart {
       }
     }
     return new FileLayout(
-        dialect, layout, folderValues, recurring, padding(), numbers(layout), doubtsEscape);
+        dialect, layout, folderValues, recurring, padding(), numbers(layout), escapeUnknown);
   }
 
   private RecordReader ahead() throws IOException {
@@ -143,7 +143,7 @@ public final class FileStart {
   }
 
   private Padding padding() throws IOException {
-    if (rules.spaces() != Skip.UNSAID) {
+    if (rules.spaces() != Skip.UNSET) {
       return rules.spaces() == Skip.YES ? Padding.LEADING : Padding.NONE;
     }
     return columns.stream().anyMatch(column -> ValueParser.isText(column.type()))

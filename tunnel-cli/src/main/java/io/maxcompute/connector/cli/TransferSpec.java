@@ -13,7 +13,7 @@ import java.util.Map;
  * @param command the command line as history shows it
  * @param options the connector's options, from {@link Account#storable}
  */
-record Description(
+record TransferSpec(
     Verb verb,
     String path,
     String table,
@@ -24,8 +24,8 @@ record Description(
   private static final String FLAG = "flag.";
   private static final String OPTION = "option.";
 
-  static Description of(Session session) {
-    return new Description(
+  static TransferSpec of(Session session) {
+    return new TransferSpec(
         Verb.named(session.get("verb")),
         session.get("path"),
         session.get("table"),
