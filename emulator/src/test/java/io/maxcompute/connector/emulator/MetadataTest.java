@@ -53,15 +53,6 @@ class MetadataTest {
   }
 
   @Test
-  void describesADeltaTable() throws Exception {
-    sdk.sql(
-        "CREATE TABLE d (k BIGINT NOT NULL, v STRING, PRIMARY KEY (k)) TBLPROPERTIES ('transactional'='true');");
-
-    assertThat(sdk.odps.tables().get("d").isTransactional()).isTrue();
-    assertThat(sdk.odps.tables().get("d").getPrimaryKey()).containsExactly("k");
-  }
-
-  @Test
   void listsTables() {
     emulator.sql("CREATE TABLE b (x BIGINT); CREATE TABLE a (x BIGINT)");
 

@@ -1,7 +1,6 @@
 package io.maxcompute.connector.emulator;
 
 import static io.maxcompute.connector.emulator.Emulator.row;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,7 +13,6 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZonedDateTime;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -91,13 +89,7 @@ class PreviewTest {
     Map<String, String> params =
         Map.of("data", "", "linenum", "5", "partition", "ds='a'", "cols", "v,ds");
 
-    assertThat(
-            sdk.odps
-                .getRestClient()
-                .request("/projects/demo/tables/p", "GET", new HashMap<>(params), null, null)
-                .getBody())
-        .asString(UTF_8)
-        .isEqualTo("\"v\",\"ds\"\n\"茶\",\"a\"\n\\N,\"a\"\n");
+    assertThat(sdk.get("/tables/p", params)).isEqualTo("\"v\",\"ds\"\n\"茶\",\"a\"\n\\N,\"a\"\n");
   }
 
   private List<List<Object>> preview(String table, PartitionSpec partition, int limit)
@@ -111,12 +103,6 @@ class PreviewTest {
     emulator.sql("CREATE SCHEMA s; CREATE TABLE demo.s.p AS SELECT 7L AS n");
     Map<String, String> params = Map.of("data", "", "linenum", "5", "schema_name", "s");
 
-    assertThat(
-            sdk.odps
-                .getRestClient()
-                .request("/projects/demo/tables/p", "GET", new HashMap<>(params), null, null)
-                .getBody())
-        .asString(UTF_8)
-        .isEqualTo("\"n\"\n7\n");
+    assertThat(sdk.get("/tables/p", params)).isEqualTo("\"n\"\n7\n");
   }
 }

@@ -1,7 +1,6 @@
 package io.maxcompute.connector.emulator;
 
 import static io.maxcompute.connector.emulator.Emulator.row;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -203,11 +202,6 @@ class ResultsTest {
   }
 
   private String api(String path, String flag) throws OdpsException {
-    return new String(
-        sdk.odps
-            .getRestClient()
-            .request("/projects/demo" + path, "GET", new HashMap<>(Map.of(flag, "")), null, null)
-            .getBody(),
-        UTF_8);
+    return sdk.get(path, Map.of(flag, ""));
   }
 }

@@ -1,5 +1,7 @@
 package io.maxcompute.connector.emulator;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.aliyun.odps.Instance;
 import com.aliyun.odps.Odps;
 import com.aliyun.odps.OdpsException;
@@ -146,5 +148,14 @@ final class Sdk {
 
   static List<List<Object>> ids(long... ids) {
     return LongStream.of(ids).mapToObj(id -> List.<Object>of(id)).toList();
+  }
+
+  /** The body of a GET to the API, for what the SDK has no method for. */
+  String get(String path, Map<String, String> params) throws OdpsException {
+    return new String(
+        odps.getRestClient()
+            .request("/projects/" + PROJECT + path, "GET", new HashMap<>(params), null, null)
+            .getBody(),
+        UTF_8);
   }
 }

@@ -1,7 +1,6 @@
 package io.maxcompute.connector.emulator;
 
 import static io.maxcompute.connector.emulator.Emulator.row;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -18,7 +17,6 @@ import io.maxcompute.connector.emulator.fault.Request;
 import io.maxcompute.connector.emulator.store.Behaviour;
 import io.maxcompute.connector.emulator.store.Privilege;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -166,10 +164,10 @@ class ServiceRulesTest {
   void onlyAnExtendedListingTellsAViewFromATable() throws Exception {
     emulator.sql("CREATE VIEW v COMMENT 'about' AS SELECT 1 AS id");
 
-    assertThat(listing(Map.of()))
+    assertThat(sdk.get("/tables", Map.of()))
         .contains("<Name>v</Name>")
         .doesNotContain("VIRTUAL_VIEW", "about");
-    assertThat(listing(Map.of("extended", ""))).contains("VIRTUAL_VIEW", "about");
+    assertThat(sdk.get("/tables", Map.of("extended", ""))).contains("VIRTUAL_VIEW", "about");
   }
 
   @Test
@@ -229,20 +227,12 @@ class ServiceRulesTest {
         "CREATE TABLE d (k BIGINT NOT NULL PRIMARY KEY) TBLPROPERTIES ('transactional'='true', 'write.bucket.num'='4', 'acid.data.retain.hours'='72')");
 
     Table table = sdk.odps.tables().get("d");
+    assertThat(table.isTransactional()).isTrue();
     assertThat(table.getAcidDataRetainHours()).isEqualTo(72);
     assertThat(table.getClusterInfo().getBucketNum()).isEqualTo(4);
     assertThat(table.getClusterInfo().getClusterCols())
         .isEqualTo(table.getPrimaryKey())
         .containsExactly("k");
-  }
-
-  private String listing(Map<String, String> params) throws OdpsException {
-    return new String(
-        sdk.odps
-            .getRestClient()
-            .request("/projects/demo/tables", "GET", new HashMap<>(params), null, null)
-            .getBody(),
-        UTF_8);
   }
 
   private String insertWithGuid(String guid) throws OdpsException {

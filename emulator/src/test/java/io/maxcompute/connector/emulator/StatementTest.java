@@ -1,7 +1,6 @@
 package io.maxcompute.connector.emulator;
 
 import static io.maxcompute.connector.emulator.Emulator.row;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,7 +14,6 @@ import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.emulator.service.SqlRun;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -193,18 +191,9 @@ class StatementTest {
             .create(task, new CreateInstanceOption.Builder().setJobName("job").build());
     Instance other = sdk.sql("DROP TABLE p;");
 
-    byte[] listing =
-        sdk.odps
-            .getRestClient()
-            .request(
-                "/projects/demo/instances",
-                "GET",
-                new HashMap<>(Map.of("jobname", "job")),
-                null,
-                null)
-            .getBody();
+    String listing = sdk.get("/instances", Map.of("jobname", "job"));
 
-    assertThat(new String(listing, UTF_8)).contains(named.getId()).doesNotContain(other.getId());
+    assertThat(listing).contains(named.getId()).doesNotContain(other.getId());
     assertThat(named.getTaskNames()).containsExactly("task");
   }
 }

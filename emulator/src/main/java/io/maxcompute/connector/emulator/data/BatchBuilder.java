@@ -32,13 +32,13 @@ public final class BatchBuilder {
 
   public void addRow(List<?> values) {
     if (values.size() != fields.size()) {
-      throw new BadValue(
+      throw new BadValueException(
           "A row has " + values.size() + " values for " + fields.size() + " columns");
     }
     for (int i = 0; i < values.size(); i++) {
       try {
         Values.add(columns.get(i), values.get(i));
-      } catch (BadValue e) {
+      } catch (BadValueException e) {
         throw e.in(fields.get(i));
       }
     }
@@ -63,7 +63,7 @@ public final class BatchBuilder {
     if (rows > 0) {
       columns.forEach(Column::trim);
       sink.accept(new Batch(columns, 0, rows));
-      columns = columns.stream().map(Column::emptyAlike).toList();
+      columns = columns.stream().map(Column::emptyCopy).toList();
       rows = 0;
     }
   }

@@ -73,7 +73,7 @@ public final class Bytes {
     return at;
   }
 
-  Bytes emptyAlike() {
+  Bytes emptyCopy() {
     Bytes next = new Bytes(new byte[size + size / 16]);
     next.clear();
     return next;

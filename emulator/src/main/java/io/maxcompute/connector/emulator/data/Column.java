@@ -156,7 +156,7 @@ public final class Column {
   public void addExact(long value) {
     int unused = 64 - 8 * width;
     if (value << unused >> unused != value) {
-      throw new BadValue(value + " is out of range for " + type);
+      throw new BadValueException(value + " is out of range for " + type);
     }
     addLong(value);
   }
@@ -208,14 +208,14 @@ public final class Column {
   }
 
   /** An empty column with room for a little more than this one holds. */
-  Column emptyAlike() {
+  Column emptyCopy() {
     Column next =
         new Column(
             type,
             0,
-            data.emptyAlike(),
-            offsets.emptyAlike(),
-            children.stream().map(Column::emptyAlike).toList());
+            data.emptyCopy(),
+            offsets.emptyCopy(),
+            children.stream().map(Column::emptyCopy).toList());
     next.offsets.addInt(0);
     return next;
   }

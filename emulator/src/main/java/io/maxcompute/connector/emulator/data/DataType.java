@@ -85,6 +85,16 @@ public record DataType(Kind kind, int size, int scale, List<Field> children) {
     return kind == Kind.DECIMAL && (size == 0 || size > 38);
   }
 
+  /** The digits of a DECIMAL. One without parameters has 54. */
+  public int decimalPrecision() {
+    return size == 0 ? 54 : size;
+  }
+
+  /** The fraction digits of a DECIMAL. One without parameters has 18. */
+  public int decimalScale() {
+    return size == 0 ? 18 : scale;
+  }
+
   /** Whether this type, or one nested in it, passes the test. */
   public boolean contains(Predicate<DataType> test) {
     return test.test(this) || children.stream().anyMatch(child -> child.type().contains(test));

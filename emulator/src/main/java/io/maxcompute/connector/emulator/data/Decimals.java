@@ -32,7 +32,7 @@ public final class Decimals {
       } else if (NUMBER.matcher(value).matches()) {
         add(column, new BigDecimal(value));
       } else {
-        throw new BadValue("'" + value + "' is not a " + column.type());
+        throw new BadValueException("'" + value + "' is not a " + column.type());
       }
     }
   }
@@ -73,14 +73,14 @@ public final class Decimals {
 
   static void add(Column column, BigDecimal value) {
     DataType type = column.type();
-    int precision = type.size() == 0 ? 54 : type.size();
-    int scale = type.size() == 0 ? 18 : type.scale();
+    int precision = type.decimalPrecision();
+    int scale = type.decimalScale();
     if (value.stripTrailingZeros().scale() > scale) {
-      throw new BadValue(value + " has more fraction digits than " + type);
+      throw new BadValueException(value + " has more fraction digits than " + type);
     }
     BigDecimal scaled = value.setScale(scale, RoundingMode.UNNECESSARY);
     if (scaled.precision() > precision) {
-      throw new BadValue("Decimal overflow: " + value + " does not fit " + type);
+      throw new BadValueException("Decimal overflow: " + value + " does not fit " + type);
     }
     if (type.isWideDecimal()) {
       byte[] text = plain(value);

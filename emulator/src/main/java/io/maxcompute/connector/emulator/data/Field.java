@@ -1,6 +1,7 @@
 package io.maxcompute.connector.emulator.data;
 
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** A column of a table, or a part of a nested type. */
 public record Field(String name, DataType type, boolean nullable, String comment) {
@@ -16,5 +17,10 @@ public record Field(String name, DataType type, boolean nullable, String comment
       }
     }
     return -1;
+  }
+
+  /** The position of each field: 0, 1 and so on. */
+  public static List<Integer> positions(List<Field> fields) {
+    return IntStream.range(0, fields.size()).boxed().toList();
   }
 }

@@ -10,7 +10,6 @@ import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -125,7 +124,7 @@ public final class Rows {
 
   /** Every row as Java values, with NULL in the fields added since it was written. */
   public List<List<@Nullable Object>> values(List<Field> fields) {
-    List<Integer> all = IntStream.range(0, fields.size()).boxed().toList();
+    List<Integer> all = Field.positions(fields);
     List<List<@Nullable Object>> values = new ArrayList<>();
     for (Batch stored : read()) {
       Batch batch = stored.select(fields, all);

@@ -24,7 +24,7 @@ public record ValueRules(long maxFieldBytes) {
     for (int i = 0; i < fields.size(); i++) {
       try {
         check(batch.columns().get(i), batch.from(), batch.to(), fields.get(i).nullable());
-      } catch (BadValue e) {
+      } catch (BadValueException e) {
         throw e.in(fields.get(i));
       }
     }
@@ -37,15 +37,15 @@ public record ValueRules(long maxFieldBytes) {
     for (int row = from; row < to; row++) {
       if (!column.isNull(row)) {
         if (!fits(column, row)) {
-          throw new BadValue(describe(column, row) + " does not fit " + column.type());
+          throw new BadValueException(describe(column, row) + " does not fit " + column.type());
         }
       } else if (!nullable) {
-        throw new BadValue("NULL is not allowed");
+        throw new BadValueException("NULL is not allowed");
       }
     }
   }
 
-  /** A quick look at a whole range; false only means that each value needs its own. */
+  /** A fast check of a whole range. After false, each value must be checked separately. */
   private boolean allFit(Column column, int from, int to) {
     return switch (column.type().kind()) {
       case BOOLEAN, TINYINT, SMALLINT, INT, FLOAT, DOUBLE -> true;
@@ -136,7 +136,7 @@ public record ValueRules(long maxFieldBytes) {
           default -> reader.skipValue();
         }
         if (depth > MAX_JSON_DEPTH) {
-          throw new BadValue("JSON nests at most " + MAX_JSON_DEPTH + " levels deep");
+          throw new BadValueException("JSON nests at most " + MAX_JSON_DEPTH + " levels deep");
         }
       } while (depth > 0);
       return reader.peek() == JsonToken.END_DOCUMENT;
@@ -147,7 +147,7 @@ public record ValueRules(long maxFieldBytes) {
 
   private static void refuseNul(String text) {
     if (text.indexOf(0) >= 0) {
-      throw new BadValue("JSON cannot hold U+0000");
+      throw new BadValueException("JSON cannot hold U+0000");
     }
   }
 }

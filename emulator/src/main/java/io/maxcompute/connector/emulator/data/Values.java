@@ -55,7 +55,7 @@ public final class Values {
     try {
       addPresent(column, value);
     } catch (ClassCastException | ArithmeticException | NumberFormatException e) {
-      throw new BadValue(
+      throw new BadValueException(
           "the " + value.getClass().getSimpleName() + " " + value + " is not a " + column.type());
     }
   }
@@ -102,7 +102,7 @@ public final class Values {
       case STRUCT -> {
         List<?> fields = (List<?>) value;
         if (fields.size() != column.children().size()) {
-          throw new BadValue(value + " is not a " + column.type());
+          throw new BadValueException(value + " is not a " + column.type());
         }
         for (int i = 0; i < fields.size(); i++) {
           add(column.children().get(i), fields.get(i));

@@ -9,7 +9,7 @@ import java.util.function.BooleanSupplier;
 /** Holds requests until the test releases them. See {@link Fault#hold}. */
 @PublicApi
 public final class Gate implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
   private final CountDownLatch open = new CountDownLatch(1);
   private int arrived;
@@ -60,7 +60,7 @@ public final class Gate implements AutoCloseable {
   }
 
   private synchronized void await(BooleanSupplier condition, String what) {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    long deadline = System.nanoTime() + TIMEOUT.toNanos();
     try {
       while (!condition.getAsBoolean()) {
         long left = deadline - System.nanoTime();

@@ -6,6 +6,7 @@ import io.maxcompute.connector.emulator.http.Pacer;
 import io.maxcompute.connector.emulator.http.Reply;
 import io.maxcompute.connector.emulator.http.RequestBody;
 import java.io.FilterOutputStream;
+import java.io.Flushable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
@@ -68,8 +69,12 @@ public final class Injection {
     return next(Point.ROWS);
   }
 
-  /** Returns whether to send further rows. */
-  public boolean rowsSent(long count) throws IOException {
+  /** Returns whether to send further rows. The rows so far are flushed before a fault strikes. */
+  public boolean rowsSent(long count, Flushable rows) throws IOException {
+    if (nextRow() > count) {
+      return true;
+    }
+    rows.flush();
     fire(Point.ROWS, count);
     return !rowsEnded;
   }

@@ -111,7 +111,7 @@ public final class HttpServer implements AutoCloseable {
 
   @Override
   public void close() {
-    // Workers first: one that is cut off still needs the event loop to close its connection.
+    // The workers stop first, because they need the event loop to close their connections.
     workers.shutdownNow();
     try {
       workers.awaitTermination(5, TimeUnit.SECONDS);

@@ -7,7 +7,9 @@ import java.util.concurrent.TimeUnit;
 
 /** Holds one transfer to a number of bytes a second. */
 public final class Pacer {
-  /** Time not spent sending is not credit for a later burst, beyond what a sleep oversteps. */
+  /**
+   * Idle time allows no later burst. This much is allowed for, because a sleep can last too long.
+   */
   private static final long SLACK_NANOS = 20_000_000;
 
   private final long bytesPerSecond;

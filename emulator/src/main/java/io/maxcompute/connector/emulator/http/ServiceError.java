@@ -26,6 +26,10 @@ public final class ServiceError extends RuntimeException {
     return new ServiceError(400, "InvalidArgument", message);
   }
 
+  public static ServiceError badPartition(String problem) {
+    return invalid("ODPS-0123031:Partition exception - " + problem);
+  }
+
   public static ServiceError unsupported(String what) {
     return new ServiceError(400, "NotImplemented", "The emulator does not implement " + what);
   }

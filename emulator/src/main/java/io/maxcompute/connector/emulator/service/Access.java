@@ -29,7 +29,7 @@ final class Access {
       return;
     }
     synchronized (catalog) {
-      // An absent project has no grants to refuse with.
+      // A missing project must give 404, so it is looked up before the grants.
       catalog.project(route.project());
       if (needed != null) {
         catalog.accounts.require(call.user(), needed, route.project());

@@ -4,7 +4,7 @@ import com.aliyun.odps.OdpsType;
 import com.aliyun.odps.data.Binary;
 import com.aliyun.odps.tunnel.hasher.DecimalHashObject;
 import com.aliyun.odps.tunnel.hasher.TypeHasher;
-import io.maxcompute.connector.emulator.data.BadValue;
+import io.maxcompute.connector.emulator.data.BadValueException;
 import io.maxcompute.connector.emulator.data.DataType;
 import io.maxcompute.connector.emulator.data.Field;
 import io.maxcompute.connector.emulator.store.Definition;
@@ -27,7 +27,7 @@ final class Buckets {
       Field column = table.columns.get(position);
       Object value = row.get(position);
       if (value == null) {
-        throw new BadValue("NULL is not allowed").in(column);
+        throw new BadValueException("NULL is not allowed").in(column);
       }
       hashes.add(hash(column.type(), value));
     }
@@ -37,20 +37,18 @@ final class Buckets {
   private static int hash(DataType type, Object value) {
     return switch (type.kind()) {
       case STRING, VARCHAR -> TypeHasher.hash(OdpsType.STRING, value, HASHER);
-      // The padding is the service's own, so no client has hashed it.
+      // The padding is removed, because clients hash the value before the service pads it.
       case CHAR ->
           TypeHasher.hash(OdpsType.STRING, value.toString().replaceFirst(" +$", ""), HASHER);
       case BINARY -> TypeHasher.hash(OdpsType.BINARY, new Binary((byte[]) value), HASHER);
       case DATETIME ->
           TypeHasher.hash(OdpsType.DATETIME, ((Instant) value).atZone(ZoneOffset.UTC), HASHER);
-      case DECIMAL -> {
-        boolean plain = type.size() == 0;
-        yield TypeHasher.hash(
-            OdpsType.DECIMAL,
-            new DecimalHashObject(
-                (BigDecimal) value, plain ? 54 : type.size(), plain ? 18 : type.scale()),
-            HASHER);
-      }
+      case DECIMAL ->
+          TypeHasher.hash(
+              OdpsType.DECIMAL,
+              new DecimalHashObject(
+                  (BigDecimal) value, type.decimalPrecision(), type.decimalScale()),
+              HASHER);
       default -> TypeHasher.hash(OdpsType.valueOf(type.kind().name()), value, HASHER);
     };
   }

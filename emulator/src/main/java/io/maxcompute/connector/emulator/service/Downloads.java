@@ -152,7 +152,8 @@ final class Downloads {
     Format format =
         Sessions.format(catalog, call, positions.stream().map(download.columns::get).toList());
     if (format == Format.ARROW) {
-      // The service's order is not known, and the stream does not say: so not the client's.
+      // The service's column order is unknown. The table's order is used, to catch a client that
+      // expects its own.
       Collections.sort(positions);
     }
     Codec codec = Codec.accepted(call.header("accept-encoding"), format);

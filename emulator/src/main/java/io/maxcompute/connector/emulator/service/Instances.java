@@ -80,7 +80,7 @@ final class Instances {
     instance.queued = faults != null;
     synchronized (catalog) {
       catalog.project(project);
-      SqlInstance first = firstWith(Xml.text(job, "Job", "Guid"), instance);
+      SqlInstance first = instanceForGuid(Xml.text(job, "Job", "Guid"), instance);
       if (first != instance) {
         return created(call, first);
       }
@@ -97,8 +97,11 @@ final class Instances {
     return created(call, instance);
   }
 
-  /** The instance that this Guid still leads to; otherwise the new one, which it then does. */
-  private SqlInstance firstWith(String guid, SqlInstance instance) {
+  /**
+   * Returns the earlier instance with this Guid if it is still remembered. Otherwise it remembers
+   * the new one.
+   */
+  private SqlInstance instanceForGuid(String guid, SqlInstance instance) {
     Duration memory = catalog.behaviour.guidMemory();
     return guid.isEmpty()
         ? instance

@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * The fields of a request of the Storage API. Whether one may be left out is not known, so none
- * may.
+ * The fields of a Storage API request. All are required, because it is unknown which ones the
+ * service lets a client omit.
  */
 record JsonBody(JsonObject json) {
   static JsonBody of(Call call) {

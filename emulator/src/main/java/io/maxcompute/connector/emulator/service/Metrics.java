@@ -9,7 +9,7 @@ final class Metrics {
 
   private final long started = System.nanoTime();
 
-  /** Older clients take metrics in a download's trailer for damage. */
+  /** Older clients get no metrics, because they would take them for a damaged trailer. */
   static boolean areUnderstood(Call call) {
     String version = call.header("x-odps-tunnel-version");
     return version.matches("\\d{1,9}") && Integer.parseInt(version) >= 6;

@@ -43,7 +43,7 @@ record RangeRead(
   private void writeRows(Rows rows, Injection faults, RowWriter writer) throws IOException {
     long sent = 0;
     long bytes = 0;
-    if (!passFaults(faults, sent, writer)) {
+    if (!faults.rowsSent(sent, writer)) {
       return;
     }
     for (Batch stored : rows.read(from, to)) {
@@ -54,20 +54,11 @@ record RangeRead(
         writer.write(head);
         sent += head.rows();
         bytes += head.bytes();
-        if (!passFaults(faults, sent, writer) || (rawSize > 0 && bytes >= rawSize)) {
+        if (!faults.rowsSent(sent, writer) || (rawSize > 0 && bytes >= rawSize)) {
           return;
         }
         rest = rest.slice(head.rows(), rest.rows() - head.rows());
       }
     }
-  }
-
-  private static boolean passFaults(Injection faults, long sent, RowWriter writer)
-      throws IOException {
-    if (faults.nextRow() > sent) {
-      return true;
-    }
-    writer.flush();
-    return faults.rowsSent(sent);
   }
 }

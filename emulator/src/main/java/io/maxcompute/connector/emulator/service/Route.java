@@ -71,7 +71,7 @@ record Route(
     return new TableName(project, schema.isEmpty() ? TableName.DEFAULT_SCHEMA : schema, table);
   }
 
-  /** Tunnel serves it, so its prefix is part of what is signed. */
+  /** Tunnel serves the Storage API, so the signature covers the whole path, /api included. */
   private static Route ofStorageApi(Exchange exchange) {
     Matcher target = STORAGE_TARGET.matcher(exchange.params().getOrDefault("Target", ""));
     if (!target.matches()) {

@@ -1,7 +1,7 @@
 package io.maxcompute.connector.emulator.service;
 
 import com.google.gson.JsonObject;
-import io.maxcompute.connector.emulator.data.BadValue;
+import io.maxcompute.connector.emulator.data.BadValueException;
 import io.maxcompute.connector.emulator.fault.Faults;
 import io.maxcompute.connector.emulator.fault.Injection;
 import io.maxcompute.connector.emulator.fault.Operation;
@@ -92,9 +92,10 @@ public final class Service {
           log.remove();
         }
       }
-      new Handling(exchange, route, request).run(body);
+      new RequestHandler(exchange, route, request).run(body);
     } catch (IOException | ServiceError | Injection.ForeignReply e) {
-      // The client left, or a fault struck when only closing the connection could tell it.
+      // The client has left, or a fault came after the response began. Only closing the connection
+      // can report that.
       exchange.drop();
     } catch (RuntimeException | Error e) {
       exchange.drop();
@@ -166,7 +167,7 @@ public final class Service {
   }
 
   /** One request, from its arrival to the end of its response. */
-  private final class Handling {
+  private final class RequestHandler {
     private final Exchange exchange;
     private final Route route;
     private final Request request;
@@ -174,7 +175,7 @@ public final class Service {
     private final String requestId = UUID.randomUUID().toString().replace("-", "").substring(8);
     private boolean holdsSlot;
 
-    Handling(Exchange exchange, Route route, Request request) {
+    RequestHandler(Exchange exchange, Route route, Request request) {
       this.exchange = exchange;
       this.route = route;
       this.request = request;
@@ -213,7 +214,7 @@ public final class Service {
         for (Map.Entry<String, String> header : e.headers().entrySet()) {
           reply = reply.with(header.getKey(), header.getValue());
         }
-      } catch (BadValue e) {
+      } catch (BadValueException e) {
         reply = error(new ServiceError(500, "DataStoreError", String.valueOf(e.getMessage())));
       } catch (RuntimeException | LinkageError e) {
         System.getLogger(Service.class.getName())

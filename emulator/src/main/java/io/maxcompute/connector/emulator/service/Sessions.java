@@ -75,9 +75,7 @@ final class Sessions {
   /** Reads an upload and checks every value, but keeps only its bytes until somebody reads them. */
   static Rows receive(Catalog catalog, Call call, Format format, Codec codec, List<Field> columns)
       throws IOException {
-    List<byte[]> body =
-        call.faults().receive(call.exchange().body(), new Pacer(catalog.limits.streamRate()));
-    Signatures.verifyDigest(call.exchange(), body);
+    List<byte[]> body = receiveBody(catalog, call);
     ValueRules rules = catalog.valueRules();
     AtomicLong count = new AtomicLong();
     format.read(
@@ -96,6 +94,19 @@ final class Sessions {
           format.read(body, codec, columns, batches::add);
           return batches;
         });
+  }
+
+  /** Reads an upload's body at the rate limit, and checks its digest. */
+  static List<byte[]> receiveBody(Catalog catalog, Call call) throws IOException {
+    List<byte[]> body =
+        call.faults().receive(call.exchange().body(), new Pacer(catalog.limits.streamRate()));
+    Signatures.verifyDigest(call.exchange(), body);
+    return body;
+  }
+
+  /** Whether a request names the only slot, and that slot's server. */
+  static boolean namesSlot(Call call) {
+    return call.param("slotid").equals("0") && !call.header("odps-tunnel-routed-server").isEmpty();
   }
 
   /** The {@code host:port} of the one server that every slot is on. */

@@ -40,7 +40,9 @@ final class StorageReads {
       fails = catalog.behaviour.storage().refusal() == StorageBehaviour.Refusal.FAILED_SESSIONS;
     }
 
-    /** It changes when the session is ready, so only the latest leads to the rows. */
+    /**
+     * The token changes when the session becomes ready, to catch a client that keeps the first one.
+     */
     String routeToken() {
       return (initPolls > 0 ? "planner-" : "reader-") + id;
     }
@@ -127,7 +129,7 @@ final class StorageReads {
     if (earlier > 0 && catalog.behaviour.storage().reordersSplits()) {
       Collections.reverse(blocks);
     }
-    // Nothing says that a split is cut into the same batches twice.
+    // A repeated read gets other batch sizes, because the service does not promise the same ones.
     StorageStream stream = stream(call, body, scan, earlier == 0 ? MOST_BATCH_ROWS : earlier);
     return Reply.stream(out -> stream.write(blocks, call.faults(), out));
   }
@@ -202,7 +204,7 @@ final class StorageReads {
     json.addProperty(
         "Message", status.equals("CRITICAL") ? "The session could not be planned" : "");
     json.addProperty("SplitMode", scan.byRows ? "RowOffset" : "Size");
-    // A client that does not wait takes the table for empty.
+    // The counts are 0 until the session is ready, to catch a client that does not wait.
     json.addProperty("RecordCount", !scan.byRows ? -1 : ready ? scan.rows.count() : 0);
     json.addProperty("SplitsCount", scan.byRows ? -1 : ready ? scan.splits.size() : 0);
     JsonObject schema = new JsonObject();

@@ -103,7 +103,7 @@ final class StorageScan {
     }
   }
 
-  /** As over Tunnel, a session outlasts only appends. */
+  /** As over Tunnel, a session survives an append and no other change. */
   void checkUnchanged(Catalog catalog) {
     if (catalog.table(name) != table
         || generations.entrySet().stream()
@@ -150,7 +150,10 @@ final class StorageScan {
     return asked;
   }
 
-  /** The fallback covers what the service cannot use, and not what it is unknown to do. */
+  /**
+   * With the fallback, an unusable predicate is ignored. A case whose real behaviour is unknown is
+   * refused anyway.
+   */
   private @Nullable BlockFilter filter(JsonBody body) {
     String predicate = body.text("FilterPredicate");
     boolean fallsBack = body.isTrue("FilterPredicateFallback");

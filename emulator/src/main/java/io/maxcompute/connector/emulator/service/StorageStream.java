@@ -24,7 +24,10 @@ record StorageStream(
     int firstRows,
     int batchRows,
     long batchBytes) {
-  /** Each batch says for itself whether it is compressed, so every so many are not. */
+  /**
+   * One batch in this many is not compressed, to catch a client that ignores the flag of each
+   * batch.
+   */
   private static final int PLAIN_EVERY = 16;
 
   void write(List<StorageScan.Block> blocks, Injection faults, OutputStream out)
@@ -41,7 +44,7 @@ record StorageStream(
         columns.stream().map(column -> Field.indexOf(schema, column.name())).toList();
     long sent = 0;
     int batches = 0;
-    if (!passFaults(faults, sent, out)) {
+    if (!faults.rowsSent(sent, out)) {
       return;
     }
     for (StorageScan.Block block : blocks) {
@@ -52,7 +55,7 @@ record StorageStream(
               head(rest, Math.min(sent == 0 ? firstRows : batchRows, faults.nextRow() - sent));
           stream.add(head, batches++ % PLAIN_EVERY == 1 ? Codec.NONE : codec);
           sent += head.rows();
-          if (!passFaults(faults, sent, out)) {
+          if (!faults.rowsSent(sent, out)) {
             return;
           }
           rest = rest.slice(head.rows(), rest.rows() - head.rows());
@@ -67,14 +70,5 @@ record StorageStream(
       head = head.slice(0, head.rows() / 2);
     }
     return head;
-  }
-
-  private static boolean passFaults(Injection faults, long sent, OutputStream out)
-      throws IOException {
-    if (faults.nextRow() > sent) {
-      return true;
-    }
-    out.flush();
-    return faults.rowsSent(sent);
   }
 }

@@ -90,7 +90,7 @@ final class Streams {
     synchronized (catalog) {
       session = find(call);
     }
-    if (!call.param("slotid").equals("0") || call.header("odps-tunnel-routed-server").isEmpty()) {
+    if (!Sessions.namesSlot(call)) {
       throw ServiceError.invalid("A stream's request names its slot and that slot's server");
     }
     Codec codec = Codec.ofContent(call.header("content-encoding"), Format.RECORD);

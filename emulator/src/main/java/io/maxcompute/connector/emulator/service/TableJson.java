@@ -98,7 +98,7 @@ final class TableJson {
     return json;
   }
 
-  /** Not the position itself, so that a client which takes one for the other is found out. */
+  /** The id differs from the position, to catch a client that confuses the two. */
   static long columnId(int position) {
     return position + 101L;
   }

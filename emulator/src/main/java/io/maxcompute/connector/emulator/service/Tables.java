@@ -23,7 +23,7 @@ final class Tables {
   private static final int MAX_PAGE = 1000;
 
   /** Starts the marker of a page that will be empty. */
-  private static final String PAUSE = "~";
+  private static final String EMPTY_PAGE = "~";
 
   private final Catalog catalog;
 
@@ -76,8 +76,8 @@ final class Tables {
     Table table = partitioned(call);
     Xml xml = new Xml("Partitions");
     String marker = call.param("marker");
-    if (marker.startsWith(PAUSE)) {
-      return xml.add("Marker", marker.substring(PAUSE.length())).reply(200);
+    if (marker.startsWith(EMPTY_PAGE)) {
+      return xml.add("Marker", marker.substring(EMPTY_PAGE.length())).reply(200);
     }
     NavigableMap<List<String>, Partition> matching =
         table.partitions(PartitionSpecs.prefix(table, call.param("partition")));
@@ -102,7 +102,7 @@ final class Tables {
       }
       xml.close();
     }
-    String pause = catalog.behaviour.emptyPartitionPages() ? PAUSE : "";
+    String pause = catalog.behaviour.emptyPartitionPages() ? EMPTY_PAGE : "";
     String next = pause + HexFormat.of().formatHex(last.getBytes(UTF_8));
     return xml.add("Marker", partitions.hasNext() ? next : "").reply(200);
   }

@@ -4,13 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
-import io.maxcompute.connector.emulator.data.BadValue;
+import io.maxcompute.connector.emulator.data.BadValueException;
 import io.maxcompute.connector.emulator.data.Batch;
 import io.maxcompute.connector.emulator.data.DataType;
 import io.maxcompute.connector.emulator.data.DataType.Kind;
 import io.maxcompute.connector.emulator.data.Field;
 import io.maxcompute.connector.emulator.data.Rows;
-import io.maxcompute.connector.emulator.http.Pacer;
 import io.maxcompute.connector.emulator.http.Reply;
 import io.maxcompute.connector.emulator.http.ServiceError;
 import io.maxcompute.connector.emulator.store.Behaviour.OldSessions;
@@ -82,13 +81,11 @@ final class Upserts {
     synchronized (catalog) {
       upsert = requireOpen(find(call));
     }
-    if (!call.param("slotid").equals("0") || call.header("odps-tunnel-routed-server").isEmpty()) {
+    if (!Sessions.namesSlot(call)) {
       throw ServiceError.invalid("An upsert names its slot and that slot's server");
     }
     Codec codec = Codec.ofContent(call.header("content-encoding"), Format.RECORD);
-    List<byte[]> body =
-        call.faults().receive(call.exchange().body(), new Pacer(catalog.limits.streamRate()));
-    Signatures.verifyDigest(call.exchange(), body);
+    List<byte[]> body = Sessions.receiveBody(catalog, call);
     // NOT NULL is checked for each change, since deletes and partial updates leave columns out.
     List<Field> fields = new ArrayList<>();
     upsert.target.columns().forEach(column -> fields.add(new Field(column.name(), column.type())));
@@ -155,7 +152,7 @@ final class Upserts {
     }
     for (int position : positions) {
       if (row.get(position) == null && !columns.get(position).nullable()) {
-        throw new BadValue("NULL is not allowed").in(columns.get(position));
+        throw new BadValueException("NULL is not allowed").in(columns.get(position));
       }
     }
     return ids.isEmpty() ? rows -> rows.put(row) : rows -> rows.update(row, positions);

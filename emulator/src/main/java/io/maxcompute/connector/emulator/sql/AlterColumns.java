@@ -44,7 +44,7 @@ final class AlterColumns {
   void drop() {
     Set<Integer> dropped = new HashSet<>();
     do {
-      dropped.add(freeColumn(in.name(), "drop"));
+      dropped.add(independentColumn(in.name(), "drop"));
     } while (in.accept(","));
     in.expectEnd();
     requireEvolution();
@@ -63,7 +63,7 @@ final class AlterColumns {
     String name = in.name();
     List<Field> columns = new ArrayList<>(definition.columns);
     if (in.accept("rename", "to")) {
-      int position = freeColumn(name, "rename");
+      int position = independentColumn(name, "rename");
       Field old = columns.get(position);
       columns.set(position, new Field(in.name(), old.type(), old.nullable(), old.comment()));
     } else {
@@ -78,7 +78,7 @@ final class AlterColumns {
   }
 
   /** The position of a column on which neither keys, buckets nor other columns depend. */
-  private int freeColumn(String name, String verb) {
+  private int independentColumn(String name, String verb) {
     if (definition.primaryKey.contains(name)
         || definition.clusterColumns.contains(name)
         || definition.sortColumns.containsKey(name)

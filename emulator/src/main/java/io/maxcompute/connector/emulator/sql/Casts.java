@@ -65,7 +65,7 @@ final class Casts {
     } else if (target.isInteger()) {
       return new BigDecimal(number.toString()).setScale(0, RoundingMode.DOWN);
     } else if (target.kind() == Kind.DECIMAL) {
-      int scale = target.size() == 0 ? 18 : target.scale();
+      int scale = target.decimalScale();
       return new BigDecimal(number.toString()).setScale(scale, RoundingMode.HALF_UP);
     }
     return number;

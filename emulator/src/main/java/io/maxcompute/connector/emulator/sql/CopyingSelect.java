@@ -1,5 +1,7 @@
 package io.maxcompute.connector.emulator.sql;
 
+import static io.maxcompute.connector.emulator.sql.SqlText.quote;
+import static io.maxcompute.connector.emulator.sql.SqlText.tokens;
 import static java.util.Objects.requireNonNull;
 
 import io.maxcompute.connector.emulator.data.BatchBuilder;
@@ -11,8 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,7 +45,7 @@ final class CopyingSelect {
     }
     Relation first = branch(session, parts.get(0));
     List<Rows> rows = new ArrayList<>(List.of(first.rows()));
-    List<Integer> all = IntStream.range(0, first.fields().size()).boxed().toList();
+    List<Integer> all = Field.positions(first.fields());
     for (List<Token> part : parts.subList(1, parts.size())) {
       Relation next = branch(session, part.subList(1, part.size()));
       if (next.fields().size() != all.size()) {
@@ -77,25 +77,6 @@ final class CopyingSelect {
     }
     return select.select(
         Tokens.split(sides.get(0).subList(1, sides.get(0).size()), ","), sides.get(1));
-  }
-
-  static String quote(List<String> name) {
-    return name.stream()
-        .map(part -> "`" + part.replace("`", "``") + "`")
-        .collect(Collectors.joining("."));
-  }
-
-  /** Joins SQL text and lists of tokens. */
-  static List<Token> tokens(Object... pieces) {
-    List<Token> all = new ArrayList<>();
-    for (Object piece : pieces) {
-      if (piece instanceof List<?> tokens) {
-        tokens.forEach(token -> all.add((Token) token));
-      } else {
-        all.addAll(Lexer.tokens(piece.toString()));
-      }
-    }
-    return all;
   }
 
   /** Says that FROM has this table under this alias. */

@@ -84,7 +84,10 @@ final class DuckQuery {
     }
   }
 
-  /** The vendor's grammar has passed the query, so what DuckDB does not know is not its fault. */
+  /**
+   * The vendor's grammar has accepted the query, so an unknown function or syntax is a gap in the
+   * emulator.
+   */
   private static ServiceError failure(String message) {
     Matcher function = UNKNOWN_FUNCTION.matcher(message);
     Matcher syntax = UNKNOWN_SYNTAX.matcher(message);
@@ -160,7 +163,7 @@ final class DuckQuery {
     return false;
   }
 
-  /** A keyword names no column, though a column may have its name in quotes. */
+  /** Whether the token names the column. A keyword does so only in quotes. */
   private static boolean names(Token token, Field column) {
     return token.isName()
         && token.lower().equals(column.name())
@@ -189,7 +192,7 @@ final class DuckQuery {
       List<Field> fields = new ArrayList<>();
       for (int i = 0; i < columns.getColumnCount(); i++) {
         String label = columns.getColumnLabel(i + 1).toLowerCase(Locale.ROOT);
-        DataType type = DuckTypes.parse(new Tokens(Lexer.tokens(columns.getColumnTypeName(i + 1))));
+        DataType type = DuckTypes.parse(Tokens.of(columns.getColumnTypeName(i + 1)));
         List<Token> item = items.size() == columns.getColumnCount() ? items.get(i) : List.of();
         boolean named =
             query.stream().anyMatch(t -> t.isName() && t.lower().equals(label))
@@ -232,7 +235,7 @@ final class DuckQuery {
         return candidate;
       }
     }
-    boolean hasInt = session.trusted() || session.isOn("odps.sql.type.system.odps2");
+    boolean hasInt = session.trusted() || session.isOn(Session.NEW_TYPES);
     return type.kind() == Kind.INT && !hasInt ? DataType.of(Kind.BIGINT) : type;
   }
 

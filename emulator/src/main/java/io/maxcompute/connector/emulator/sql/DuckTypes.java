@@ -203,9 +203,7 @@ final class DuckTypes {
       case DATETIME -> "TIMESTAMP_MS";
       case TIMESTAMP, TIMESTAMP_NTZ -> "TIMESTAMP_NS";
       case DECIMAL ->
-          "DECIMAL(%s,%s)"
-              .formatted(
-                  type.isWideDecimal() ? 38 : type.size(), type.size() == 0 ? 18 : type.scale());
+          "DECIMAL(%s,%s)".formatted(type.isWideDecimal() ? 38 : type.size(), type.decimalScale());
       default -> type.kind().name();
     };
   }

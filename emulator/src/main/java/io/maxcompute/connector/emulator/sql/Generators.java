@@ -13,7 +13,7 @@ public final class Generators {
   /** Makes a column a generated one, with any function. */
   public static void set(Definition table, String column, String expression) {
     List<Field> columns = table.allColumns();
-    Tokens in = new Tokens(Lexer.tokens(expression));
+    Tokens in = Tokens.of(expression);
     Generator generator = parse(in, table);
     in.expectEnd();
     table.generators.put(columns.get(Queries.position(columns, column)).name(), generator);

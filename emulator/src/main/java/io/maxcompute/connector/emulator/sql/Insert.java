@@ -2,7 +2,7 @@ package io.maxcompute.connector.emulator.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import io.maxcompute.connector.emulator.data.BadValue;
+import io.maxcompute.connector.emulator.data.BadValueException;
 import io.maxcompute.connector.emulator.data.Batch;
 import io.maxcompute.connector.emulator.data.BatchBuilder;
 import io.maxcompute.connector.emulator.data.Column;
@@ -148,7 +148,7 @@ final class Insert {
             position < 0
                 ? Column.ofNulls(field.type(), source.to())
                 : Casts.cast(source, position, field.type()));
-      } catch (BadValue e) {
+      } catch (BadValueException e) {
         throw e.in(field);
       }
     }
@@ -165,8 +165,8 @@ final class Insert {
       for (int i = 0; i < dynamic.size(); i++) {
         Object value = Values.get(batch.columns().get(columns.size() + i), row);
         if (value == null || value instanceof byte[]) {
-          throw ServiceError.invalid(
-              "ODPS-0123031:Partition exception - invalid dynamic partition value: "
+          throw ServiceError.badPartition(
+              "invalid dynamic partition value: "
                   + dynamic.get(i).name()
                   + (value == null ? "=NULL" : " is not text"));
         }
@@ -182,9 +182,8 @@ final class Insert {
 
   private BatchBuilder newBuilder(List<String> spec, List<Field> columns) {
     if (batches.size() == MAX_PARTITIONS) {
-      throw ServiceError.invalid(
-          "ODPS-0123031:Partition exception - a single instance cannot output data to more than"
-              + " 10000 partitions");
+      throw ServiceError.badPartition(
+          "a single instance cannot output data to more than 10000 partitions");
     }
     List<Batch> rows = new ArrayList<>();
     batches.put(spec, rows);

@@ -1,7 +1,7 @@
 package io.maxcompute.connector.emulator.sql;
 
-import static io.maxcompute.connector.emulator.sql.CopyingSelect.quote;
-import static io.maxcompute.connector.emulator.sql.CopyingSelect.tokens;
+import static io.maxcompute.connector.emulator.sql.SqlText.quote;
+import static io.maxcompute.connector.emulator.sql.SqlText.tokens;
 import static java.util.Objects.requireNonNull;
 
 import io.maxcompute.connector.emulator.data.Field;
@@ -63,7 +63,7 @@ final class Merge {
     return alias;
   }
 
-  /** A CASE has WHEN and THEN too, so the words beside them decide. */
+  /** Splits only at WHEN MATCHED and WHEN NOT MATCHED, because a CASE has a WHEN too. */
   private static List<List<Token>> splitAtClauses(List<Token> tokens) {
     List<List<Token>> parts = new ArrayList<>(List.of(new ArrayList<>()));
     for (Tokens in = new Tokens(tokens); !in.atEnd(); ) {

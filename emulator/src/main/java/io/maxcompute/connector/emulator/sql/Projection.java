@@ -5,7 +5,6 @@ import io.maxcompute.connector.emulator.data.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -100,16 +99,8 @@ record Projection(
 
   /** A query for the positions of the rows that this one keeps, in its order. */
   List<Token> rowNumberQuery() {
-    String from = table.stream().map(Projection::quote).collect(Collectors.joining("."));
-    List<Token> query = Lexer.tokens("SELECT rowid FROM " + from);
-    query.addAll(version);
-    query.addAll(Lexer.tokens(quote(alias)));
-    query.addAll(tail);
-    return query;
-  }
-
-  private static String quote(String name) {
-    return "`" + name.replace("`", "``") + "`";
+    return SqlText.tokens(
+        "SELECT rowid FROM", SqlText.quote(table), version, SqlText.quote(List.of(alias)), tail);
   }
 
   private static boolean isKey(DataType type) {

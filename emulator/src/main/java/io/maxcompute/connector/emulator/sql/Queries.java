@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 
 /** Runs one SELECT: by copying where it only picks columns and rows, otherwise in DuckDB. */
 final class Queries {
@@ -46,7 +45,7 @@ final class Queries {
     return new Queries(session, fullScans, 0).select(query, given);
   }
 
-  /** Runs the query of a view that is being created, for which a full scan is no fault. */
+  /** Runs a query with full scans allowed, as CREATE VIEW needs. */
   static Relation runForView(Session session, List<Token> query) {
     return new Queries(session, true, 0).select(query);
   }
@@ -72,7 +71,7 @@ final class Queries {
     if (plain != null) {
       Relation source =
           source(TimeTravel.apply(session, session.table(plain.table()), plain.version()));
-      // Picking from no rows shows at no cost whether the columns can be copied.
+      // A trial on no rows shows cheaply whether the columns can be copied.
       if (plain.apply(new Relation(source.fields(), Rows.EMPTY)) != null) {
         return requireNonNull(plain.apply(plain.tail().isEmpty() ? source : filter(plain, source)));
       }
@@ -144,7 +143,7 @@ final class Queries {
     Queries inner = new Queries(creator, fullScans, depth + 1);
     inner.filteredColumns.addAll(filteredColumns);
     Relation result = inner.select(Lexer.tokens(definition.viewText));
-    List<Integer> leading = IntStream.range(0, definition.columns.size()).boxed().toList();
+    List<Integer> leading = Field.positions(definition.columns);
     return result.pick(leading, definition.columns);
   }
 }

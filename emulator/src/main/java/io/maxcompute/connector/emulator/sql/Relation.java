@@ -11,7 +11,6 @@ import io.maxcompute.connector.emulator.store.Table;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +21,7 @@ public record Relation(List<Field> fields, Rows rows) {
    */
   public static Relation of(Table table, Collection<Partition> partitions) {
     List<Field> columns = table.definition.columns;
-    List<Integer> all = IntStream.range(0, columns.size()).boxed().toList();
+    List<Integer> all = Field.positions(columns);
     List<Rows> parts = new ArrayList<>();
     for (Partition partition : partitions) {
       Relation part =

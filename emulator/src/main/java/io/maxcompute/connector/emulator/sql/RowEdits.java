@@ -109,9 +109,8 @@ final class RowEdits {
       if (i < columns.size()) {
         row.add(value);
       } else if (value == null) {
-        throw ServiceError.invalid(
-            "ODPS-0123031:Partition exception - invalid dynamic partition value: %s=NULL"
-                .formatted(all.get(i).name()));
+        throw ServiceError.badPartition(
+            "invalid dynamic partition value: %s=NULL".formatted(all.get(i).name()));
       } else {
         partition.add(value.toString());
       }

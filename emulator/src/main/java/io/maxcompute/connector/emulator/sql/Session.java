@@ -15,12 +15,13 @@ import java.util.Map;
 /**
  * Who runs a statement, where, and with which settings.
  *
- * @param trusted whether it is the test itself, which no privilege or setting holds back
+ * @param trusted whether the test itself runs it, and so needs no privilege or setting
  */
 public record Session(
     Catalog catalog, String project, String user, Map<String, String> settings, boolean trusted) {
 
   public static final String SCHEMA_SYNTAX = "odps.namespace.schema";
+  static final String NEW_TYPES = "odps.sql.type.system.odps2";
 
   /** Finds out what a name of one, two or three parts means. */
   public TableName resolve(List<String> parts) {
@@ -81,7 +82,7 @@ public record Session(
 
   /** A project of the first type edition takes any text for a BIGINT key; the second does not. */
   void checkPartitionValue(Field key, String value) {
-    if (!trusted && isOn("odps.sql.type.system.odps2")) {
+    if (!trusted && isOn(NEW_TYPES)) {
       PartitionSpecs.checkNumber(key, value);
     }
   }

@@ -2,7 +2,7 @@ package io.maxcompute.connector.emulator.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.maxcompute.connector.emulator.data.BadValue;
+import io.maxcompute.connector.emulator.data.BadValueException;
 import io.maxcompute.connector.emulator.http.ServiceError;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -44,7 +44,7 @@ public final class Sql {
       try {
         Session current = session;
         outcome = session.catalog().inOneVersion(() -> run(current, new Tokens(statement), script));
-      } catch (BadValue e) {
+      } catch (BadValueException e) {
         throw ServiceError.invalid("ODPS-0121095:Invalid argument - " + e.getMessage());
       }
     }

@@ -17,6 +17,10 @@ final class Tokens {
     this.tokens = tokens;
   }
 
+  static Tokens of(String sql) {
+    return new Tokens(Lexer.tokens(sql));
+  }
+
   Token peek() {
     return peek(0);
   }
@@ -149,7 +153,10 @@ final class Tokens {
     return names;
   }
 
-  /** The grammar has passed the statement, so it is valid and beyond the emulator. */
+  /**
+   * The grammar has accepted the statement, so an unexpected token means that the emulator lacks
+   * the feature.
+   */
   ServiceError unexpected() {
     String place =
         tokens.subList(Math.max(0, at - 3), Math.min(tokens.size(), at + 2)).stream()

@@ -128,7 +128,7 @@ final class Translator {
     } else if (token.kind() == Kind.WORD && in.peek().is("(")) {
       return call(token, in);
     } else if (token.kind() == Kind.WORD && in.peek().kind() == Kind.STRING) {
-      return holding(in.peek(), TYPED_LITERALS.getOrDefault(token.lower(), token.text()));
+      return typeForValue(in.peek(), TYPED_LITERALS.getOrDefault(token.lower(), token.text()));
     } else if (token.is("^")) {
       throw ServiceError.unsupported("the operator ^");
     } else if (token.is("[") && in.peek().kind() != Kind.STRING) {
@@ -167,11 +167,11 @@ final class Translator {
     } else if (type.isText()) {
       value = "as_text(" + value + ")";
     }
-    return "CAST(%s AS %s)".formatted(value, holding(inside.get(0), DuckTypes.name(type)));
+    return "CAST(%s AS %s)".formatted(value, typeForValue(inside.get(0), DuckTypes.name(type)));
   }
 
   /** DuckDB's nanoseconds span only 1677 to 2262, so a constant beyond gets microseconds. */
-  private static String holding(Token value, String type) {
+  private static String typeForValue(Token value, String type) {
     boolean far =
         value.kind() == Kind.STRING
             && (value.text().compareTo("1678") < 0 || value.text().compareTo("2262") > 0)
@@ -200,7 +200,7 @@ final class Translator {
 
   /** The greatest leading value, as text, of a partition that has rows. */
   private String maxPartition(String tableName) {
-    Table table = session.table(new Tokens(Lexer.tokens(tableName)).dottedName());
+    Table table = session.table(Tokens.of(tableName).dottedName());
     return table.partitions().stream()
         .filter(partition -> !partition.values.isEmpty() && partition.rows().count() > 0)
         .map(partition -> partition.values.get(0))
@@ -210,7 +210,7 @@ final class Translator {
   }
 
   private String latestVersion(Tokens arguments) {
-    Table table = session.table(new Tokens(Lexer.tokens(arguments.string())).dottedName());
+    Table table = session.table(Tokens.of(arguments.string()).dottedName());
     arguments.expectEnd();
     return TimeTravel.history(table).latest() + "::BIGINT";
   }

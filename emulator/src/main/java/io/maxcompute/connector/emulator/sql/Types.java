@@ -85,7 +85,7 @@ final class Types {
   DataType type() {
     Kind kind = kind(in.name());
     if (SECOND_EDITION.contains(kind)) {
-      session.require("odps.sql.type.system.odps2", kind + " type");
+      session.require(Session.NEW_TYPES, kind + " type");
     } else if (kind == Kind.JSON) {
       session.require("odps.sql.type.json.enable", "JSON type");
     }

@@ -1,7 +1,7 @@
 package io.maxcompute.connector.emulator.sql;
 
-import static io.maxcompute.connector.emulator.sql.CopyingSelect.quote;
-import static io.maxcompute.connector.emulator.sql.CopyingSelect.tokens;
+import static io.maxcompute.connector.emulator.sql.SqlText.quote;
+import static io.maxcompute.connector.emulator.sql.SqlText.tokens;
 import static java.util.Objects.requireNonNull;
 
 import io.maxcompute.connector.emulator.http.ServiceError;

@@ -102,7 +102,8 @@ public final class Accounts {
       throw unauthorized("The security token is missing or invalid");
     }
     if (token != null && (revoked.contains(token) || revoked.contains(keyId))) {
-      // The status is not known, so it is one that does not give the cause away.
+      // The real status is unknown. 403 is the hardest for a client, since it also means a missing
+      // grant.
       throw new ServiceError(403, "AuthenticationRequestExpired", "The security token has expired");
     }
     return secret;

@@ -51,7 +51,7 @@ public final class Catalog {
   }
 
   public @Nullable Table find(TableName name) {
-    return neighbours(name).get(name.table());
+    return tablesInSchemaOf(name).get(name.table());
   }
 
   public Table table(TableName name) {
@@ -64,13 +64,13 @@ public final class Catalog {
 
   public void add(Table table) {
     checkName(table.name.table());
-    if (neighbours(table.name).putIfAbsent(table.name.table(), table) != null) {
+    if (tablesInSchemaOf(table.name).putIfAbsent(table.name.table(), table) != null) {
       throw ServiceError.invalid("ODPS-0130211:Table or view already exists - " + table.name);
     }
   }
 
   public void drop(Table table) {
-    neighbours(table.name).remove(table.name.table());
+    tablesInSchemaOf(table.name).remove(table.name.table());
     table.dropPartitions(List.of(), clock.now());
   }
 
@@ -80,7 +80,7 @@ public final class Catalog {
     if (find(target) != null) {
       throw ServiceError.invalid("ODPS-0130211:Table or view already exists - " + target);
     }
-    neighbours(table.name).remove(table.name.table());
+    tablesInSchemaOf(table.name).remove(table.name.table());
     table.name = target;
     add(table);
   }
@@ -110,7 +110,7 @@ public final class Catalog {
     }
   }
 
-  private Map<String, Table> neighbours(TableName name) {
+  private Map<String, Table> tablesInSchemaOf(TableName name) {
     return project(name.project()).tables(name.schema());
   }
 

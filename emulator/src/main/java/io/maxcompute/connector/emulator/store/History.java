@@ -16,8 +16,8 @@ public final class History {
   /**
    * A partition as a version left it.
    *
-   * @param rows null if it was dropped. Rows that only old versions have give way when memory runs
-   *     short
+   * @param rows null if it was dropped. Rows that only old versions have are dropped when memory
+   *     runs short
    */
   private record Change(List<String> partition, @Nullable SoftReference<Rows> rows) {}
 
@@ -70,7 +70,7 @@ public final class History {
     versions.add(new Version(now.truncatedTo(ChronoUnit.MILLIS), List.of(change)));
   }
 
-  void endOldColumns() {
+  void markColumnsChanged() {
     oldest = latest() + 1;
   }
 

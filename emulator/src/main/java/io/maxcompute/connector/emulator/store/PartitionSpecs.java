@@ -69,9 +69,7 @@ public final class PartitionSpecs {
   }
 
   private static ServiceError invalidValue(Field key, String value) {
-    return ServiceError.invalid(
-        "ODPS-0123031:Partition exception - invalid partition value: %s=%s"
-            .formatted(key.name(), value));
+    return ServiceError.badPartition("invalid partition value: %s=%s".formatted(key.name(), value));
   }
 
   public static boolean fits(DataType type, String value) {

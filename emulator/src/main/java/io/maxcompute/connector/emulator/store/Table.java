@@ -100,8 +100,7 @@ public final class Table {
     List<List<String>> missing = specs.stream().filter(v -> find(v) == null).distinct().toList();
     missing.forEach(values -> PartitionSpecs.checkValues(this, values));
     if (partitions.size() + missing.size() > MAX_PARTITIONS) {
-      throw ServiceError.invalid(
-          "ODPS-0123031:Partition exception - maximum 60000 partitions allowed");
+      throw ServiceError.badPartition("maximum 60000 partitions allowed");
     }
     missing.forEach(values -> partitions.put(values, new Partition(values, now)));
   }
@@ -141,7 +140,7 @@ public final class Table {
     definition.earlierColumns.add(before);
     definition.columns = positions.stream().map(before::get).toList();
     definition.columnDrops++;
-    history.endOldColumns();
+    history.markColumnsChanged();
     partitions.values().forEach(partition -> remember(partition.values, partition.rows(), now));
     touch(now);
   }

@@ -1,6 +1,6 @@
 package io.maxcompute.connector.emulator.wire;
 
-import io.maxcompute.connector.emulator.data.BadValue;
+import io.maxcompute.connector.emulator.data.BadValueException;
 import io.maxcompute.connector.emulator.data.Batch;
 import io.maxcompute.connector.emulator.data.Field;
 import io.maxcompute.connector.emulator.http.ServiceError;
@@ -36,7 +36,7 @@ public enum Format {
       } else {
         new ArrowReader(in, fields).readAll(sink);
       }
-    } catch (BadValue | ServiceError e) {
+    } catch (BadValueException | ServiceError e) {
       throw e;
     } catch (IOException | RuntimeException e) {
       // The decompressors and FlatBuffers report damage with unchecked exceptions too.

@@ -1,6 +1,6 @@
 package io.maxcompute.connector.emulator.wire;
 
-import io.maxcompute.connector.emulator.data.BadValue;
+import io.maxcompute.connector.emulator.data.BadValueException;
 import io.maxcompute.connector.emulator.data.Batch;
 import io.maxcompute.connector.emulator.data.BatchBuilder;
 import io.maxcompute.connector.emulator.data.Bytes;
@@ -30,7 +30,7 @@ final class RecordReader {
   private int limit;
 
   /** Held back until the row's checksum shows that the value is what the client sent. */
-  private @Nullable BadValue badValue;
+  private @Nullable BadValueException badValue;
 
   RecordReader(InputStream in, List<Field> fields, Consumer<Batch> sink) {
     this.in = in;
@@ -118,7 +118,7 @@ final class RecordReader {
           column.endNested();
         }
       }
-    } catch (BadValue e) {
+    } catch (BadValueException e) {
       badValue = e.in(field);
     }
   }
