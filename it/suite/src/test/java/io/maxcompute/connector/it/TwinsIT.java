@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.maxcompute.connector.examples.launcher.Engine;
 import io.maxcompute.connector.it.twins.Outcome.Verdict;
-import io.maxcompute.connector.it.twins.Tally;
-import io.maxcompute.connector.it.twins.Trial;
+import io.maxcompute.connector.it.twins.ScriptRunner;
+import io.maxcompute.connector.it.twins.Summary;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -15,13 +15,13 @@ class TwinsIT {
   void statementsMeanWhatTheyMeanOnTheEnginesOwnTables(Engine engine) {
     int statements = engine.isSpark() ? 90 : 60;
 
-    Tally tally = new Trial(engine, LocalEngines.of(engine)).run(1, statements);
+    Summary summary = new ScriptRunner(engine, LocalEngines.of(engine)).run(1, statements);
 
-    assertThat(tally.differences()).isEmpty();
-    assertThat(tally.count(Verdict.SAME)).isGreaterThanOrEqualTo(statements);
-    assertThat(tally.count(Verdict.REFUSED) + tally.count(Verdict.REJECTED))
-        .as("%s", tally)
+    assertThat(summary.differences()).isEmpty();
+    assertThat(summary.count(Verdict.SAME)).isGreaterThanOrEqualTo(statements);
+    assertThat(summary.count(Verdict.REFUSED) + summary.count(Verdict.REJECTED))
+        .as("%s", summary)
         .isLessThan(statements / 5);
-    assertThat(tally.kinds()).hasSizeGreaterThan(12);
+    assertThat(summary.kinds()).hasSizeGreaterThan(12);
   }
 }

@@ -26,7 +26,7 @@ public final class Launcher {
   private static final List<String> SHORT_LIVED =
       List.of("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m", "-XX:+UseSerialGC");
 
-  /** Inherited, these could point a job at a real project or cluster. */
+  /** These variables are removed, because they could point a job at a real project or cluster. */
   private static final List<String> FOREIGN_VARIABLES =
       List.of("MAXCOMPUTE_", "ALIBABA_CLOUD_", "SPARK_", "FLINK_", "HADOOP_", "YARN_");
 

@@ -27,7 +27,10 @@ import java.util.stream.Collectors;
 public final class Playground {
   private static final double SCALE = 0.01;
 
-  /** Comments are cut from this much text. The standard 300 MB takes seconds to make. */
+  /**
+   * TPC-H takes its comments from a pool of text. The standard pool of 300 MB takes seconds to
+   * generate.
+   */
   private static final int TEXT_BYTES = 1 << 20;
 
   private static final String INSTRUCTIONS =

@@ -8,7 +8,10 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** An engine's binary rows, held in this JVM: input that costs a timed write next to nothing. */
 public final class RowPages {
-  /** Just under 8 MB, a size that the collector neither moves nor pads much. */
+  /**
+   * Just under 8 MB, so that the garbage collector neither moves a page nor wastes much space on
+   * it.
+   */
   private static final int PAGE_BYTES = (8 << 20) - 64;
 
   private static final Map<String, RowPages> NAMED = new ConcurrentHashMap<>();

@@ -45,6 +45,15 @@ record Bench(
     emulator.limits().noRateLimits().latency(Duration.ZERO).streamRate(0);
   }
 
+  /**
+   * Gives the next job the whole of each rate limit and an empty request log. Returns its start.
+   */
+  long startJob() {
+    emulator.clock().advance(Duration.ofMinutes(5));
+    emulator.clearRequests();
+    return System.nanoTime();
+  }
+
   Dataset load(Dataset data) {
     data.load(emulator, scale);
     return data;
@@ -56,7 +65,7 @@ record Bench(
     profile(name, client, sides.get(0)::repeat);
   }
 
-  /** The sides take turns, so that a slow minute on the machine falls on all of them. */
+  /** The sides take turns, so that other load on the machine slows all of them alike. */
   void compare(String title, long rows, LongSupplier cpuNanos, List<Side> sides) {
     for (int round = 0; sides.stream().anyMatch(this::wantsMore); round++) {
       System.err.println(title + ": round " + (round + 1));

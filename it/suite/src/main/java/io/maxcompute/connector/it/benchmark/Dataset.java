@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
-/** The benchmark's tables. Each has a twin, a tenth its size, to warm up on. */
+/** The benchmark's tables. Each has a second table, a tenth of its size, for warming up. */
 enum Dataset {
   LINEITEM(
       "lineitem",
@@ -34,7 +34,7 @@ enum Dataset {
     }
   },
 
-  /** Its timestamps put it on the record format. */
+  /** It has a TIMESTAMP column, so it travels in the record format. */
   EVENTS(
       "events",
       """

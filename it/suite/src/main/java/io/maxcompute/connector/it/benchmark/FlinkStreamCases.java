@@ -10,7 +10,6 @@ import io.maxcompute.connector.it.driver.FlinkDriver.Checkpoints;
 import io.maxcompute.connector.it.driver.Script;
 import io.maxcompute.connector.it.remote.Remote;
 import java.io.IOException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -66,7 +65,7 @@ final class FlinkStreamCases {
             "CREATE TEMPORARY TABLE feed (h INT, v STRING) WITH ('connector' = 'datagen', 'fields.h.min' = '1', 'fields.h.max' = '%d', 'fields.v.length' = '40', 'rows-per-second' = '%d', 'number-of-rows' = '%d')"
                 .formatted(PARTITIONS, ROWS_PER_SECOND, ROWS_PER_SECOND * seconds),
             "INSERT INTO hours SELECT UNIX_TIMESTAMP(), v, CAST(h AS STRING) FROM feed");
-    long start = begin();
+    long start = bench.startJob();
     CompletableFuture<Checkpoints> job =
         CompletableFuture.supplyAsync(() -> flink.stream(script), work -> new Thread(work).start());
     long longestWait = longestWait(job);
@@ -132,7 +131,7 @@ final class FlinkStreamCases {
     // Random text hardly compresses, so this is a tenth of the source's speed.
     emulator.limits().streamRate(Math.round(sourceRate / 10 / UPLOAD_STREAMS));
 
-    start = begin();
+    start = bench.startJob();
     Checkpoints checkpoints =
         flink.stream(script(1, feed, "INSERT INTO backlog SELECT v FROM feed"));
     Bench.requireSame("The table", rows, emulator.count("backlog"));
@@ -155,13 +154,6 @@ final class FlinkStreamCases {
         .with("execution.checkpointing.interval", "10 s")
         .with("execution.checkpointing.dir", Bench.OUTPUT.resolve("checkpoints").toUri().toString())
         .with("restart-strategy.type", "none");
-  }
-
-  /** Each job starts with the whole allowance. */
-  private long begin() {
-    emulator.clock().advance(Duration.ofMinutes(5));
-    emulator.clearRequests();
-    return System.nanoTime();
   }
 
   private String describe(Checkpoints checkpoints) {

@@ -225,11 +225,8 @@ final class LimitCases {
     return spark.query(Script.of(catalog, sql));
   }
 
-  /** Each job starts with the whole allowance. */
   private Cost measure(Runnable job) {
-    emulator.clock().advance(Duration.ofMinutes(5));
-    emulator.clearRequests();
-    long start = System.nanoTime();
+    long start = bench.startJob();
     job.run();
     return new Cost((System.nanoTime() - start) / 1e9, emulator.requests());
   }

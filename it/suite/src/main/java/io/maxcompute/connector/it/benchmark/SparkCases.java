@@ -37,7 +37,7 @@ final class SparkCases implements AutoCloseable {
   SparkCases(Bench bench) throws IOException {
     this.bench = bench;
     emulator = bench.emulator();
-    // Otherwise the side that first touches a page of the heap pays for it.
+    // The heap is touched in advance, or the first side to run would pay for the page faults.
     launcher = bench.launcher("spark", "-Xms4g", "-XX:+AlwaysPreTouch");
     spark =
         Drivers.spark(

@@ -26,7 +26,7 @@ final class TunnelCase {
   private static final double TARGET = 2;
   private static final String LOOP = "Loop over SDK records";
 
-  /** The shell is what can tell the CPU time of a process that has ended. */
+  /** Java cannot get the CPU time of a process that has ended, so the shell measures it. */
   private static final String TIMED =
       "LC_NUMERIC=C TIMEFORMAT='%U %S'; { time \"$@\" >&3 2>&3; } 3>&2 2>&1";
 
@@ -42,11 +42,11 @@ final class TunnelCase {
   }
 
   static void run(Bench bench) throws IOException {
-    TunnelCase both = new TunnelCase(bench);
+    TunnelCase tunnel = new TunnelCase(bench);
     try {
-      both.run();
+      tunnel.run();
     } finally {
-      Launcher.delete(both.launcher.temporaryFiles());
+      Launcher.delete(tunnel.launcher.temporaryFiles());
     }
   }
 
@@ -58,7 +58,7 @@ final class TunnelCase {
     List<String> upload = List.of("upload", input.toString(), "by_tunnel", "-ow", "true");
     compare("upload", size, rows, upload, List.of("upload", input.toString(), "by_loop"));
 
-    // Each side downloads what the other uploaded.
+    // Each side downloads what the other uploaded, which checks both uploads.
     Path byTunnel = input.resolveSibling("by-tunnel.csv");
     Path byLoop = input.resolveSibling("by-loop.csv");
     List<String> download = List.of("download", "by_loop", byTunnel.toString());

@@ -6,7 +6,6 @@ import io.maxcompute.connector.emulator.fault.Request;
 import io.maxcompute.connector.it.chaos.Contents.Entry;
 import io.maxcompute.connector.it.driver.Script;
 import io.maxcompute.connector.it.driver.SparkDriver;
-import io.maxcompute.connector.it.remote.RemoteFailure;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -120,22 +119,11 @@ final class BatchWrite {
     } else {
       run.injectOutage(outageStarts());
     }
-    try {
-      submit();
-    } catch (RemoteFailure failure) {
-      if (!run.hadOutage()) {
-        throw failure;
-      }
-      run.settle();
-      String error = String.valueOf(failure.getMessage());
-      return new Verdict(before, expected(), Contents.read(run.emulator, "t"), error).judge();
-    }
-    run.settle();
-    Contents.read(run.emulator, "t").require(expected(), "the job succeeded.");
+    Outcome outcome = run.write(this::submit, before, expected());
     if (!run.hadOutage() && run.emulator.tables().size() > 2) {
       throw new AssertionError("A temporary table is left among " + run.emulator.tables());
     }
-    return Outcome.EXACT;
+    return outcome;
   }
 
   private Operation[] outageStarts() {
@@ -266,8 +254,6 @@ final class BatchWrite {
     run.note(restarts + " restarts");
     return script
         .with("parallelism.default", Integer.toString(tasks))
-        .with("restart-strategy.type", "fixed-delay")
-        .with("restart-strategy.fixed-delay.attempts", restarts)
-        .with("restart-strategy.fixed-delay.delay", "10 ms");
+        .withRestarts(restarts, "10 ms");
   }
 }

@@ -42,7 +42,7 @@ public final class Chaos {
   /** Runs mostly wait, for a stall or a back-off, so several share the cores. */
   private static final int RUNS_AT_ONCE = 8;
 
-  /** Starting a JVM takes seconds, so only one cycle in this many kills a process. */
+  /** Only one cycle in this many kills a process, because starting a JVM takes seconds. */
   private static final int CYCLES_FOR_A_PROCESS = 4;
 
   private Chaos() {}
@@ -68,30 +68,31 @@ public final class Chaos {
     for (Engine engine : seeds.stream().map(Chaos::engine).distinct().toList()) {
       engines.put(engine, Drivers.local("chaos", engine));
     }
-    Tally tally = run(seeds, storage, engine -> requireNonNull(engines.get(engine)).get());
+    Summary summary = run(seeds, storage, engine -> requireNonNull(engines.get(engine)).get());
     engines.values().forEach(Remote::close);
-    System.out.println(tally);
-    System.exit(tally.violations().isEmpty() ? 0 : 1);
+    System.out.println(summary);
+    System.exit(summary.violations().isEmpty() ? 0 : 1);
   }
 
-  public static Tally run(List<Long> seeds, boolean storage, Function<Engine, SqlDriver> drivers) {
-    Tally tally = new Tally();
-    ExecutorService lanes = Executors.newFixedThreadPool(RUNS_AT_ONCE);
+  public static Summary run(
+      List<Long> seeds, boolean storage, Function<Engine, SqlDriver> drivers) {
+    Summary summary = new Summary();
+    ExecutorService pool = Executors.newFixedThreadPool(RUNS_AT_ONCE);
     List<CompletableFuture<Void>> runs = new ArrayList<>();
     for (long seed : seeds) {
       SqlDriver driver = drivers.apply(engine(seed));
-      runs.add(CompletableFuture.runAsync(() -> run(seed, storage, driver, tally), lanes));
+      runs.add(CompletableFuture.runAsync(() -> run(seed, storage, driver, summary), pool));
     }
-    lanes.shutdown();
+    pool.shutdown();
     runs.forEach(CompletableFuture::join);
-    return tally;
+    return summary;
   }
 
   private static Engine engine(long seed) {
     return Engine.values()[Math.floorMod(seed, Engine.values().length)];
   }
 
-  private static void run(long seed, boolean storage, SqlDriver driver, Tally tally) {
+  private static void run(long seed, boolean storage, SqlDriver driver, Summary summary) {
     try (Emulator emulator = Emulator.start()) {
       Run run = new Run(new SplittableRandom(seed), engine(seed), driver, emulator);
       if (storage) {
@@ -102,16 +103,16 @@ public final class Chaos {
       try {
         Await.inBackground(() -> outcome.set(play(seed, job, run))).join();
       } catch (CompletionException e) {
-        tally.addViolation(
+        summary.addViolation(
             "Seed %d (%s): %s%nRun it again with: it/chaos 8 --seed %1$d --same%4$s"
                 .formatted(seed, run, e.getCause(), storage ? " --storage" : ""));
       }
-      tally.add(job, requireNonNull(outcome.get()), run.faultsInjected());
+      summary.add(job, requireNonNull(outcome.get()), run.faultsInjected());
       for (Request read : emulator.requests(Operation.READ_STORAGE)) {
         run.covered.add(
             "a Storage API read by " + (read.params().containsKey("Index") ? "splits" : "rows"));
       }
-      tally.addCovered(run.covered);
+      summary.addCovered(run.covered);
     }
   }
 

@@ -63,10 +63,8 @@ final class FlinkStream {
             .with("parallelism.default", Integer.toString(tasks))
             .with("execution.checkpointing.interval", "150 ms")
             .with("execution.checkpointing.tolerable-failed-checkpoints", "100")
-            .with("restart-strategy.type", "fixed-delay")
             // Only the planned failures may use up a restart.
-            .with("restart-strategy.fixed-delay.attempts", Integer.toString(crashes.size() + 1))
-            .with("restart-strategy.fixed-delay.delay", "10 ms");
+            .withRestarts(Integer.toString(crashes.size() + 1), "10 ms");
     ((FlinkDriver) run.driver).replay(script, changes, crashes);
     run.settle();
     published().require(model, "the stream ended.");
@@ -142,7 +140,9 @@ final class FlinkStream {
     return distinct;
   }
 
-  /** An answer that is not retried, so the job restarts around an upload or a commit. */
+  /**
+   * Injects an error that is not retried, so that the job restarts during an upload or a commit.
+   */
   private void failOneTask() {
     Operation commit = keyed ? Operation.COMMIT_UPSERT : Operation.COMMIT_UPLOAD;
     Operation status = keyed ? Operation.GET_UPSERT : Operation.GET_UPLOAD;

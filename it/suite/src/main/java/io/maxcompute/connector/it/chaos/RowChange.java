@@ -3,7 +3,6 @@ package io.maxcompute.connector.it.chaos;
 import io.maxcompute.connector.emulator.fault.Operation;
 import io.maxcompute.connector.it.chaos.Contents.Entry;
 import io.maxcompute.connector.it.driver.Script;
-import io.maxcompute.connector.it.remote.RemoteFailure;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -35,23 +34,7 @@ final class RowChange {
           Operation.SUBMIT_SQL,
           Operation.GET_INSTANCE);
     }
-    try {
-      run.driver.execute(script());
-    } catch (RemoteFailure failure) {
-      if (!run.hadOutage()) {
-        throw failure;
-      }
-      run.settle();
-      return new Verdict(
-              before,
-              expected,
-              Contents.read(run.emulator, "t"),
-              String.valueOf(failure.getMessage()))
-          .judge();
-    }
-    run.settle();
-    Contents.read(run.emulator, "t").require(expected, "the job succeeded.");
-    return Outcome.EXACT;
+    return run.write(() -> run.driver.execute(script()), before, expected);
   }
 
   /** An update appends to the value, so that running it twice would show. */
@@ -96,8 +79,6 @@ final class RowChange {
     }
     return Script.of(run.options, "UPDATE t SET v = v || '!'" + key)
         .with("parallelism.default", "2")
-        .with("restart-strategy.type", "fixed-delay")
-        .with("restart-strategy.fixed-delay.attempts", run.pick("0", "1"))
-        .with("restart-strategy.fixed-delay.delay", "10 ms");
+        .withRestarts(run.pick("0", "1"), "10 ms");
   }
 }

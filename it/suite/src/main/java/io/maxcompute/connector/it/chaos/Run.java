@@ -7,6 +7,7 @@ import io.maxcompute.connector.emulator.fault.Rule;
 import io.maxcompute.connector.examples.launcher.Engine;
 import io.maxcompute.connector.it.driver.SqlDriver;
 import io.maxcompute.connector.it.remote.Await;
+import io.maxcompute.connector.it.remote.RemoteFailure;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -149,6 +150,23 @@ final class Run {
     Fault trip = Fault.run(() -> down.set(true));
     emulator.faults().on(start).nth(nth).inject(applied ? trip.afterApplying() : trip);
     inject(emulator.faults().on(start).nth(nth), applied ? Fault.drop().afterApplying() : refusal);
+  }
+
+  /** Runs a batch write to {@code t}, and checks the table against what the job reported. */
+  Outcome write(Runnable job, Contents before, Contents expected) {
+    try {
+      job.run();
+    } catch (RemoteFailure failure) {
+      if (!hadOutage()) {
+        throw failure;
+      }
+      settle();
+      String error = String.valueOf(failure.getMessage());
+      return new FailureCheck(before, expected, Contents.read(emulator, "t"), error).verify();
+    }
+    settle();
+    Contents.read(emulator, "t").require(expected, "the job succeeded.");
+    return Outcome.EXACT;
   }
 
   /** Whether the job had a reason to fail. */

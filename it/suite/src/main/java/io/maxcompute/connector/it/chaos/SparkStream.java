@@ -136,7 +136,7 @@ final class SparkStream {
     }
     kill.accept(first);
     Await.until("the stream to stop", query::isDone);
-    // A request that was held lands now, with nobody to hear the answer.
+    // The held request now takes effect, although its client is gone.
     run.settle();
   }
 }

@@ -2,7 +2,7 @@ package io.maxcompute.connector.it.driver;
 
 import java.lang.management.ManagementFactory;
 
-/** Looks at the JVM that it runs in, for both engines' drivers. */
+/** Reports the heap and the class path of this JVM, for both engines' drivers. */
 public final class Probes {
   private Probes() {}
 

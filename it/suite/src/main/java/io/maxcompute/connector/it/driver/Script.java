@@ -27,6 +27,13 @@ public record Script(
     return new Script(id, catalog, more, statements);
   }
 
+  /** Lets a Flink job restart this many times, each after this delay. */
+  public Script withRestarts(String attempts, String delay) {
+    return with("restart-strategy.type", "fixed-delay")
+        .with("restart-strategy.fixed-delay.attempts", attempts)
+        .with("restart-strategy.fixed-delay.delay", delay);
+  }
+
   public List<String> setup() {
     return statements.subList(0, statements.size() - 1);
   }

@@ -45,7 +45,7 @@ final class FileTable {
     for (Line line : lines) {
       Map<String, String> partition = partition(line);
       Iterator<@Nullable Object> data =
-          FlinkMain.fields(ExactFormat.decode(line.text.getBytes(US_ASCII), width)).iterator();
+          FlinkRows.fields(ExactFormat.decode(line.text.getBytes(US_ASCII), width)).iterator();
       List<@Nullable Object> row = new ArrayList<>();
       for (Column column : columns) {
         String text = partition.get(column.getName());

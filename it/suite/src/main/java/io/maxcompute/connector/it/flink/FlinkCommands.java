@@ -84,7 +84,7 @@ final class FlinkCommands extends Session {
     List<Row> rows = new ArrayList<>();
     result.collect().forEachRemaining(change -> apply(change, rows));
     return new Result(
-        result.getResolvedSchema().getColumnNames(), rows.stream().map(FlinkMain::fields).toList());
+        result.getResolvedSchema().getColumnNames(), rows.stream().map(FlinkRows::fields).toList());
   }
 
   private static void apply(Row change, List<Row> rows) {

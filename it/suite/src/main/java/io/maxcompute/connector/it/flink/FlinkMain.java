@@ -10,7 +10,6 @@ import io.maxcompute.connector.it.driver.Script;
 import io.maxcompute.connector.it.driver.Session;
 import io.maxcompute.connector.it.remote.Server;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,7 +29,6 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.functions.ScalarFunction;
-import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
 /** A Flink client that submits the harness's scripts over REST. */
@@ -43,7 +41,7 @@ public final class FlinkMain implements FlinkDriver {
       return Probes.classSource(className);
     }
 
-    /** Or the planner would work it out in the client. */
+    /** Otherwise the planner would evaluate the function in the client, and not on a worker. */
     @Override
     public boolean isDeterministic() {
       return false;
@@ -90,7 +88,9 @@ public final class FlinkMain implements FlinkDriver {
   @Override
   public List<List<@Nullable Object>> query(Script script) {
     List<List<@Nullable Object>> rows = new ArrayList<>();
-    submit(tables(script), script).collect().forEachRemaining(row -> rows.add(fields(row)));
+    submit(tables(script), script)
+        .collect()
+        .forEachRemaining(row -> rows.add(FlinkRows.fields(row)));
     return rows;
   }
 
@@ -189,26 +189,5 @@ public final class FlinkMain implements FlinkDriver {
     }
     job.getJobExecutionResult().join();
     jobs.remove(script.id());
-  }
-
-  static List<@Nullable Object> fields(Row row) {
-    List<@Nullable Object> fields = new ArrayList<>();
-    for (int i = 0; i < row.getArity(); i++) {
-      fields.add(plain(row.getField(i)));
-    }
-    return fields;
-  }
-
-  private static @Nullable Object plain(@Nullable Object value) {
-    if (value instanceof Row row) {
-      return fields(row);
-    } else if (value instanceof Object[] array) {
-      return fields(Row.of(array));
-    } else if (value instanceof Map<?, ?> map) {
-      Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
-      map.forEach((key, entry) -> entries.put(plain(key), plain(entry)));
-      return entries;
-    }
-    return value;
   }
 }

@@ -8,12 +8,12 @@ import java.util.function.BooleanSupplier;
 
 /** Waits for other processes, with enough patience for a slow machine. */
 public final class Await {
-  private static final Duration PATIENCE = Duration.ofMinutes(4);
+  private static final Duration TIMEOUT = Duration.ofMinutes(4);
 
   private Await() {}
 
   public static void until(String what, BooleanSupplier condition) {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    long deadline = System.nanoTime() + TIMEOUT.toNanos();
     while (!condition.getAsBoolean()) {
       if (System.nanoTime() - deadline > 0) {
         throw new AssertionError("Gave up waiting for " + what);
@@ -31,6 +31,6 @@ public final class Await {
               thread.setDaemon(true);
               thread.start();
             })
-        .orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        .orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
   }
 }

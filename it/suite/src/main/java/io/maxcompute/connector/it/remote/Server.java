@@ -10,7 +10,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 
-/** The far end of a {@link Remote}. */
+/** Serves the calls of a {@link Remote}, in the JVM that it started. */
 public final class Server {
   private Server() {}
 

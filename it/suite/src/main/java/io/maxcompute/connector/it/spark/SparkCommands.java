@@ -134,6 +134,6 @@ final class SparkCommands extends Session {
   }
 
   private static Result result(Dataset<Row> frame, List<Row> rows) {
-    return new Result(List.of(frame.columns()), rows.stream().map(SparkMain::fields).toList());
+    return new Result(List.of(frame.columns()), rows.stream().map(SparkRows::fields).toList());
   }
 }

@@ -9,8 +9,6 @@ import io.maxcompute.connector.it.driver.Session;
 import io.maxcompute.connector.it.driver.SparkDriver;
 import io.maxcompute.connector.it.remote.Server;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,7 +25,6 @@ import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
-import scala.collection.Iterator;
 
 /** A Spark application that runs the harness's scripts. */
 public final class SparkMain implements SparkDriver {
@@ -50,7 +47,7 @@ public final class SparkMain implements SparkDriver {
 
   @Override
   public List<List<@Nullable Object>> query(Script script) {
-    return frame(script).collectAsList().stream().map(SparkMain::fields).toList();
+    return frame(script).collectAsList().stream().map(SparkRows::fields).toList();
   }
 
   @Override
@@ -165,33 +162,5 @@ public final class SparkMain implements SparkDriver {
       Thread.sleep(50);
     }
     return id;
-  }
-
-  static List<@Nullable Object> fields(Row row) {
-    List<@Nullable Object> fields = new ArrayList<>();
-    for (int i = 0; i < row.length(); i++) {
-      fields.add(plain(row.get(i)));
-    }
-    return fields;
-  }
-
-  private static @Nullable Object plain(@Nullable Object value) {
-    if (value instanceof Row row) {
-      return fields(row);
-    } else if (value instanceof scala.collection.Map<?, ?> map) {
-      Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
-      for (Iterator<? extends scala.Tuple2<?, ?>> each = map.iterator(); each.hasNext(); ) {
-        scala.Tuple2<?, ?> entry = each.next();
-        entries.put(plain(entry._1()), plain(entry._2()));
-      }
-      return entries;
-    } else if (value instanceof scala.collection.Seq<?> sequence) {
-      List<@Nullable Object> elements = new ArrayList<>();
-      for (Iterator<?> each = sequence.iterator(); each.hasNext(); ) {
-        elements.add(plain(each.next()));
-      }
-      return elements;
-    }
-    return value;
   }
 }

@@ -29,7 +29,7 @@ public record Outcome(Verdict verdict, String detail) {
     }
   }
 
-  /** Whether both look like one fault, so that shrinking does not slip to another. */
+  /** Whether both look like the same fault. Shrinking must not replace the fault with another. */
   boolean isLike(Outcome other) {
     return verdict == other.verdict && rootCause().equals(other.rootCause());
   }

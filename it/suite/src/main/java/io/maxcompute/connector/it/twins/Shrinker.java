@@ -31,7 +31,7 @@ final class Shrinker {
     return keeping(shorter, fewest(tags, kept -> fails.test(keeping(shorter, kept))));
   }
 
-  /** Tries to do without halves, then quarters, and so on down to single items. */
+  /** Tries to remove halves, then quarters, and so on down to single items. */
   private static <T> List<T> fewest(List<T> items, Predicate<List<T>> suffice) {
     List<T> kept = items;
     for (int size = Math.max(1, items.size() / 2); size > 0; size /= 2) {

@@ -72,8 +72,8 @@ public final class Twins {
       System.out.printf("Running %d statements on %s from seed %d.%n", statements, engine, seed);
       long start = System.nanoTime();
       try (Remote<? extends SqlDriver> remote = start(engine, jars, statements)) {
-        Tally tally =
-            new Trial(engine, remote.get())
+        Summary summary =
+            new ScriptRunner(engine, remote.get())
                 .log(System.out::println)
                 .storageApi(storage)
                 .keepGoing(keepGoing)
@@ -81,10 +81,10 @@ public final class Twins {
                 .run(seed, statements);
         System.out.printf(
             "%s%nThat took %d s, and %d s of the engine's CPU.%n%n",
-            tally,
+            summary,
             Duration.ofNanos(System.nanoTime() - start).toSeconds(),
             Duration.ofNanos(remote.cpuNanos()).toSeconds());
-        same &= tally.differences().isEmpty();
+        same &= summary.differences().isEmpty();
       }
     }
     System.exit(same ? 0 : 1);
@@ -93,7 +93,7 @@ public final class Twins {
   private static boolean replay(ScriptFile script, Optional<Path> jars) throws IOException {
     try (Remote<? extends SqlDriver> remote =
         start(script.engine(), jars, script.statements().size())) {
-      Outcome outcome = new Trial(script.engine(), remote.get()).replay(script.statements());
+      Outcome outcome = new ScriptRunner(script.engine(), remote.get()).replay(script.statements());
       System.out.println(outcome.verdict() + " " + outcome.detail());
       return !outcome.verdict().isDifference();
     }

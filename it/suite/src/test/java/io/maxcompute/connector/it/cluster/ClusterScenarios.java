@@ -39,8 +39,11 @@ abstract class ClusterScenarios<C extends Cluster> {
 
   abstract C startCluster() throws IOException;
 
-  /** Starts further jobs that the kill should strike, and returns their checks. */
-  List<DynamicTest> startMoreVictims() {
+  /**
+   * Starts further jobs that should be running when the workers are killed, and returns their
+   * checks.
+   */
+  List<DynamicTest> startMoreJobs() {
     return List.of();
   }
 
@@ -107,7 +110,9 @@ abstract class ClusterScenarios<C extends Cluster> {
     write.assertUnchanged();
   }
 
-  /** Workers are slow to start, so one kill strikes several jobs, each at its own moment. */
+  /**
+   * Workers are slow to start, so one kill serves several jobs. Each is held at a different point.
+   */
   @TestFactory
   @Order(3)
   List<DynamicTest> killedWorkers() throws IOException {
@@ -127,7 +132,7 @@ abstract class ClusterScenarios<C extends Cluster> {
     beforeCheck.append();
     Write staged = zombieAtCommit("staged").append();
     Write direct = zombieAtCommit("direct").append();
-    List<DynamicTest> checks = new ArrayList<>(startMoreVictims());
+    List<DynamicTest> checks = new ArrayList<>(startMoreJobs());
     writes.forEach(write -> write.awaitHeld(1));
 
     cluster.killWorkers();

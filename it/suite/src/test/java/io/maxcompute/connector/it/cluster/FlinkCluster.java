@@ -76,9 +76,7 @@ final class FlinkCluster implements Cluster {
     return Script.of(options, sql)
         .with("pipeline.jars", Cluster.jobProtobuf().toUri().toString())
         .with("parallelism.default", "2")
-        .with("restart-strategy.type", "fixed-delay")
-        .with("restart-strategy.fixed-delay.attempts", "30")
-        .with("restart-strategy.fixed-delay.delay", "1 s");
+        .withRestarts("30", "1 s");
   }
 
   @Override

@@ -30,7 +30,7 @@ abstract class FlinkScenarios extends ClusterScenarios<FlinkCluster> {
   }
 
   @Override
-  List<DynamicTest> startMoreVictims() {
+  List<DynamicTest> startMoreJobs() {
     Write batch = newWrite(ROWS).holdFirst(Operation.COMMIT_UPLOAD, Fault::afterApplying).append();
     Write stream = newWrite(ROWS).holdFirst(Operation.COMMIT_UPLOAD, Fault::afterApplying);
     stream.start(

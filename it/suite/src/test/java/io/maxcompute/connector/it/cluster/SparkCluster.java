@@ -48,7 +48,10 @@ final class SparkCluster implements Cluster {
     Await.until("the executors", () -> driver.get().executors() == executors);
   }
 
-  /** Spark speculates only on another host, so this worker goes by loopback's other name. */
+  /**
+   * Spark speculates only on another host, so this worker calls itself localhost instead of
+   * 127.0.0.1.
+   */
   void addHost() throws IOException {
     int executors = driver.get().executors();
     String master =

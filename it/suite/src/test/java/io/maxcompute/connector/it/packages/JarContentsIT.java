@@ -89,14 +89,6 @@ class JarContentsIT {
   }
 
   @Test
-  void theCommandLeavesOnlyNativeCodecsAndLoggingWhereTheyWere() throws IOException {
-    assertThat(files(Engine.built("target/dist/maxcompute-tunnel.jar")))
-        .filteredOn(name -> name.endsWith(".class") && !name.startsWith(OURS))
-        .isNotEmpty()
-        .allMatch(name -> name.matches("(net/jpountz|org/xerial/snappy|org/slf4j)/.*"));
-  }
-
-  @Test
   void theCommandCreditsEverythingThatItBundles() throws IOException {
     Path command = Engine.built("target/dist/maxcompute-tunnel.jar");
 

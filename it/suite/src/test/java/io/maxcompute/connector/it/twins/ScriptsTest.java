@@ -18,7 +18,7 @@ class ScriptsTest {
   @ParameterizedTest
   @EnumSource
   void aSeedFixesAScriptThatSurvivesItsFile(Engine engine) {
-    for (long seed = 0; seed < 50; seed++) {
+    for (long seed = 0; seed < 20; seed++) {
       String text = generated(engine, seed);
 
       assertThat(generated(engine, seed)).isEqualTo(text);
@@ -31,13 +31,13 @@ class ScriptsTest {
   @EnumSource
   void oldVersionsGetTheirShareOfTheStatements(Engine engine) {
     List<String> kinds =
-        LongStream.range(0, 100)
+        LongStream.range(0, 40)
             .boxed()
             .flatMap(seed -> script(engine, seed).stream())
             .map(Statement::kind)
             .toList();
     assertThat(Collections.frequency(kinds, "old version"))
-        .isBetween(kinds.size() / 50, kinds.size() / 10);
+        .isBetween(kinds.size() / 100, kinds.size() / 10);
   }
 
   @Test

@@ -6,7 +6,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 
-/** A statement that is being made, and what it does to the generator's picture of the tables. */
+/** Builds a statement, and records how it changes the tables that the generator knows. */
 public final class Draft {
   private final String kind;
   private final Map<Fact, String> facts = new EnumMap<>(Fact.class);

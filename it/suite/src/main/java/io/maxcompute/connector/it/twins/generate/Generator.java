@@ -14,8 +14,8 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
- * Makes one script's statements, each in the light of those that took effect before it. To add a
- * kind of statement, write a method that fills a {@link Draft}, and offer it in the constructor.
+ * Generates one script's statements. Each uses the tables that the earlier ones left. To add a kind
+ * of statement, write a method that fills a {@link Draft}, and offer it in the constructor.
  *
  * <p>In a command, {@code {endpoint}} stands for the emulator, {@code {folder}} for a new empty
  * folder, and {@code {database}} for a name that no other script uses.

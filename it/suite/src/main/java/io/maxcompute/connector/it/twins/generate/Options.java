@@ -68,7 +68,7 @@ final class Options {
     List<String> choices = new ArrayList<>(List.of("sink.buffer-size=8MB"));
     if (table.kind() == Table.Kind.ORDINARY && !world.streaming) {
       choices.addAll(List.of("sink.mode=staged", "sink.mode=direct"));
-      // A marker's name is longer than its value, and is no number.
+      // A done marker adds .done to the value, so it needs a STRING key.
       if (table.isPartitioned()
           && table
               .partitionKeys()

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
-/** What the makers of one script's statements share: its engine, its dice and its tables. */
+/** The state from which one script is generated: its engine, its random source and its tables. */
 final class World {
   final Engine engine;
   final boolean spark;

@@ -256,7 +256,10 @@ final class Writes {
     return "";
   }
 
-  /** Flink's own table means to empty a partition named in full that gets no rows, but does not. */
+  /**
+   * Flink's file system connector fails to empty a fully named partition that gets no rows, so this
+   * does it.
+   */
   private String emptying(Table table, Selection fixed, boolean overwrite) {
     boolean inFull = table.isPartitioned() && fixed.keys().equals(table.partitionKeys());
     return overwrite && inFull && !world.spark

@@ -12,7 +12,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Gives the twins different statements on purpose, to show that each comparison can fail. */
-class PairIT {
+class TwinSessionsIT {
   private static final Engine ENGINE = Engine.SPARK_3_5;
   private static final String KEYED_TABLE =
       """
@@ -64,6 +64,6 @@ class PairIT {
     List<Statement> script = new ArrayList<>(List.of(new Generator(ENGINE, 1).next().statement()));
     String text = KEYED_TABLE + "statement: last\n" + String.join("\n", lines);
     script.addAll(Statement.parse(text.lines().toList()));
-    return new Trial(ENGINE, LocalEngines.of(ENGINE)).replay(script).verdict();
+    return new ScriptRunner(ENGINE, LocalEngines.of(ENGINE)).replay(script).verdict();
   }
 }

@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** Counts runs as they end. */
-public final class Tally {
+public final class Summary {
   private final Map<Job, Integer> jobs = new EnumMap<>(Job.class);
   private final Map<Outcome, Integer> outcomes = new EnumMap<>(Outcome.class);
   private final List<String> violations = new ArrayList<>();

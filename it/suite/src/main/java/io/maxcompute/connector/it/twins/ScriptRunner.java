@@ -20,7 +20,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Runs the scripts of consecutive seeds on one engine line. */
-public final class Trial {
+public final class ScriptRunner {
   /** Beside these, a script has the few statements that set it up. */
   private static final int SCRIPT_LENGTH = 30;
 
@@ -31,46 +31,46 @@ public final class Trial {
 
   private final Engine engine;
   private final SqlDriver driver;
-  private final Tally tally = new Tally();
+  private final Summary summary = new Summary();
   private Consumer<String> log = line -> {};
   private boolean usesStorageApi;
   private boolean keepsGoing;
   private boolean shrinks = true;
 
-  public Trial(Engine engine, SqlDriver driver) {
+  public ScriptRunner(Engine engine, SqlDriver driver) {
     this.engine = engine;
     this.driver = driver;
   }
 
   /** Tells of each difference, and of each statement that both twins reject, as it is found. */
-  Trial log(Consumer<String> lines) {
+  ScriptRunner log(Consumer<String> lines) {
     log = lines;
     return this;
   }
 
-  Trial keepGoing(boolean afterDifference) {
+  ScriptRunner keepGoing(boolean afterDifference) {
     keepsGoing = afterDifference;
     return this;
   }
 
-  Trial storageApi(boolean used) {
+  ScriptRunner storageApi(boolean used) {
     usesStorageApi = used;
     return this;
   }
 
-  Trial shrink(boolean scripts) {
+  ScriptRunner shrink(boolean scripts) {
     shrinks = scripts;
     return this;
   }
 
   /** Starts scripts until this many statements have given the same on both twins. */
-  public Tally run(long firstSeed, int statements) {
+  public Summary run(long firstSeed, int statements) {
     AtomicLong seeds = new AtomicLong(firstSeed);
     AtomicLong promised = new AtomicLong();
-    Runnable lane =
+    Runnable worker =
         () -> {
-          while (keepsGoing || tally.differences().isEmpty()) {
-            if (tally.count(Verdict.REJECTED) > 20 + tally.count(Verdict.SAME)) {
+          while (keepsGoing || summary.differences().isEmpty()) {
+            if (summary.count(Verdict.REJECTED) > 20 + summary.count(Verdict.SAME)) {
               throw new IllegalStateException("Both twins reject most statements on " + engine);
             }
             if (promised.getAndUpdate(n -> n < statements ? n + SCRIPT_LENGTH : n) >= statements) {
@@ -80,29 +80,29 @@ public final class Trial {
             promised.addAndGet(play(seed) - SCRIPT_LENGTH);
             log.accept(
                 "Seed %d is done, and %d statements were the same so far."
-                    .formatted(seed, tally.count(Verdict.SAME)));
+                    .formatted(seed, summary.count(Verdict.SAME)));
           }
         };
-    ExecutorService lanes = Executors.newFixedThreadPool(SCRIPTS_AT_ONCE);
+    ExecutorService pool = Executors.newFixedThreadPool(SCRIPTS_AT_ONCE);
     try {
-      Stream.generate(() -> CompletableFuture.runAsync(lane, lanes))
+      Stream.generate(() -> CompletableFuture.runAsync(worker, pool))
           .limit(SCRIPTS_AT_ONCE)
           .toList()
           .forEach(CompletableFuture::join);
     } finally {
-      lanes.shutdown();
+      pool.shutdown();
     }
     log.accept("%s ran the seeds %d to %d.".formatted(engine, firstSeed, seeds.get() - 1));
-    return tally;
+    return summary;
   }
 
   /** Returns the first difference, or else how the last statement ended. */
   Outcome replay(List<Statement> script) {
     Outcome outcome = Outcome.SAME;
-    try (Pair pair = new Pair(engine, driver)) {
+    try (TwinSessions twins = new TwinSessions(engine, driver)) {
       for (Statement statement : script) {
-        outcome = pair.run(statement);
-        if (outcome.verdict().isDifference() || pair.isSpoilt()) {
+        outcome = twins.run(statement);
+        if (outcome.verdict().isDifference() || twins.isBroken()) {
           break;
         }
       }
@@ -118,16 +118,16 @@ public final class Trial {
     }
     List<Statement> script = new ArrayList<>();
     int same = 0;
-    try (Pair pair = new Pair(engine, driver)) {
-      while (same < SCRIPT_LENGTH && !pair.isSpoilt()) {
+    try (TwinSessions twins = new TwinSessions(engine, driver)) {
+      while (same < SCRIPT_LENGTH && !twins.isBroken()) {
         if (script.size() > 4 * SCRIPT_LENGTH) {
           throw new IllegalStateException("Most statements are refused or rejected");
         }
         Draft draft = generator.next();
         Statement statement = draft.statement();
         script.add(statement);
-        Outcome outcome = pair.run(statement);
-        tally.add(statement, outcome);
+        Outcome outcome = twins.run(statement);
+        summary.add(statement, outcome);
         if (outcome.verdict() == Verdict.SAME) {
           draft.succeeded();
           same += statement.isSetup() ? 0 : 1;
@@ -168,20 +168,20 @@ public final class Trial {
                     : new ScriptFile(engine, script.subList(script.size() - 1, script.size()))
                         .text(),
                 file);
-    tally.addDifference(report);
+    summary.addDifference(report);
     log.accept(report);
   }
 
   /** Whether all goes well until the last statement, and that one differs in the same way. */
   private boolean repeats(List<Statement> script, Outcome found) {
-    try (Pair pair = new Pair(engine, driver)) {
+    try (TwinSessions twins = new TwinSessions(engine, driver)) {
       for (Statement statement : script.subList(0, script.size() - 1)) {
-        Verdict verdict = pair.run(statement).verdict();
+        Verdict verdict = twins.run(statement).verdict();
         if (verdict != Verdict.SAME && verdict != Verdict.REFUSED) {
           return false;
         }
       }
-      return pair.run(script.get(script.size() - 1)).isLike(found);
+      return twins.run(script.get(script.size() - 1)).isLike(found);
     } catch (RuntimeException broken) {
       // What was left out may be a column or a table that another client's statement needs.
       return false;

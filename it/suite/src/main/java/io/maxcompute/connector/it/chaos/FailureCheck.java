@@ -5,8 +5,8 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Holds a failed write's table against what its error says, as a user would read it. */
-record Verdict(Contents before, Contents expected, Contents found, String error) {
+/** Checks that the table of a failed write is as its error message says. */
+record FailureCheck(Contents before, Contents expected, Contents found, String error) {
   private static final Pattern AMONG_COMMITS =
       Pattern.compile("Published: \\[(.*?)]\\. Unknown: \\[(.*?)]\\. Not published: \\[(.*?)]");
   private static final Pattern NOT_EMPTIED =
@@ -14,7 +14,7 @@ record Verdict(Contents before, Contents expected, Contents found, String error)
   private static final Pattern PUBLISHED =
       Pattern.compile("(is committed|are published), but could not be checked");
 
-  Outcome judge() {
+  Outcome verify() {
     String claim = "the job failed with: " + error;
     Optional<Matcher> among = find(AMONG_COMMITS);
     Optional<Matcher> notEmptied = find(NOT_EMPTIED);
@@ -46,14 +46,19 @@ record Verdict(Contents before, Contents expected, Contents found, String error)
     return Outcome.PARTLY_PUBLISHED;
   }
 
-  /** Partitions that an overwrite only empties come last, so they cannot have gone yet. */
+  /**
+   * An overwrite empties the partitions without new rows last, so those must still have their rows.
+   */
   private void requireNoneVanished(String claim) {
     before.partitions().stream()
         .filter(partition -> expected.in(partition).isEmpty())
         .forEach(partition -> found.require(partition, before, claim));
   }
 
-  /** After "all", the partitions that an overwrite empties last may still be full. */
+  /**
+   * Even when all rows are published, the partitions that an overwrite empties last may still have
+   * rows.
+   */
   private void requireAllOrNothing(String claim) {
     if (!found.sameAs(before)) {
       for (String partition : found.partitionsOfEither(expected)) {

@@ -8,7 +8,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** An overwrite replaces partitions a and b, and empties c. */
-class VerdictTest {
+class FailureCheckTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -23,7 +23,7 @@ class VerdictTest {
           a4 b5 | are published, but could not be checked afterwards | PARTLY_PUBLISHED
           """)
   void allowsATableThatIsAsTheErrorSays(String found, String error, Outcome outcome) {
-    assertThat(verdict(found, error).judge()).isEqualTo(outcome);
+    assertThat(check(found, error).verify()).isEqualTo(outcome);
   }
 
   @ParameterizedTest
@@ -42,11 +42,11 @@ class VerdictTest {
           a4 b2 c3 | are published, but these may still hold old rows: [c]
           """)
   void refusesAnyOtherTable(String found, String error) {
-    assertThatThrownBy(verdict(found, error)::judge).isInstanceOf(AssertionError.class);
+    assertThatThrownBy(check(found, error)::verify).isInstanceOf(AssertionError.class);
   }
 
-  private static Verdict verdict(String found, String error) {
-    return new Verdict(table("a1 b2 c3"), table("a4 b5"), table(found), error);
+  private static FailureCheck check(String found, String error) {
+    return new FailureCheck(table("a1 b2 c3"), table("a4 b5"), table(found), error);
   }
 
   private static Contents table(String rows) {

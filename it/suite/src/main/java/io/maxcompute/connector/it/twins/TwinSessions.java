@@ -24,8 +24,11 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 
-/** The twins of one script: two sessions of an engine, on MaxCompute and on its own tables. */
-final class Pair implements AutoCloseable {
+/**
+ * Two sessions of one engine that run the same script: one on MaxCompute, and one on the engine's
+ * own tables.
+ */
+final class TwinSessions implements AutoCloseable {
   private final Engine engine;
   private final SqlDriver driver;
   private final String id = "twins_" + UUID.randomUUID().toString().replace("-", "");
@@ -37,16 +40,16 @@ final class Pair implements AutoCloseable {
   private final Map<String, Result> expected = new TreeMap<>();
 
   private int folders;
-  private boolean spoilt;
+  private boolean broken;
 
-  Pair(Engine engine, SqlDriver driver) {
+  TwinSessions(Engine engine, SqlDriver driver) {
     this.engine = engine;
     this.driver = driver;
   }
 
   /** Whether a failure may have left the own twin half changed, so that the script must end. */
-  boolean isSpoilt() {
-    return spoilt;
+  boolean isBroken() {
+    return broken;
   }
 
   Outcome run(Statement marked) {
@@ -62,7 +65,7 @@ final class Pair implements AutoCloseable {
     try {
       own = driver.run(id, statement.own());
     } catch (RemoteFailure failure) {
-      spoilt = true;
+      broken = true;
       Verdict verdict = statement.service().isEmpty() ? Verdict.ONLY_OWN_FAILED : Verdict.REJECTED;
       return new Outcome(verdict, message(failure));
     }
@@ -97,7 +100,7 @@ final class Pair implements AutoCloseable {
         return new Outcome(Verdict.ONLY_MAXCOMPUTE_FAILED, error);
       } catch (RemoteFailure alsoFailed) {
         // The engines' own tables are not atomic.
-        spoilt = statement.fact(Fact.WRITES).isPresent();
+        broken = statement.fact(Fact.WRITES).isPresent();
       }
     }
     service.awaitCleanUp();

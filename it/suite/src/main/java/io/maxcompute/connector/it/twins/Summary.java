@@ -12,7 +12,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 
 /** How the statements on one engine line ended. */
-public final class Tally {
+public final class Summary {
   private record Entry(String kind, Outcome outcome) {}
 
   private final List<Entry> entries = new ArrayList<>();
