@@ -3,15 +3,12 @@ package io.maxcompute.connector.spark;
 import static io.maxcompute.connector.emulator.Emulator.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.StringReader;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Properties;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import javax.tools.ToolProvider;
@@ -19,33 +16,29 @@ import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs the snippets of docs/spark.md, in their order, and the README's. */
+/**
+ * Runs the SQL and Java of the Spark pages, in their order, and the README's. it/manual-python runs
+ * the Python.
+ */
 class ManualTest extends StreamFixture {
   @Test
   void everySnippetRuns(@TempDir Path classes) throws Exception {
-    String page = Files.readString(Path.of("../../docs/spark.md"));
+    String tasks = Files.readString(Path.of("../../docs/spark.md"));
     spark = spark.newSession();
     SparkSession.setActiveSession(spark);
-    Properties settings = new Properties();
-    settings.load(new StringReader(blocks(page, "properties")));
-    settings.forEach((key, value) -> spark.conf().set((String) key, (String) value));
     emulator.options().forEach((key, value) -> spark.conf().set("spark.maxcompute." + key, value));
-    assertThat(spark.conf().getAll().mkString(" "))
-        .as("every endpoint is the emulator's")
-        .doesNotContain("aliyun");
 
-    Arrays.stream(blocks(page, "sql").split(";"))
-        .filter(statement -> !statement.isBlank())
-        .forEach(spark::sql);
-    assertThat(stored("latest")).containsExactly("2,25.00");
-    assertThat(sql("SELECT * FROM first_day")).containsExactly("1,9.50,20260101");
+    runSql(tasks);
+    runJava(blocks(tasks, "java"), classes);
+    assertThat(stored("revenue"))
+        .containsExactlyInAnyOrder("1,9.50,20260101", "2,20.00,20260101", "1,5.00,20260102");
+    assertThat(stored("customers")).containsExactlyInAnyOrder("1,ADA", "2,Bob", "6,Flo");
+    assertThat(storedIds("archive")).isEqualTo(sequence(1, 3));
 
-    emulator.insert("customers", List.of(row(2, "Bo")));
-    emulator.clock().advance(Duration.ofHours(1));
-    runJava(blocks(page, "java"), classes);
-    assertThat(stored("sales")).contains("1,9.50,20260103");
-    assertThat(stored("customers")).containsExactly("1,Ada");
-    assertThat(stored("archive")).containsExactly("1,9.50,20260101", "2,25.00,20260102");
+    runSql(Files.readString(Path.of("../../docs/spark-reference.md")));
+    assertThat(stored("latest")).containsExactly("3,5.00");
+    assertThat(ids(spark.table("first_day"))).containsExactly(1L, 2L);
+    assertThat(storedIds("customers")).containsExactly(101L, 102L, 106L);
   }
 
   @Test
@@ -70,6 +63,12 @@ class ManualTest extends StreamFixture {
         .results()
         .map(block -> block.group(1))
         .collect(Collectors.joining());
+  }
+
+  private void runSql(String page) {
+    Arrays.stream(blocks(page, "sql").split(";"))
+        .filter(statement -> !statement.isBlank())
+        .forEach(this::sql);
   }
 
   private void runJava(String statements, Path directory) throws Exception {
