@@ -11,11 +11,14 @@ import io.maxcompute.connector.emulator.fault.Operation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the manual's snippets, and holds the manual to the lines that ran. */
 class DocumentationTest {
@@ -44,6 +47,36 @@ class DocumentationTest {
     assertThatThrownBy(() -> runJob(emulator.options())).isInstanceOf(Exception.class);
 
     assertThat(emulator.count("sales")).isEqualTo(1);
+  }
+
+  @Test
+  void theClockEndsALifecycle() {
+    emulator.sql("CREATE TABLE scratch (id BIGINT) LIFECYCLE 1");
+    emulator.clock().advance(Duration.ofDays(2));
+
+    assertThat(emulator.tables()).isEmpty();
+  }
+
+  @Test
+  void theProcessStartsWithItsTables(@TempDir Path folder) throws IOException {
+    Path init = Files.writeString(folder.resolve("shop.sql"), block("sql"));
+    String[] flags =
+        Stream.of(block("sh").strip().split(" "))
+            .skip(3)
+            .map(word -> word.equals("shop.sql") ? init.toString() : word.replace("8080", "0"))
+            .toArray(String[]::new);
+    try (Emulator process = Main.start(flags)) {
+      assertThat(process.rows("sales")).containsExactly(row(1L, "tea"));
+    }
+  }
+
+  private static String block(String language) throws IOException {
+    return Pattern.compile("(?s)```" + language + "\\R(.*?)```")
+        .matcher(manual())
+        .results()
+        .findFirst()
+        .orElseThrow()
+        .group(1);
   }
 
   @Test
