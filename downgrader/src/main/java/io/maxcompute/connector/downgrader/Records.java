@@ -6,6 +6,7 @@ import java.util.stream.Stream;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
+import org.objectweb.asm.TypeReference;
 import org.objectweb.asm.commons.GeneratorAdapter;
 import org.objectweb.asm.commons.Method;
 import org.objectweb.asm.tree.ClassNode;
@@ -66,6 +67,13 @@ final class Records {
   }
 
   private void writeEquals() {
+    // NullAway knows that a record's equals takes null, and must be told of a class's.
+    code.visitTypeAnnotation(
+            TypeReference.newFormalParameterReference(0).getValue(),
+            null,
+            "Lorg/jspecify/annotations/Nullable;",
+            true)
+        .visitEnd();
     Label different = new Label();
     code.loadArg(0);
     code.instanceOf(self);
