@@ -3,10 +3,8 @@ package io.maxcompute.connector.common;
 import static io.maxcompute.connector.emulator.Emulator.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.maxcompute.connector.common.http.CapturedLog;
 import io.maxcompute.connector.common.write.route.WriteMode;
-import java.io.ByteArrayOutputStream;
-import java.io.PrintStream;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -47,14 +45,9 @@ class LogTest extends OnEmulator {
   }
 
   private static List<String> logOf(Runnable job) {
-    PrintStream original = System.err;
-    ByteArrayOutputStream log = new ByteArrayOutputStream();
-    System.setErr(new PrintStream(log, true, StandardCharsets.UTF_8));
-    try {
+    try (CapturedLog log = new CapturedLog()) {
       job.run();
-    } finally {
-      System.setErr(original);
+      return log.text().lines().toList();
     }
-    return log.toString(StandardCharsets.UTF_8).lines().toList();
   }
 }

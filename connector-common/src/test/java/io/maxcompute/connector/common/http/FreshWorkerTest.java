@@ -15,6 +15,7 @@ import java.io.ObjectOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.Security;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -43,6 +44,8 @@ class FreshWorkerTest extends OnEmulator {
   /** Reads the table with the settings in that file. */
   static final class Worker {
     public static void main(String[] args) throws IOException, ClassNotFoundException {
+      // The JVM would remember the failed look-up for ten seconds.
+      Security.setProperty("networkaddress.cache.negative.ttl", "0");
       try (var in = new ObjectInputStream(Files.newInputStream(Path.of(args[0])))) {
         System.out.println(Jobs.read(MaxCompute.connect((Settings) in.readObject()), "t"));
       }
@@ -79,7 +82,6 @@ class FreshWorkerTest extends OnEmulator {
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
             "-XX:TieredStopAtLevel=1",
             "-Djdk.net.hosts.file=" + hosts,
-            "-Dsun.net.inetaddr.negative.ttl=0",
             "-cp",
             System.getProperty("java.class.path"),
             main.getName(),

@@ -98,13 +98,7 @@ class ManyPartitionsTest extends OnEmulator {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "BATCH, scan.mode, tunnel",
-    "BATCH, scan.max-billed-size, 0",
-    "BATCH, scan.max-billed-size, 100",
-    "BATCH_UNDER_LIMIT, scan.mode, auto",
-    "BY_PARTITION, scan.mode, auto"
-  })
+  @CsvSource({"BATCH, scan.mode, tunnel", "BY_PARTITION, scan.mode, auto"})
   void otherScansRunNoSqlAndOpenEachSessionOnce(ScanKind kind, String key, String value) {
     List<ReadSplit> splits = plan(kind, key, value);
 
@@ -112,6 +106,15 @@ class ManyPartitionsTest extends OnEmulator {
     assertThat(read(splits.stream().map(split -> ReadSplit.fromBytes(split.toBytes())).toList()))
         .isEqualTo(stored);
     assertThat(opened()).hasSize(PARTITIONS).doesNotHaveDuplicates();
+    assertThat(EMULATOR.sqlRuns()).isEmpty();
+    assertThat(service.stats().throttledMillis()).isPositive();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"BATCH, 0", "BATCH, 100", "BATCH_UNDER_LIMIT, 1GB"})
+  void aScanThatMayNotTakeTheShortCutOpensOnlyItsFirstSession(ScanKind kind, String mostBilled) {
+    assertThat(plan(kind, "scan.max-billed-size", mostBilled)).hasSize(PARTITIONS);
+    assertThat(opened()).hasSize(1);
     assertThat(EMULATOR.sqlRuns()).isEmpty();
   }
 

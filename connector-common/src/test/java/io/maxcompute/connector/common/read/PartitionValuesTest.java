@@ -58,7 +58,7 @@ class PartitionValuesTest extends OnEmulator {
     EMULATOR.sql("CREATE TABLE c (id BIGINT, v STRING) PARTITIONED BY (k CHAR(3))");
     Jobs.write(
         connect("sink.mode", first), "c", WriteMode.APPEND, List.of(List.of(row(1L, "x", "a"))));
-
+    nextSecond();
     Jobs.write(connect("sink.mode", second), "c", mode, List.of(List.of(row(2L, "x", "a  "))));
 
     assertThat(ids("c")).isEqualTo("2");

@@ -144,18 +144,18 @@ class RangeReaderTest extends OnEmulator {
   }
 
   @Test
-  void anAbandonedReadLeavesNoSocketOrThread() throws InterruptedException {
-    fillWithWideRows();
-    assertThat(readIds(wideReader(), WIDE_ROWS / 3)).hasSizeLessThan(WIDE_ROWS);
-    awaitNothingLeftBehind();
-  }
-
-  @Test
-  void silenceEndsInARetryAndAnInterruptEndsTheRead() throws Exception {
+  void silenceEndsInARetry() {
     EMULATOR.insert("t", Jobs.ids(1, 10));
     on(Operation.READ).once().inject(Fault.stall().afterRows(1));
     assertThat(Jobs.read(connect("tunnel.timeout", "1s"), "t")).isEqualTo(Jobs.ids(1, 10));
+  }
 
+  @Test
+  void anAbandonedOrInterruptedReadLeavesNoSocketOrThread() throws InterruptedException {
+    fillWithWideRows();
+    assertThat(readIds(wideReader(), WIDE_ROWS / 3)).hasSizeLessThan(WIDE_ROWS);
+
+    EMULATOR.overwrite("t", "", Jobs.ids(1, 10));
     Rule stall = on(Operation.READ).inject(Fault.stall().afterRows(1));
     AtomicReference<Throwable> failure = new AtomicReference<>();
     Thread reader = new Thread(() -> failure.set(catchThrowable(() -> Jobs.read(connect(), "t"))));

@@ -94,15 +94,6 @@ class ScanPlannerTest extends OnEmulator {
     assertThat(EMULATOR.requests(Operation.CREATE_DOWNLOAD)).hasSize(3);
   }
 
-  @Test
-  void aYearOfPartitionsIsReadWithinTheRateLimits() {
-    EMULATOR.limits().throttlingMovesClock(true);
-    IntStream.range(0, 365).forEach(day -> EMULATOR.insert("p", "ds=" + day, Jobs.ids(day, day)));
-    MaxCompute service = connect();
-    assertThat(Jobs.read(service, "p")).hasSize(365).doesNotHaveDuplicates();
-    assertThat(service.stats().throttledMillis()).isPositive();
-  }
-
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -27,10 +27,12 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -111,6 +113,21 @@ class StorageReadTest extends OnEmulator {
     assertThat(EMULATOR.requests(Operation.SUBMIT_SQL, Operation.CREATE_DOWNLOAD)).isEmpty();
   }
 
+  private static Batch firstBatch(Scan scan, ReadSplit split) {
+    Batch batch = new Batch(scan.projection.download());
+    try (ScanReader reader = new ScanReader(scan.service, batch.columns())) {
+      reader.open(split);
+      reader.next(batch);
+    }
+    return batch;
+  }
+
+  private static Set<Thread> downloadThreads() {
+    return Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> thread.getName().equals("maxcompute-download"))
+        .collect(Collectors.toCollection(HashSet::new));
+  }
+
   private static List<Object> everyType(long id) {
     Instant time =
         Instant.parse(id % 2 == 0 ? "0001-01-01T00:00:00.000001Z" : "9999-12-31T23:59:59.999999Z");
@@ -150,7 +167,7 @@ class StorageReadTest extends OnEmulator {
     EMULATOR.clearRequests();
 
     for (Filter filter : List.of(Filter.ALL, FROM_ZERO)) {
-      // The split is read again in other batches, so the rows to pass over end inside one.
+
       on(Operation.READ_STORAGE).once().inject(Fault.endResponse().afterRows(63));
       on(Operation.READ_STORAGE)
           .nth(2)
@@ -169,6 +186,20 @@ class StorageReadTest extends OnEmulator {
       EMULATOR.faults().clear();
     }
     assertOnlyStorageWasRead();
+  }
+
+  @Test
+  void valuesOfEveryTypeAreRightAfterAPositionInsideABatch() {
+    EMULATOR.sql("CREATE TABLE e (" + TYPES + ")");
+    EMULATOR.generate("e", "", 40, StorageReadTest::everyType);
+    EMULATOR.behaviour().storage().blockRows(40);
+    Scan scan = filtered("e", FROM_ZERO);
+    ReadSplit split = scan.plan(ALL).get(0);
+
+    ReadSplit rest = split.after(11, firstBatch(scan, split).fingerprint(10));
+
+    assertThat(text(scan.read(List.of(rest))))
+        .isEqualTo(text(Jobs.read(connect(), "e").subList(11, 40)));
   }
 
   @Test
@@ -268,15 +299,58 @@ class StorageReadTest extends OnEmulator {
     assertThat(rows.join()).isEqualTo(Jobs.ids(1, 100));
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void requestsAheadEndWithTheirReaderAndNoneStartsAfterThrottling(boolean throttled)
+      throws InterruptedException {
+    if (throttled) {
+      on(Operation.READ_STORAGE).once().inject(Fault.error(429, "SlotExceeded"));
+    }
+    on(Operation.READ_STORAGE)
+        .when(request -> !request.params().get("Index").equals("0"))
+        .inject(Fault.stall());
+    Scan scan = scan("d");
+    Batch batch = new Batch(scan.projection.download());
+    Set<Thread> ofOtherTests = downloadThreads();
+    Set<Thread> ahead;
+    try (ScanReader reader = new ScanReader(scan.service, batch.columns())) {
+      reader.open(scan.plan(ALL).get(0));
+      reader.next(batch);
+      reader.next(batch);
+      ahead = downloadThreads();
+      ahead.removeAll(ofOtherTests);
+    }
+
+    assertThat(ahead).hasSize(throttled ? 0 : 3);
+    for (Thread thread : ahead) {
+      thread.join(10_000);
+      assertThat(thread.isAlive()).isFalse();
+    }
+  }
+
+  @Test
+  void aKeyThatMightNotArriveUnchangedGetsASessionOfItsOwn() {
+    EMULATOR.sql("CREATE TABLE old (id BIGINT, v STRING) PARTITIONED BY (n BIGINT)");
+    EMULATOR.insert("old", "n=2", Jobs.ids(1, 1));
+    EMULATOR.insert("old", "n=late", Jobs.ids(2, 2));
+
+    assertThat(scan("old").read()).containsExactly(row(1L, "v1", "2"), row(2L, "v2", "late"));
+    assertOnlyStorageWasRead();
+  }
+
+  @Test
+  void aTableThatChangedSincePlanningIsRefused() {
+    Scan scan = scan("t");
+    EMULATOR.sql("DROP TABLE t; CREATE TABLE t (id DOUBLE, v STRING)");
+
+    assertThatThrownBy(() -> scan.plan(ALL)).hasMessageContainingAll("id BIGINT", "id DOUBLE");
+  }
+
   @Test
   void aStoredPlaceGoesOnOnlyIfTheRowsBeforeItAreTheSame() {
     Scan scan = scan("d");
     ReadSplit split = scan.plan(ALL).get(0);
-    Batch batch = new Batch(scan.projection.download());
-    try (ScanReader reader = new ScanReader(scan.service, batch.columns())) {
-      reader.open(split);
-      reader.next(batch);
-    }
+    Batch batch = firstBatch(scan, split);
     List<ReadSplit> rest =
         List.of(ReadSplit.fromBytes(split.after(7, batch.fingerprint(6)).toBytes()));
 
@@ -285,6 +359,8 @@ class StorageReadTest extends OnEmulator {
     assertThat(scan.read(rest)).isEqualTo(Jobs.ids(8, 100));
     assertThatThrownBy(() -> Jobs.read(connect(), scan.projection, rest))
         .hasMessageContaining("Set the option again");
+    assertThatThrownBy(() -> scan.read(List.of(split.after(101, 0))))
+        .hasMessageContaining("first 101 rows are not the same");
     EMULATOR.behaviour().storage().reordersSplits(true);
     assertThatThrownBy(() -> scan.read(rest)).hasMessageContaining("first 7 rows are not the same");
   }
@@ -292,7 +368,7 @@ class StorageReadTest extends OnEmulator {
   @Test
   void aBrokenSplitThatComesInAnotherOrderFailsTheRead() {
     EMULATOR.behaviour().storage().reordersSplits(true);
-    on(Operation.READ_STORAGE).once().inject(Fault.drop().afterRows(15));
+    on(Operation.READ_STORAGE).once().inject(Fault.endResponse().afterRows(15));
 
     assertThatThrownBy(scan("d")::read).hasMessageContaining("first 10 rows are not the same");
   }

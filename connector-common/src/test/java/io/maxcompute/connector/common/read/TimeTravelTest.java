@@ -1,8 +1,10 @@
 package io.maxcompute.connector.common.read;
 
+import static io.maxcompute.connector.emulator.Emulator.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.OnEmulator;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.service.MaxCompute;
@@ -31,6 +33,21 @@ class TimeTravelTest extends OnEmulator {
   void aTimeIsInTheEnginesZoneUnlessItNamesOne(String given, String sent) {
     assertThat(resolve("table", "k", "timestampAsOf", given))
         .hasToString("demo.k TIMESTAMP AS OF '" + sent + "' UTC");
+  }
+
+  @Test
+  void anOldVersionHasItsRowsWhateverZoneTheUsersSqlHas() {
+    EMULATOR.insert("k", "ds=a", Jobs.ids(1, 1));
+    nextSecond();
+    String between = EMULATOR.clock().now().toString();
+    nextSecond();
+    EMULATOR.insert("k", "ds=b", Jobs.ids(2, 2));
+    MaxCompute service = connect("sql.odps.sql.timezone", "America/Los_Angeles");
+
+    assertThat(Jobs.read(service, resolve("table", "k", "versionAsOf", "2")))
+        .containsExactly(row(1L, "v1", "a"));
+    assertThat(Jobs.read(service, resolve("table", "k", "timestampAsOf", between)))
+        .containsExactly(row(1L, "v1", "a"));
   }
 
   @Test

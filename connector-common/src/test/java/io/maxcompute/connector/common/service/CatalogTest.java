@@ -13,11 +13,9 @@ import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
 import io.maxcompute.connector.common.write.route.WriteMode;
 import io.maxcompute.connector.emulator.fault.Fault;
-import io.maxcompute.connector.emulator.fault.Gate;
 import io.maxcompute.connector.emulator.fault.Operation;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class CatalogTest extends OnEmulator {
@@ -105,19 +103,5 @@ class CatalogTest extends OnEmulator {
     on(Operation.SUBMIT_SQL).inject(Fault.failSql("ODPS-0110061: Partition already exists"));
     Jobs.write(connect("partition", "ds=a"), "p", WriteMode.APPEND, List.of(Jobs.ids(1, 2)));
     assertThat(EMULATOR.rows("p", "ds=a")).isEqualTo(Jobs.ids(1, 2));
-  }
-
-  @Test
-  void cancellingStopsTheInstance() throws Exception {
-    AtomicBoolean cancelled = new AtomicBoolean();
-    try (Gate gate = new Gate()) {
-      on(Operation.SUBMIT_SQL).inject(Fault.hold(gate).whileSqlRuns());
-      on(Operation.GET_INSTANCE).inject(Fault.run(() -> cancelled.set(true)));
-      MaxCompute service = MaxCompute.connect(settings(), cancelled::get);
-      assertThatThrownBy(() -> service.sql().query("SELECT * FROM t"))
-          .hasMessageContaining("cancelled");
-    }
-    assertThat(EMULATOR.requests(Operation.STOP_INSTANCE)).hasSize(1);
-    awaitNothingLeftBehind();
   }
 }

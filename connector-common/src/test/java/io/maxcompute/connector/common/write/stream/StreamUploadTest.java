@@ -20,7 +20,13 @@ class StreamUploadTest extends StreamFixture {
   }
 
   private static MaxCompute atLeastOnce(String compression) {
-    return connect("sink.delivery-guarantee", "at-least-once", "tunnel.compression", compression);
+    return connect(
+        "sink.delivery-guarantee",
+        "at-least-once",
+        "tunnel.compression",
+        compression,
+        "retry.timeout",
+        "10s");
   }
 
   @ParameterizedTest
