@@ -34,9 +34,10 @@ class ArchitectureTest {
           Map.entry(
               "sink\\.(StreamCommitOperator\\w*|CommitterSubstitution|ReleasedCommitterState)",
               ".*"),
-          // Flink's temporary folders.
+          // Flink's temporary folders, and state that a job's tasks share.
           Map.entry(
-              "sink\\.SpoolDirectory", ".*\\.(StreamingRuntimeContext|TaskManagerRuntimeInfo)"),
+              "sink\\.TaskServices",
+              ".*\\.(StreamingRuntimeContext|TaskManagerRuntimeInfo|InitContext|GlobalAggregateManager|InstantiationUtil)"),
           // Rows as bytes, with no object for each.
           Map.entry(
               "source\\.LookupRows",

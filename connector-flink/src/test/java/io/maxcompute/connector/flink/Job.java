@@ -1,6 +1,7 @@
 package io.maxcompute.connector.flink;
 
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.core.execution.JobClient;
@@ -95,17 +96,22 @@ public final class Job {
 
   /** The rows that the job's sources have emitted since it last started. */
   public long rowsRead() {
-    return cluster.metrics().findJobMetricGroups(client.getJobID(), "numRecordsIn").stream()
+    return counters("Source", "numRecordsIn").stream().mapToLong(Long::longValue).sum();
+  }
+
+  /** A counter in each running subtask of the operators that have this word in their names. */
+  public List<Long> counters(String operator, String name) {
+    return cluster.metrics().findJobMetricGroups(client.getJobID(), name).stream()
         .filter(
             found ->
-                found.f1.equals("numRecordsIn")
+                found.f1.equals(name)
                     && found
                         .f0
                         .getAllVariables()
                         .getOrDefault("<operator_name>", "")
-                        .startsWith("Source"))
-        .mapToLong(found -> ((Counter) found.f2).getCount())
-        .sum();
+                        .contains(operator))
+        .map(found -> ((Counter) found.f2).getCount())
+        .toList();
   }
 
   public void cancel() {

@@ -6,6 +6,9 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -16,6 +19,18 @@ import java.util.Map;
 public record PendingUpsert(TablePartition target, String id, long rows, long bytes)
     implements Serializable {
   private static final int VERSION = 2;
+
+  /** Each session once, with the rows of all its parts. */
+  public static List<PendingUpsert> merge(Collection<PendingUpsert> parts) {
+    Map<String, PendingUpsert> byId = new LinkedHashMap<>();
+    parts.forEach(part -> byId.merge(part.id, part, PendingUpsert::plus));
+    return List.copyOf(byId.values());
+  }
+
+  /** This session with the rows of another part added. */
+  public PendingUpsert plus(PendingUpsert part) {
+    return new PendingUpsert(target, id, rows + part.rows, bytes + part.bytes);
+  }
 
   public byte[] toBytes() {
     return StoredForm.toBytes(VERSION, this, PendingUpsert::write);

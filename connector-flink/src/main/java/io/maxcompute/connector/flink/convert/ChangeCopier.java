@@ -1,7 +1,6 @@
 package io.maxcompute.connector.flink.convert;
 
 import io.maxcompute.connector.common.batch.BatchBuilder;
-import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.route.RowChange;
 import io.maxcompute.connector.common.write.route.TaskWriter;
 import io.maxcompute.connector.common.write.route.WriteSpec;
@@ -19,15 +18,15 @@ import org.apache.flink.types.RowKind;
 public final class ChangeCopier {
   private final PartitionFields oldPartition;
   private final PartitionFields newPartition;
-  private final Values oldKey;
-  private final Values updated;
+  private final FieldCopier oldKey;
+  private final FieldCopier updated;
 
   public ChangeCopier(RowType fields, WriteSpec spec, RowChange change, ZoneId zone) {
     RowType old = withOldKey(fields);
     oldPartition = new PartitionFields(old, spec);
     newPartition = new PartitionFields(fields, spec);
-    oldKey = new Values(old, change.key(), change.oldKeyPositions(), zone);
-    updated = new Values(fields, change.updated(), change.positionsOf(change.updated()), zone);
+    oldKey = new FieldCopier(old, change.key(), change.oldKeyPositions(), zone);
+    updated = new FieldCopier(fields, change.updated(), change.positionsOf(change.updated()), zone);
   }
 
   /** The same fields, with the names of each new value and its old one swapped. */
@@ -54,29 +53,5 @@ public final class ChangeCopier {
     }
     oldKey.copy(row, builder);
     to.endRow();
-  }
-
-  private static final class Values {
-    private final int[] fields;
-    private final int[] targets;
-    private final FieldWriter[] writers;
-
-    Values(RowType declared, List<Column> columns, int[] targets, ZoneId zone) {
-      this.targets = targets;
-      fields =
-          columns.stream()
-              .mapToInt(each -> DeclaredSchema.indexOf(declared, each.name()))
-              .toArray();
-      writers = new FieldWriter[fields.length];
-      for (int i = 0; i < writers.length; i++) {
-        writers[i] = new FieldWriter(declared.getTypeAt(fields[i]), columns.get(i).type(), zone);
-      }
-    }
-
-    void copy(RowData row, BatchBuilder to) {
-      for (int i = 0; i < writers.length; i++) {
-        writers[i].write(row, fields[i], to.column(targets[i]));
-      }
-    }
   }
 }

@@ -9,16 +9,12 @@ import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.flink.api.common.operators.ProcessingTimeService;
-import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.table.data.RowData;
 
-/**
- * Appends a stream's rows. It has no state: at each checkpoint all that it has goes to the
- * committer.
- */
-final class AppendWriter<T> implements CommittingSinkWriter<T, Committable> {
+/** Appends a stream's rows. */
+final class AppendWriter<T> implements MaxComputeWriter<T> {
   private final SinkSpec sink;
   private final Function<T, RowData> converter;
   private final RowCopier copier;
@@ -37,7 +33,7 @@ final class AppendWriter<T> implements CommittingSinkWriter<T, Committable> {
         StreamWriter.open(
             service,
             sink.spec(),
-            SpoolDirectory.of(context),
+            TaskServices.of(context).spoolDirectory(),
             interval,
             context.getTaskInfo().getNumberOfParallelSubtasks());
     metrics = new SinkMetrics(service, context.metricGroup());
@@ -52,7 +48,6 @@ final class AppendWriter<T> implements CommittingSinkWriter<T, Committable> {
     metrics.countRow();
   }
 
-  /** Flink calls {@link #prepareCommit} right after this. */
   @Override
   public void flush(boolean endOfInput) {
     ended = endOfInput;

@@ -5,6 +5,7 @@ import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.stream.WriterReport;
 import io.maxcompute.connector.common.write.upsert.FlushedChanges;
+import io.maxcompute.connector.common.write.upsert.SessionSharing;
 import io.maxcompute.connector.common.write.upsert.UpsertWriter;
 import io.maxcompute.connector.flink.Restarts;
 import io.maxcompute.connector.flink.convert.RowCopier;
@@ -15,14 +16,17 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
+import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 
-/** Uploads the changes to a Delta table before each checkpoint, and at the end of the input. */
-final class ChangelogWriter<T> implements CommittingSinkWriter<T, Committable> {
+/**
+ * Uploads the changes to some buckets of a Delta table, before each checkpoint and at the end of
+ * the input.
+ */
+final class ChangelogWriter<T> implements MaxComputeWriter<T> {
   private static final int ROWS_PER_MEASURE = 8192;
 
   private final Function<T, RowData> converter;
@@ -31,6 +35,7 @@ final class ChangelogWriter<T> implements CommittingSinkWriter<T, Committable> {
   private final RowCopier wholeRow;
   private final RowCopier keyOnly;
   private final UpsertWriter upserts;
+  private final SessionSharing sharing;
   private final SinkMetrics metrics;
   private final boolean streaming;
   private volatile long since = WriterReport.NO_ROWS;
@@ -52,7 +57,17 @@ final class ChangelogWriter<T> implements CommittingSinkWriter<T, Committable> {
             sink.columns().stream().filter(column -> !values.contains(column)).toList(),
             sink.zone());
     MaxCompute service = MaxCompute.connect(sink.settings());
-    upserts = new UpsertWriter(service, sink.upsertSpec(), SpoolDirectory.of(context));
+    TaskServices task = TaskServices.of(context);
+    TaskInfo subtask = context.getTaskInfo();
+    upserts = new UpsertWriter(service, sink.upsertSpec(), task.spoolDirectory());
+    sharing =
+        new SessionSharing(
+            task.upsertLedger(),
+            task.operatorId(),
+            subtask.getIndexOfThisSubtask(),
+            subtask.getNumberOfParallelSubtasks(),
+            context.getRestoredCheckpointId().orElse(0),
+            mode.restartsTogether() ? subtask.getAttemptNumber() : 0);
     metrics = new SinkMetrics(service, context.metricGroup());
     metrics.showBacklog(() -> since, () -> spooledBytes);
   }
@@ -62,7 +77,7 @@ final class ChangelogWriter<T> implements CommittingSinkWriter<T, Committable> {
     try {
       write(converter.apply(element));
       if (streaming) {
-        upserts.sendIfFull();
+        upserts.sendIfFull(sharing);
       }
     } catch (RuntimeException e) {
       throw Restarts.endIfPermanent(e);
@@ -93,17 +108,19 @@ final class ChangelogWriter<T> implements CommittingSinkWriter<T, Committable> {
     }
   }
 
-  /** Flink calls {@link #prepareCommit} right after this. */
   @Override
-  public void flush(boolean endOfInput) {}
+  public List<Boolean> snapshotState(long checkpointId) {
+    sharing.beginRound(checkpointId);
+    return List.of();
+  }
 
   @Override
   public Collection<Committable> prepareCommit() {
     Collection<Committable> all =
         streaming
-            ? withChanges(metrics.sending(upserts::flushWithChanges))
-            : metrics.sending(upserts::flush).stream()
-                .<Committable>map(Committable.Upsert::new)
+            ? withChanges(metrics.sending(() -> upserts.flushWithChanges(sharing)))
+            : metrics.sending(() -> upserts.flushShares(sharing)).stream()
+                .<Committable>map(Committable.Share::new)
                 .toList();
     since = WriterReport.NO_ROWS;
     spooledBytes = 0;
@@ -114,7 +131,7 @@ final class ChangelogWriter<T> implements CommittingSinkWriter<T, Committable> {
   /** The changes may not fit the heap, so each chunk is read as Flink sends it on. */
   private Collection<Committable> withChanges(FlushedChanges flushed) {
     List<Committable> last = new ArrayList<>();
-    flushed.sessions().forEach(session -> last.add(new Committable.Upsert(session)));
+    flushed.shares().forEach(share -> last.add(new Committable.Share(share)));
     last.add(new Committable.Report(new WriterReport(since, 0, List.of())));
     return new AbstractCollection<>() {
       @Override

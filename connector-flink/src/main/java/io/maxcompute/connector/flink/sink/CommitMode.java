@@ -19,7 +19,9 @@ import org.slf4j.LoggerFactory;
 
 /** When a job's rows are published. The job's settings decide it, and refuse what cannot work. */
 enum CommitMode {
-  /** Once, when the input has ended. */
+  /** Once, when the input of a job in batch mode has ended. */
+  BATCH,
+  /** The same in streaming mode, for a bounded input without checkpoints. */
   AT_END,
   /** After each completed checkpoint. */
   AT_CHECKPOINTS;
@@ -34,7 +36,7 @@ enum CommitMode {
         || (mode == RuntimeExecutionMode.AUTOMATIC
             && bounded
             && env.getTransformations().stream().allMatch(CommitMode::isBounded))) {
-      return AT_END;
+      return BATCH;
     }
     if (sink.spec().overwrites()) {
       throw new MaxComputeException(
@@ -47,6 +49,11 @@ enum CommitMode {
     }
     checkStream(sink, env, bounded);
     return AT_CHECKPOINTS;
+  }
+
+  /** Whether the failure of one writer makes all of them run again. */
+  boolean restartsTogether() {
+    return this != BATCH;
   }
 
   /**

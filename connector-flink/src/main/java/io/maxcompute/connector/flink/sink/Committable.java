@@ -8,6 +8,7 @@ import io.maxcompute.connector.common.write.route.WriteHandle;
 import io.maxcompute.connector.common.write.stream.HeldRows;
 import io.maxcompute.connector.common.write.stream.WriterReport;
 import io.maxcompute.connector.common.write.upsert.ChangeChunk;
+import io.maxcompute.connector.common.write.upsert.UpsertShare;
 import io.maxcompute.connector.flink.StateSerializer;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -37,7 +38,16 @@ sealed interface Committable {
     }
   }
 
-  /** The changes to one partition since the last checkpoint. */
+  /** One writer's changes to one partition since the last checkpoint. */
+  record Share(UpsertShare share) implements Committable {
+    @Override
+    public void write(DataOutput out) throws IOException {
+      out.writeUTF("share");
+      StoredForm.writeBytes(share.toBytes(), out);
+    }
+  }
+
+  /** A whole upsert session, in the state of release 0.1.0. */
   record Upsert(PendingUpsert session) implements Committable {
     @Override
     public void write(DataOutput out) throws IOException {
@@ -55,7 +65,7 @@ sealed interface Committable {
     }
   }
 
-  /** A copy of some changes in the {@link Upsert} that follows. */
+  /** A copy of some changes in the {@link Share} that follows. */
   record Changes(ChangeChunk chunk) implements Committable {
     @Override
     public void write(DataOutput out) throws IOException {
@@ -83,6 +93,7 @@ sealed interface Committable {
               WriteHandle.fromBytes(first), TaskResult.fromBytes(StoredForm.readBytes(in)));
       case "append" -> new Append(PendingSession.fromBytes(first));
       case "upsert" -> new Upsert(PendingUpsert.fromBytes(first));
+      case "share" -> new Share(UpsertShare.fromBytes(first));
       case "rows" -> new Rows(HeldRows.fromBytes(first));
       case "changes" -> new Changes(ChangeChunk.fromBytes(first));
       case "report" -> new Report(WriterReport.fromBytes(first));

@@ -14,11 +14,15 @@ import io.maxcompute.connector.common.write.stream.StreamWriter;
 import io.maxcompute.connector.flink.ConnectorBuilder;
 import io.maxcompute.connector.flink.Restarts;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.StatefulSinkWriter;
 import org.apache.flink.api.connector.sink2.SupportsCommitter;
+import org.apache.flink.api.connector.sink2.SupportsWriterState;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
@@ -41,6 +45,7 @@ import org.apache.flink.util.function.SerializableFunction;
 @PublicApi
 public final class MaxComputeSink<T> extends SinkBase<T>
     implements SupportsPreWriteTopology<T>,
+        SupportsWriterState<T, Boolean>,
         SupportsCommitter<Committable>,
         SupportsPreCommitTopology<Committable, Committable> {
   private static final long serialVersionUID = 1L;
@@ -86,14 +91,14 @@ public final class MaxComputeSink<T> extends SinkBase<T>
       CommitMode.requireCheckpoints(sink, inSql);
     }
     if (sink.upserts()) {
-      return PartitionKeySelector.shuffle(input, commitMode, sink, converter);
+      return WriterShuffle.apply(input, commitMode, sink, converter);
     }
     if (commitMode == CommitMode.AT_CHECKPOINTS) {
       return input;
     }
     DataStream<T> rows =
         sink.spec().needsClustering(sink.settings())
-            ? PartitionKeySelector.shuffle(input, commitMode, sink, converter)
+            ? WriterShuffle.apply(input, commitMode, sink, converter)
             : input;
     // From here on the elements are the tasks' parts, which only ResultForwarder looks at.
     return (DataStream<T>)
@@ -105,10 +110,16 @@ public final class MaxComputeSink<T> extends SinkBase<T>
 
   @Override
   public SinkWriter<T> createWriter(WriterInitContext context) {
+    return restoreWriter(context, List.of());
+  }
+
+  @Override
+  public StatefulSinkWriter<T, Boolean> restoreWriter(
+      WriterInitContext context, Collection<Boolean> noState) {
     if (sink.upserts()) {
       return new ChangelogWriter<>(sink, converter, context, commitMode);
     }
-    if (commitMode == CommitMode.AT_END) {
+    if (commitMode != CommitMode.AT_CHECKPOINTS) {
       return new ResultForwarder<>();
     }
     return new AppendWriter<>(sink, converter, context, interval);
@@ -117,7 +128,7 @@ public final class MaxComputeSink<T> extends SinkBase<T>
   @Override
   public DataStream<CommittableMessage<Committable>> addPreCommitTopology(
       DataStream<CommittableMessage<Committable>> uploaded) {
-    return commitMode == CommitMode.AT_END
+    return commitMode != CommitMode.AT_CHECKPOINTS
         ? uploaded.global()
         : new CommitterSubstitution(uploaded, new StreamCommitOperatorFactory(sink, interval));
   }
@@ -131,7 +142,15 @@ public final class MaxComputeSink<T> extends SinkBase<T>
                   + sink
                   + ": this release of Flink has not attached the connector's committer. Use one that docs/flink.md lists."));
     }
-    return new TableCommitter(sink, context.getTaskInfo().getAttemptNumber() > 0);
+    return new TableCommitter(
+        sink,
+        context.getTaskInfo().getAttemptNumber() > 0,
+        TaskServices.of(context).upsertLedger());
+  }
+
+  @Override
+  public SimpleVersionedSerializer<Boolean> getWriterStateSerializer() {
+    return MaxComputeWriter.NO_STATE;
   }
 
   @Override

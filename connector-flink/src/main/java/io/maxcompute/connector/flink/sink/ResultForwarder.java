@@ -3,11 +3,10 @@ package io.maxcompute.connector.flink.sink;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 
 /** The sink's writer in a batch write, where {@link UploadOperator} has done the writing. */
-final class ResultForwarder<T> implements CommittingSinkWriter<T, Committable> {
+final class ResultForwarder<T> implements MaxComputeWriter<T> {
   private final List<Committable> parts = new ArrayList<>();
 
   @Override
@@ -15,9 +14,6 @@ final class ResultForwarder<T> implements CommittingSinkWriter<T, Committable> {
     parts.add(
         Committable.SERIALIZER.deserialize(Committable.SERIALIZER.getVersion(), (byte[]) element));
   }
-
-  @Override
-  public void flush(boolean endOfInput) {}
 
   @Override
   public Collection<Committable> prepareCommit() {

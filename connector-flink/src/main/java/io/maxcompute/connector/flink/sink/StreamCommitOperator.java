@@ -4,8 +4,11 @@ import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.write.stream.BlockBudget;
 import io.maxcompute.connector.common.write.stream.StreamCommitter;
+import io.maxcompute.connector.common.write.upsert.UpsertLedger;
+import io.maxcompute.connector.common.write.upsert.UpsertShare;
 import io.maxcompute.connector.flink.Restarts;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -37,6 +40,8 @@ final class StreamCommitOperator extends AbstractStreamOperator<Object>
   private final boolean checkpointsAreOn;
   private final transient StreamCommitter committer;
   private final transient SinkMetrics sinkMetrics;
+  private final transient UpsertLedger.Access ledger;
+  private final transient List<UpsertShare> shares = new ArrayList<>();
   private transient long watermark = Long.MIN_VALUE;
   private transient boolean hasState;
 
@@ -47,13 +52,11 @@ final class StreamCommitOperator extends AbstractStreamOperator<Object>
     processingTimeService = parameters.getProcessingTimeService();
     setup(parameters.getContainingTask(), parameters.getStreamConfig(), parameters.getOutput());
     MaxCompute service = MaxCompute.connect(sink.settings());
+    TaskServices task = new TaskServices(getRuntimeContext());
+    ledger = task.upsertLedger();
     committer =
         new StreamCommitter(
-            service,
-            sink.spec(),
-            SpoolDirectory.of(getRuntimeContext()),
-            BlockBudget.ofCommitter(interval),
-            run);
+            service, sink.spec(), task.spoolDirectory(), BlockBudget.ofCommitter(interval), run);
     sinkMetrics = new SinkMetrics(service, getMetricGroup());
     sinkMetrics.showBacklog(() -> committer.backlog().since(), () -> committer.backlog().bytes());
     sinkMetrics.showPendingSessions(() -> committer.backlog().sessions());
@@ -138,6 +141,8 @@ final class StreamCommitOperator extends AbstractStreamOperator<Object>
       committer.add(append.session());
     } else if (committable instanceof Committable.Upsert upsert) {
       committer.add(upsert.session());
+    } else if (committable instanceof Committable.Share share) {
+      shares.add(share.share());
     } else if (committable instanceof Committable.Rows rows) {
       committer.add(rows.rows());
     } else if (committable instanceof Committable.Changes changes) {
@@ -150,6 +155,8 @@ final class StreamCommitOperator extends AbstractStreamOperator<Object>
   private void prepare(long checkpointId) {
     sinkMetrics.sending(
         () -> {
+          committer.add(shares, checkpointId, ledger);
+          shares.clear();
           committer.prepare(checkpointId, watermark);
           return true;
         });

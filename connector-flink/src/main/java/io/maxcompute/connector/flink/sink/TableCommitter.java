@@ -3,6 +3,7 @@ package io.maxcompute.connector.flink.sink;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.OutcomeUnknownException;
 import io.maxcompute.connector.common.commit.CheckpointCommitter;
+import io.maxcompute.connector.common.commit.CommitErrors;
 import io.maxcompute.connector.common.commit.NotPublishedException;
 import io.maxcompute.connector.common.commit.PendingSession;
 import io.maxcompute.connector.common.commit.PublishedException;
@@ -11,7 +12,11 @@ import io.maxcompute.connector.common.service.PendingUpsert;
 import io.maxcompute.connector.common.write.BatchWrite;
 import io.maxcompute.connector.common.write.route.TaskResult;
 import io.maxcompute.connector.common.write.upsert.UpsertCommitter;
+import io.maxcompute.connector.common.write.upsert.UpsertLedger;
+import io.maxcompute.connector.common.write.upsert.UpsertShare;
+import io.maxcompute.connector.common.write.upsert.UpsertShares;
 import io.maxcompute.connector.flink.Restarts;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -33,9 +38,11 @@ final class TableCommitter implements Committer<Committable> {
   private final SinkSpec sink;
 
   private final boolean restarted;
+  private final UpsertLedger.Access ledger;
   private final MaxCompute service;
 
-  TableCommitter(SinkSpec sink, boolean restarted) {
+  TableCommitter(SinkSpec sink, boolean restarted, UpsertLedger.Access ledger) {
+    this.ledger = ledger;
     this.restarted = restarted;
     this.sink = sink;
 
@@ -49,13 +56,15 @@ final class TableCommitter implements Committer<Committable> {
         ofKind(all, Committable.Append.class).map(Committable.Append::session).toList();
     List<PendingUpsert> upserts =
         ofKind(all, Committable.Upsert.class).map(Committable.Upsert::session).toList();
+    List<UpsertShare> shares =
+        ofKind(all, Committable.Share.class).map(Committable.Share::share).toList();
     reportingFailure(
         sink,
         () -> {
           // A savepoint of release 0.1.0 can bring a stream's sessions to a job that writes once.
           new CheckpointCommitter(service).commit(appends, List.of());
-          if (!upserts.isEmpty()) {
-            commitUpserts(upserts);
+          if (!upserts.isEmpty() || !shares.isEmpty()) {
+            commitUpserts(upserts, shares);
           }
           commitBatch(ofKind(all, Committable.BatchResult.class).toList());
         });
@@ -76,8 +85,12 @@ final class TableCommitter implements Committer<Committable> {
   @Override
   public void close() {}
 
-  private void commitUpserts(List<PendingUpsert> sessions) {
+  private void commitUpserts(List<PendingUpsert> restored, List<UpsertShare> shares) {
+    List<PendingUpsert> sessions = new ArrayList<>(restored);
     try (UpsertCommitter committer = new UpsertCommitter(service)) {
+      CommitErrors.reportOutcome(
+          sink.spec().table().id(),
+          () -> sessions.addAll(UpsertShares.ofBatch(service, shares, ledger)));
       if (restarted) {
         committer.commitAgain(sink.upsertSpec(), sessions);
       } else {

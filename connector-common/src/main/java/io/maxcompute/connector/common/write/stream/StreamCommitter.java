@@ -12,6 +12,9 @@ import io.maxcompute.connector.common.write.partition.DoneMarkers;
 import io.maxcompute.connector.common.write.route.WriteSpec;
 import io.maxcompute.connector.common.write.upsert.ChangeChunk;
 import io.maxcompute.connector.common.write.upsert.KeptChanges;
+import io.maxcompute.connector.common.write.upsert.UpsertLedger;
+import io.maxcompute.connector.common.write.upsert.UpsertShare;
+import io.maxcompute.connector.common.write.upsert.UpsertShares;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -105,10 +108,18 @@ public final class StreamCommitter implements AutoCloseable {
     addUpload(session);
   }
 
-  /** Add its changes first, or it cannot be sent again. */
+  /** A session from the state of release 0.1.0, which kept no copy of its changes. */
   public void add(PendingUpsert session) {
     next.upserts.add(session);
     noteWritten(session.target());
+  }
+
+  /**
+   * Takes what the writers have reported for a checkpoint. Add their changes first, and call {@link
+   * #prepare} next.
+   */
+  public void add(List<UpsertShare> shares, long checkpointId, UpsertLedger.Access ledger) {
+    UpsertShares.ofCheckpoint(service, shares, checkpointId, ledger, changes).forEach(this::add);
   }
 
   public void add(ChangeChunk chunk) {

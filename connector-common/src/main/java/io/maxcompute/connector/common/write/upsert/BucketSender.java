@@ -37,7 +37,7 @@ final class BucketSender {
     /** More changes may follow these. */
     MORE_FOLLOW,
     LAST,
-    /** No key has two changes. */
+    /** No key has changes in two requests. */
     ANY
   }
 

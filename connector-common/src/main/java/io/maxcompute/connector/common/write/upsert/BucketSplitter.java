@@ -8,6 +8,7 @@ import io.maxcompute.connector.common.batch.Vector;
 import io.maxcompute.connector.common.service.UpsertStatus;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.SchemaCheck;
+import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.type.McType;
 import io.maxcompute.connector.common.write.block.BlockBuffer;
@@ -29,7 +30,9 @@ final class BucketSplitter {
           new Column("__key_cols", McType.array(McType.BIGINT)),
           new Column("__value_cols", McType.array(McType.BIGINT)));
 
-  /** One request. A bucket's requests are numbered in the order of their rows. */
+  /**
+   * One request. Without a {@link KeyedCut}, a bucket's are numbered in the order of their rows.
+   */
   record Piece(int bucket, long number) {}
 
   private final List<Column> requestColumns;
@@ -66,19 +69,27 @@ final class BucketSplitter {
     bucketBytes = new long[session.slots().size()];
   }
 
+  /** The columns of the spool that {@link #split} takes its changes from. */
+  static List<Column> spooledColumns(TableInfo table) {
+    return Columns.concat(table.columns(), List.of(OPERATION));
+  }
+
   List<Column> requestColumns() {
     return requestColumns;
   }
 
-  /** The changes have the table's data columns, then {@link #OPERATION}. */
-  void split(Batch changes, BlockBuffer<Piece> into, long pieceBytes) {
+  void split(Batch changes, BlockBuffer<Piece> into, long pieceBytes, @Nullable KeyedCut cut) {
     long rowBytes = changes.sizeInBytes() / changes.rowCount();
     for (int row = 0; row < changes.rowCount(); row++) {
       int bucket = buckets.of(changes, row);
       if (!takesBucket.test(bucket) || (sequence != null && !sequence.keeps(changes, row))) {
         continue;
       }
-      copy(changes, row, into.beginRow(new Piece(bucket, bucketBytes[bucket] / pieceBytes)));
+      long number =
+          cut == null
+              ? bucketBytes[bucket] / pieceBytes
+              : buckets.partOf(changes, row, cut.pieces());
+      copy(changes, row, into.beginRow(new Piece(bucket, number)));
       into.endRow();
       bucketBytes[bucket] += rowBytes;
     }

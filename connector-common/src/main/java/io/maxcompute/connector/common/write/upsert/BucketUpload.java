@@ -1,34 +1,32 @@
 package io.maxcompute.connector.common.write.upsert;
 
-import io.maxcompute.connector.common.MaxComputeException;
-import io.maxcompute.connector.common.batch.Batch;
-import io.maxcompute.connector.common.config.Compression;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
 import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.PendingUpsert;
 import io.maxcompute.connector.common.service.UpsertStatus;
-import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.type.Column;
-import io.maxcompute.connector.common.wire.BatchDecoder;
 import io.maxcompute.connector.common.write.block.BlockBuffer;
 import io.maxcompute.connector.common.write.block.EncodedRows;
 import io.maxcompute.connector.common.write.block.SpooledBlock;
 import io.maxcompute.connector.common.write.upsert.BucketSplitter.Piece;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sorts spooled changes by bucket and sends them, with the buckets side by side. Many changes are
  * sorted in lanes, each on its own core and for its own share of the buckets.
+ *
+ * @param shared whether other tasks send to the session. They have the other cores already
  */
 record BucketUpload(
     MaxCompute service,
@@ -36,16 +34,25 @@ record BucketUpload(
     PendingUpsert session,
     UpsertStatus status,
     Path spoolDirectory,
-    long pieceBytes) {
+    long pieceBytes,
+    boolean shared) {
   /** Each lane decodes and hashes every row, so more of them gain little. */
   private static final int MOST_LANES_AT_ONCE = 4;
 
   private static final long LANE_BYTES = 2 << 20;
 
   void send(List<? extends EncodedRows> changes, BucketSender.Order order) {
+    send(changes, order, null);
+  }
+
+  void send(EncodedRows changes, KeyedCut cut) {
+    send(List.of(changes), BucketSender.Order.ANY, cut);
+  }
+
+  private void send(
+      List<? extends EncodedRows> changes, BucketSender.Order order, @Nullable KeyedCut cut) {
     long bytes = changes.stream().mapToLong(EncodedRows::bytes).sum();
-    // Tasks that share a session have the cores already.
-    int cores = order == BucketSender.Order.ANY ? 1 : Runtime.getRuntime().availableProcessors();
+    int cores = shared ? 1 : Runtime.getRuntime().availableProcessors();
     int atOnce = (int) Math.min(Math.min(cores, MOST_LANES_AT_ONCE), 1 + bytes / LANE_BYTES);
     int lanes = (int) Math.min(status.slots().size(), atOnce * turns(changes));
     Settings half = PartitionUpload.withHalfBuffer(service.settings());
@@ -55,7 +62,7 @@ record BucketUpload(
     for (int first = 0; first < lanes; first += atOnce) {
       Threads.callEach(
           IntStream.range(first, Math.min(lanes, first + atOnce)).boxed().toList(),
-          lane -> sendLane(changes, bucket -> bucket % lanes == lane, share, order));
+          lane -> sendLane(changes, bucket -> bucket % lanes == lane, share, order, cut));
     }
   }
 
@@ -69,34 +76,30 @@ record BucketUpload(
       List<? extends EncodedRows> changes,
       IntPredicate buckets,
       Settings memory,
-      BucketSender.Order order) {
+      BucketSender.Order order,
+      @Nullable KeyedCut cut) {
     BucketSplitter splitter = new BucketSplitter(spec, status, buckets);
-    try (BlockBuffer<Piece> pieces =
-        new BlockBuffer<>(memory, splitter.requestColumns(), Long.MAX_VALUE, spoolDirectory)) {
-      changes.forEach(rows -> split(rows, splitter, pieces));
-      return sendPieces(pieces.finish(), order);
-    }
-  }
-
-  private void split(EncodedRows rows, BucketSplitter splitter, BlockBuffer<Piece> pieces) {
-    List<Column> columns =
-        Columns.concat(spec.table().columns(), List.of(BucketSplitter.OPERATION));
-    Batch batch = new Batch(columns);
-    try (BatchDecoder decoder =
-        BatchDecoder.open(
-            rows.format(), rows.format().contentEncoding(Compression.LZ4), rows.open(), columns)) {
-      while (decoder.next(batch)) {
-        service.checkCancelled("upsert into " + spec.table().id());
-        splitter.split(batch, pieces, pieceBytes);
+    SpoolReader spool = new SpoolReader(service, spec.table(), spoolDirectory);
+    List<Column> columns = splitter.requestColumns();
+    try (BlockBuffer<Piece> sorted =
+            new BlockBuffer<>(memory, columns, Long.MAX_VALUE, spoolDirectory);
+        BlockBuffer<Piece> shortened =
+            new BlockBuffer<>(memory, columns, Long.MAX_VALUE, spoolDirectory)) {
+      for (EncodedRows rows : changes) {
+        spool.read(
+            rows,
+            BucketSplitter.spooledColumns(spec.table()),
+            batch -> splitter.split(batch, sorted, pieceBytes, cut));
       }
-    } catch (IOException e) {
-      throw new MaxComputeException(
-          "Cannot read back the rows spooled in "
-              + spoolDirectory
-              + ": "
-              + e.getMessage()
-              + ". Check that disk.",
-          e);
+      Map<Piece, SpooledBlock> pieces = new HashMap<>(sorted.finish());
+      pieces.forEach(
+          (piece, rows) -> {
+            if (cut != null && rows.rows() > cut.mostRows()) {
+              KeyedCut.keepLast(spool, rows, columns, shortened, piece);
+            }
+          });
+      pieces.putAll(shortened.finish());
+      return sendPieces(pieces, order);
     }
   }
 

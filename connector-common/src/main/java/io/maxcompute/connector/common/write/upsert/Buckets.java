@@ -55,10 +55,19 @@ final class Buckets {
   }
 
   int of(Batch batch, int row) {
+    return hash(batch, row) % count;
+  }
+
+  /** Which of so many parts of its bucket the row's key is in. */
+  int partOf(Batch batch, int row, int parts) {
+    return parts == 1 ? 0 : hash(batch, row) / count % parts;
+  }
+
+  private int hash(Batch batch, int row) {
     for (int i = 0; i < hashes.length; i++) {
       hashes[i] = TypeHasher.hash(keyTypes[i], hashed(batch.column(keyColumns[i]), row), hasher);
     }
-    return TypeHasher.CombineHashVal(hashes) % count;
+    return TypeHasher.CombineHashVal(hashes);
   }
 
   /** A CHAR is read back padded, and is the same key with or without the padding. */

@@ -5,6 +5,7 @@ import io.maxcompute.connector.common.StoredForm;
 /**
  * A piece of the changes that an upsert session holds, on its way from a writer to the committer.
  *
+ * @param session the id of the session. Until the committer has joined them, the name of a share
  * @param part which of the session's uploads it belongs to. A part's chunks come in order
  */
 @SuppressWarnings("ArrayRecordComponent") // It is only passed on.

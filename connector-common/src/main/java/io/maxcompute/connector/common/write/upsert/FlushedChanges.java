@@ -1,6 +1,5 @@
 package io.maxcompute.connector.common.write.upsert;
 
-import io.maxcompute.connector.common.service.PendingUpsert;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.write.block.EncodedRows;
 import java.io.ByteArrayInputStream;
@@ -17,23 +16,28 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sessions of one flush, and a copy of their changes. The chunks are read from the spool one by
+ * The shares of one flush, and a copy of their changes. The chunks are read from the spool one by
  * one, and only once. The spool is freed after the last.
  */
 public final class FlushedChanges implements Iterator<ChangeChunk> {
-  private record Part(String session, int number, byte[] header, EncodedRows rows) {}
+  private record Part(String share, int number, byte[] header, EncodedRows rows) {}
 
-  private final List<PendingUpsert> sessions = new ArrayList<>();
+  private final List<UpsertShare> shares = new ArrayList<>();
   private final Deque<Part> parts = new ArrayDeque<>();
   private final Runnable release;
   private @Nullable InputStream reading;
   private long bytesLeft;
   private int chunks;
 
-  FlushedChanges(UpsertSpec spec, Collection<PartitionUpload> uploads, Runnable release) {
+  FlushedChanges(
+      UpsertSpec spec,
+      Collection<PartitionUpload> uploads,
+      SessionSharing sharing,
+      Runnable release) {
     this.release = release;
     for (PartitionUpload upload : uploads) {
-      sessions.add(upload.session());
+      UpsertShare share = upload.share(sharing);
+      shares.add(share);
       int number = 0;
       for (EncodedRows rows : upload.changes()) {
         byte[] header =
@@ -44,14 +48,14 @@ public final class FlushedChanges implements Iterator<ChangeChunk> {
                     rows.format(),
                     rows.rows())
                 .toBytes();
-        parts.add(new Part(upload.session().id(), number++, header, rows));
+        parts.add(new Part(share.name(), number++, header, rows));
         chunks += (int) ((header.length + rows.bytes() - 1) / ChangeChunk.MOST_BYTES) + 1;
       }
     }
   }
 
-  public List<PendingUpsert> sessions() {
-    return sessions;
+  public List<UpsertShare> shares() {
+    return shares;
   }
 
   /** How many chunks there are in all. */
@@ -82,7 +86,7 @@ public final class FlushedChanges implements Iterator<ChangeChunk> {
       if (parts.isEmpty()) {
         release.run();
       }
-      return new ChangeChunk(part.session(), part.number(), bytes);
+      return new ChangeChunk(part.share(), part.number(), bytes);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -23,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,6 +37,9 @@ public final class KeptChanges implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KeptChanges.class);
 
   private static final int MOST_TRIES = 8;
+
+  /** Begins the id that stands for changes which are in no session that can be committed. */
+  private static final String UNSENT = "unsent-";
 
   private record Stored(ChangesHeader header, SpooledBytes spooled) implements EncodedRows {
     @Override
@@ -79,6 +83,21 @@ public final class KeptChanges implements AutoCloseable {
     parts.get(chunk.part()).add(chunk.bytes());
   }
 
+  /** Takes the place of sessions that must not be committed. */
+  static PendingUpsert unsent(List<PendingUpsert> spoilt) {
+    return spoilt.stream()
+        .reduce(
+            new PendingUpsert(spoilt.get(0).target(), UNSENT + UUID.randomUUID(), 0, 0),
+            PendingUpsert::plus);
+  }
+
+  /** Makes the writers' copies, which came under these names, the changes of one session. */
+  void join(List<String> names, PendingUpsert session) {
+    List<SpooledBytes> parts = new ArrayList<>();
+    names.forEach(name -> parts.addAll(Objects.requireNonNull(bySession.remove(name))));
+    bySession.put(session.id(), parts);
+  }
+
   /** False for a session from the state of release 0.1.0. */
   public boolean has(PendingUpsert session) {
     return bySession.containsKey(session.id());
@@ -97,7 +116,7 @@ public final class KeptChanges implements AutoCloseable {
     CommitLog log = new CommitLog();
     List<PendingUpsert> committed = new ArrayList<>();
     try (KeepAlive waiting = new KeepAlive(service, KeepAlive.INTERVAL)) {
-      sessions.forEach(waiting::add);
+      sessions.stream().filter(session -> !isUnsent(session)).forEach(waiting::add);
       sessions.stream()
           .collect(
               Collectors.groupingBy(PendingUpsert::target, LinkedHashMap::new, Collectors.toList()))
@@ -138,14 +157,17 @@ public final class KeptChanges implements AutoCloseable {
   private List<PendingUpsert> commitInOrder(List<PendingUpsert> sessions, KeepAlive waiting) {
     // A commit shows that those before it took place, and sending them again would undo it.
     int first = sessions.size() - 1;
-    while (first > 0 && !new UpsertCommit(service, sessions.get(first)).state().isPastCommit()) {
+    while (first > 0 && !isPastCommit(sessions.get(first))) {
       first--;
     }
     List<PendingUpsert> committed = new ArrayList<>();
     boolean sendsAgain = false;
     for (PendingUpsert stored : sessions.subList(first, sessions.size())) {
       PendingUpsert session = stored;
-      if (sendsAgain) {
+      if (isUnsent(stored)) {
+        sendsAgain = true;
+        session = sendAgain(stored, waiting);
+      } else if (sendsAgain) {
         // The service may order changes by their session's age, so later ones get new sessions too.
         UpsertCommitter.abort(service, List.of(stored));
         session = sendAgain(stored, waiting);
@@ -157,6 +179,14 @@ public final class KeptChanges implements AutoCloseable {
       committed.add(session);
     }
     return committed;
+  }
+
+  private static boolean isUnsent(PendingUpsert session) {
+    return session.id().startsWith(UNSENT);
+  }
+
+  private boolean isPastCommit(PendingUpsert session) {
+    return !isUnsent(session) && new UpsertCommit(service, session).state().isPastCommit();
   }
 
   /** Returns false if the session has ended without showing that it was committed. */
@@ -186,8 +216,12 @@ public final class KeptChanges implements AutoCloseable {
 
   private PendingUpsert sendAgain(PendingUpsert gone, KeepAlive waiting) {
     LOG.info(
-        "Sending the changes of {} again, since the service does not show them as committed.",
-        gone);
+        "Sending {} changes to {} again, since {}.",
+        gone.rows(),
+        gone.target(),
+        isUnsent(gone)
+            ? "a request or a task failed while they were first sent"
+            : "the service does not show session " + gone.id() + " as committed");
     List<Stored> parts = new ArrayList<>();
     for (SpooledBytes part : Objects.requireNonNull(bySession.get(gone.id()))) {
       try {

@@ -28,6 +28,8 @@ final class PartitionUpload {
   private final KeepAlive keepAlive;
   private final List<EncodedRows> changes = new ArrayList<>();
   private @Nullable PendingUpsert session;
+  private long claim;
+  private boolean shared;
 
   PartitionUpload(
       MaxCompute service,
@@ -47,6 +49,14 @@ final class PartitionUpload {
   /** An upload sorts the spooled rows into a second buffer, so each gets half of the memory. */
   static Settings withHalfBuffer(Settings settings) {
     return settings.with(Options.BUFFER_SIZE, (settings.get(Options.BUFFER_SIZE) + 1) / 2 + "B");
+  }
+
+  /** Uses a session that other writers send to as well. After a failure it takes one of its own. */
+  PartitionUpload joining(PendingUpsert common, long claimOnIt) {
+    session = common;
+    claim = claimOnIt;
+    shared = true;
+    return this;
   }
 
   /**
@@ -72,6 +82,10 @@ final class PartitionUpload {
     return Objects.requireNonNull(session);
   }
 
+  UpsertShare share(SessionSharing sharing) {
+    return sharing.share(session(), claim, shared);
+  }
+
   List<EncodedRows> changes() {
     return changes;
   }
@@ -80,8 +94,11 @@ final class PartitionUpload {
   void abort() {
     if (session != null) {
       keepAlive.remove(session);
-      UpsertCommitter.abort(service, List.of(session));
+      if (!shared) {
+        UpsertCommitter.abort(service, List.of(session));
+      }
       session = null;
+      shared = false;
     }
   }
 
@@ -99,7 +116,7 @@ final class PartitionUpload {
             changes.stream().mapToLong(EncodedRows::bytes).sum());
     keepAlive.add(session);
     try {
-      new BucketUpload(service, spec, session, status, spoolDirectory, pieceBytes)
+      new BucketUpload(service, spec, session, status, spoolDirectory, pieceBytes, shared)
           .send(unsent, moreFollow ? BucketSender.Order.MORE_FOLLOW : BucketSender.Order.LAST);
     } catch (RuntimeException e) {
       abort();

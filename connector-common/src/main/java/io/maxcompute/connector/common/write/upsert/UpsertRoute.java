@@ -16,11 +16,8 @@ import io.maxcompute.connector.common.write.route.WriteRoute;
 import io.maxcompute.connector.common.write.route.WriteSpec;
 import java.nio.file.Path;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,7 +84,7 @@ public final class UpsertRoute implements WriteRoute {
   @Override
   public void commit(WriteHandle handle, JobOutput output, Sent earlier) {
     try (committer) {
-      committer.publish(spec, merged(output.upserts().stream()), earlier);
+      committer.publish(spec, PendingUpsert.merge(output.upserts()), earlier);
     }
   }
 
@@ -105,24 +102,7 @@ public final class UpsertRoute implements WriteRoute {
   }
 
   private static List<PendingUpsert> sessions(Collection<TaskResult> results) {
-    return merged(results.stream().flatMap(result -> result.upserts().stream()));
-  }
-
-  /** Each session once, with the rows of all its tasks. */
-  private static List<PendingUpsert> merged(Stream<PendingUpsert> parts) {
-    return List.copyOf(
-        parts
-            .collect(
-                Collectors.toMap(
-                    PendingUpsert::id,
-                    part -> part,
-                    (sum, part) ->
-                        new PendingUpsert(
-                            sum.target(),
-                            sum.id(),
-                            sum.rows() + part.rows(),
-                            sum.bytes() + part.bytes()),
-                    LinkedHashMap::new))
-            .values());
+    return PendingUpsert.merge(
+        results.stream().flatMap(result -> result.upserts().stream()).toList());
   }
 }

@@ -5,6 +5,7 @@ import io.maxcompute.connector.common.batch.BatchBuilder;
 import io.maxcompute.connector.common.commit.KeepAlive;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.http.Threads;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.service.PendingUpsert;
 import io.maxcompute.connector.common.service.UpsertStatus;
@@ -13,6 +14,7 @@ import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TablePartition;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.block.BlockBuffer;
+import io.maxcompute.connector.common.write.block.EncodedRows;
 import io.maxcompute.connector.common.write.block.PartitionRouter;
 import io.maxcompute.connector.common.write.block.SpooledBlock;
 import io.maxcompute.connector.common.write.partition.TargetPartitions;
@@ -20,22 +22,29 @@ import io.maxcompute.connector.common.write.route.RowSink;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the upserts and deletes of one task, from one thread; the last change to a key wins. They
- * go to a local spool, and the service sees nothing before {@link #flush} or {@link #sendIfFull}.
- * The engine must send all rows of a partition to the same writer or, for {@link #flushInto}, all
+ * go to a local spool, and the service sees nothing before a flush or {@link #sendIfFull}. The
+ * engine must send all rows of a partition to the same writer or, where sessions are shared, all
  * rows of a key.
  */
 public final class UpsertWriter implements RowSink, AutoCloseable {
   private static final int BUFFERS_UNSENT = 4;
+
+  /** Sorting this many spooled bytes takes little memory, so several partitions can go at once. */
+  private static final long SMALL_BYTES = 256 << 10;
 
   private final MaxCompute service;
   private final UpsertSpec spec;
@@ -132,10 +141,10 @@ public final class UpsertWriter implements RowSink, AutoCloseable {
    * For a stream, between rows: uploads the changes once they are many. The wait slows the input,
    * and leaves little for the flush.
    */
-  public void sendIfFull() {
+  public void sendIfFull(SessionSharing sharing) {
     // A sequence column compares all changes of a commit.
     if (buffer != null && buffer.bytesAdded() >= mostUnsent && spec.sequence() == null) {
-      send(true);
+      send(sharing, true);
     }
   }
 
@@ -151,7 +160,8 @@ public final class UpsertWriter implements RowSink, AutoCloseable {
    * After a failure those changes are gone, and none of them can be published.
    */
   public List<PendingUpsert> flush() {
-    List<PendingUpsert> sessions = flushWithChanges().sessions();
+    send(null, false);
+    List<PendingUpsert> sessions = uploads.values().stream().map(PartitionUpload::session).toList();
     dropChanges();
     return sessions;
   }
@@ -163,20 +173,13 @@ public final class UpsertWriter implements RowSink, AutoCloseable {
    */
   public List<PendingUpsert> flushInto(Function<List<PartitionSpec>, List<PendingUpsert>> claim) {
     try {
-      Map<PartitionSpec, SpooledBlock> changes = buffer == null ? Map.of() : buffer.finish();
+      Map<PartitionSpec, SpooledBlock> changes = unsent();
       Iterator<PendingUpsert> sessions = claim.apply(List.copyOf(changes.keySet())).iterator();
       List<PendingUpsert> filled = new ArrayList<>();
       for (SpooledBlock rows : changes.values()) {
         PendingUpsert session = sessions.next();
-        UpsertStatus status = service.upserts().status(session);
-        if (!status.isLive()) {
-          throw new MaxComputeException(
-              "Cannot write to %s: it is %s. Run the job again."
-                  .formatted(session, status.state()));
-        }
-        new BucketUpload(service, spec, session, status, spoolDirectory, pieceBytes)
-            .send(List.of(rows), BucketSender.Order.ANY);
-        filled.add(new PendingUpsert(session.target(), session.id(), rows.rows(), rows.bytes()));
+        uploadInto(session).send(List.of(rows), BucketSender.Order.ANY);
+        filled.add(withRows(session, rows));
       }
       return filled;
     } finally {
@@ -184,10 +187,42 @@ public final class UpsertWriter implements RowSink, AutoCloseable {
     }
   }
 
+  /** As {@link #flush}, for one of a batch job's writers. A task that runs again repeats it. */
+  public List<UpsertShare> flushShares(SessionSharing sharing) {
+    if (!sharing.isShared()) {
+      return flush().stream().map(session -> sharing.share(session, 0, false)).toList();
+    }
+    try {
+      Map<PartitionSpec, SpooledBlock> changes = unsent();
+      if (!changes.isEmpty()) {
+        spec.write().checkSchema(service);
+      }
+      SpoolReader spool = new SpoolReader(service, spec.table(), spoolDirectory);
+      Map<PartitionSpec, KeyedCut> cuts = new HashMap<>();
+      changes.forEach(
+          (partition, rows) -> cuts.put(partition, KeyedCut.of(spool, rows, pieceBytes)));
+      Map<PartitionSpec, Long> digests = new HashMap<>();
+      cuts.forEach((partition, cut) -> digests.put(partition, cut.digest()));
+      Map<PartitionSpec, PendingUpsert> sessions = sharing.join(service, spec.write(), digests);
+      sessions.values().forEach(keepAlive::add);
+      return sendEach(
+          changes,
+          sharing.writers(),
+          (partition, rows) -> {
+            PendingUpsert session = Objects.requireNonNull(sessions.get(partition));
+            KeyedCut cut = Objects.requireNonNull(cuts.get(partition));
+            uploadInto(session).send(rows, cut);
+            return sharing.share(withRows(session, rows), cut.digest(), true);
+          });
+    } finally {
+      dropChanges();
+    }
+  }
+
   /** As {@link #flush}, with the changes for {@link KeptChanges}. Take them before the next row. */
-  public FlushedChanges flushWithChanges() {
-    send(false);
-    FlushedChanges flushed = new FlushedChanges(spec, uploads.values(), this::dropChanges);
+  public FlushedChanges flushWithChanges(SessionSharing sharing) {
+    send(sharing, false);
+    FlushedChanges flushed = new FlushedChanges(spec, uploads.values(), sharing, this::dropChanges);
     uploads.clear();
     return flushed;
   }
@@ -199,22 +234,23 @@ public final class UpsertWriter implements RowSink, AutoCloseable {
     dropChanges();
   }
 
-  private void send(boolean moreFollow) {
+  private void send(@Nullable SessionSharing sharing, boolean moreFollow) {
     if (buffer == null) {
       return;
     }
     try {
       Map<PartitionSpec, SpooledBlock> changes = buffer.finish();
       spec.write().checkSchema(service);
-      TargetPartitions.prepare(service, spec.write(), changes.keySet())
-          .forEach(
-              (partition, stored) -> {
-                SpooledBlock rows = Objects.requireNonNull(changes.get(partition));
-                uploads
-                    .computeIfAbsent(partition, unused -> uploadTo(stored))
-                    .send(List.of(rows), moreFollow);
-                sentBytes += rows.bytes();
-              });
+      beginUploads(
+          changes.keySet().stream().filter(each -> !uploads.containsKey(each)).toList(), sharing);
+      sendEach(
+          changes,
+          sharing == null ? 1 : sharing.writers(),
+          (partition, rows) -> {
+            Objects.requireNonNull(uploads.get(partition)).send(List.of(rows), moreFollow);
+            return true;
+          });
+      sentBytes += changes.values().stream().mapToLong(SpooledBlock::bytes).sum();
     } catch (RuntimeException e) {
       uploads.values().forEach(PartitionUpload::abort);
       dropChanges();
@@ -223,14 +259,69 @@ public final class UpsertWriter implements RowSink, AutoCloseable {
     endBuffer();
   }
 
-  private PartitionUpload uploadTo(PartitionSpec stored) {
-    return new PartitionUpload(
-        service,
-        spec,
-        new TablePartition(spec.table().id(), stored),
-        spoolDirectory,
-        pieceBytes,
-        keepAlive);
+  private void beginUploads(List<PartitionSpec> partitions, @Nullable SessionSharing sharing) {
+    if (sharing == null || !sharing.isShared()) {
+      TargetPartitions.prepare(service, spec.write(), partitions)
+          .forEach(
+              (partition, stored) ->
+                  uploads.put(partition, uploadTo(new TablePartition(spec.table().id(), stored))));
+      return;
+    }
+    // A stream's writer never repeats a claim, since it may get other changes after a restart.
+    long claim = UUID.randomUUID().getLeastSignificantBits();
+    sharing
+        .join(
+            service,
+            spec.write(),
+            partitions.stream().collect(Collectors.toMap(each -> each, each -> claim)))
+        .forEach(
+            (partition, session) ->
+                uploads.put(partition, uploadTo(session.target()).joining(session, claim)));
+  }
+
+  /**
+   * Each of several writers has few buckets of a partition, so it sends as many small ones at once.
+   */
+  private static <R> List<R> sendEach(
+      Map<PartitionSpec, SpooledBlock> changes,
+      int writers,
+      BiFunction<PartitionSpec, SpooledBlock, R> send) {
+    List<List<Map.Entry<PartitionSpec, SpooledBlock>>> lanes = new ArrayList<>();
+    int small = 0;
+    for (Map.Entry<PartitionSpec, SpooledBlock> each : changes.entrySet()) {
+      int lane = each.getValue().bytes() > SMALL_BYTES ? 0 : small++ % writers;
+      if (lane == lanes.size()) {
+        lanes.add(new ArrayList<>());
+      }
+      lanes.get(lane).add(each);
+    }
+    return Threads.callEach(
+            lanes,
+            lane -> lane.stream().map(each -> send.apply(each.getKey(), each.getValue())).toList())
+        .stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private Map<PartitionSpec, SpooledBlock> unsent() {
+    return buffer == null ? Map.of() : buffer.finish();
+  }
+
+  private PartitionUpload uploadTo(TablePartition target) {
+    return new PartitionUpload(service, spec, target, spoolDirectory, pieceBytes, keepAlive);
+  }
+
+  private BucketUpload uploadInto(PendingUpsert shared) {
+    UpsertStatus status = service.upserts().status(shared);
+    if (!status.isLive()) {
+      throw new MaxComputeException(
+          "Cannot write to %s: it is %s. Run the job again.".formatted(shared, status.state()));
+    }
+    return new BucketUpload(service, spec, shared, status, spoolDirectory, pieceBytes, true);
+  }
+
+  private static PendingUpsert withRows(PendingUpsert session, EncodedRows rows) {
+    return new PendingUpsert(session.target(), session.id(), rows.rows(), rows.bytes());
   }
 
   private void endBuffer() {

@@ -1,7 +1,7 @@
 /**
  * The route into Delta tables. Concurrent sessions on a partition conflict, and no call removes
- * rows from one. So an engine sends all rows of a partition to one writer, which puts them into a
- * session of its own, and one committer commits the sessions in order.
+ * rows from one. So a partition has one session at a time, which the writers of its buckets share,
+ * and one committer commits the sessions in order.
  */
 @Internal
 @NullMarked

@@ -7,22 +7,31 @@ import io.maxcompute.connector.common.Jobs;
 import io.maxcompute.connector.common.batch.BatchBuilder;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.write.upsert.FlushedChanges;
+import io.maxcompute.connector.common.write.upsert.LocalLedger;
+import io.maxcompute.connector.common.write.upsert.SessionSharing;
+import io.maxcompute.connector.common.write.upsert.UpsertLedger;
+import io.maxcompute.connector.common.write.upsert.UpsertShare;
 import io.maxcompute.connector.common.write.upsert.UpsertSpec;
 import io.maxcompute.connector.common.write.upsert.UpsertWriter;
 import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Operation;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The service forgets each upsert session at its commit. */
 class UpsertStreamTest extends StreamFixture {
+  private final UpsertLedger.Access ledger = new LocalLedger();
+  private final SessionSharing alone = new SessionSharing(ledger, "sink", 0, 1, 0, 0);
+
   @BeforeEach
   void createTable() {
     EMULATOR.limits().noRateLimits();
@@ -37,7 +46,12 @@ class UpsertStreamTest extends StreamFixture {
         service, UpsertSpec.of(spec(service, "d"), List.of("id", "v")), Jobs.SPOOL);
   }
 
-  private static void change(UpsertWriter writer, long id, @Nullable String value) {
+  private void change(UpsertWriter writer, long id, @Nullable String value) {
+    change(writer, alone, id, value);
+  }
+
+  private static void change(
+      UpsertWriter writer, SessionSharing sharing, long id, @Nullable String value) {
     BatchBuilder builder = writer.beginRow(List.of());
     builder.column(0).writeLong(id);
     if (value == null) {
@@ -46,16 +60,46 @@ class UpsertStreamTest extends StreamFixture {
       builder.column(1).writeObject(value);
       writer.endRow();
     }
-    writer.sendIfFull();
+    writer.sendIfFull(sharing);
   }
 
-  private static void flush(UpsertWriter writer, StreamCommitter committer) {
-    FlushedChanges flushed = writer.flushWithChanges();
+  private void flush(UpsertWriter writer, StreamCommitter committer) {
+    committer.add(flush(writer, alone, committer), 1, ledger);
+  }
+
+  private static List<UpsertShare> flush(
+      UpsertWriter writer, SessionSharing sharing, StreamCommitter committer) {
+    FlushedChanges flushed = writer.flushWithChanges(sharing);
     for (int i = 0; i < flushed.chunks(); i++) {
       committer.add(flushed.next());
     }
     assertThat(flushed.hasNext()).isFalse();
-    flushed.sessions().forEach(committer::add);
+    return flushed.shares();
+  }
+
+  /** One of two writers, which upload whenever they have a change. */
+  private final class Task implements AutoCloseable {
+    final UpsertWriter writer = upserts(connect("sink.buffer-size", "1B"));
+    final SessionSharing sharing;
+
+    Task(int index) {
+      sharing = new SessionSharing(ledger, "sink", index, 2, 0, 0);
+    }
+
+    void change(long id, @Nullable String value) {
+      UpsertStreamTest.change(writer, sharing, id, value);
+    }
+
+    List<UpsertShare> checkpoint(long id, StreamCommitter committer) {
+      List<UpsertShare> shares = flush(writer, sharing, committer);
+      sharing.beginRound(id);
+      return shares;
+    }
+
+    @Override
+    public void close() {
+      writer.close();
+    }
   }
 
   @ParameterizedTest
@@ -156,5 +200,64 @@ class UpsertStreamTest extends StreamFixture {
     EMULATOR.sql("TRUNCATE TABLE d");
     restore(service, "d", "run", state);
     assertThat(EMULATOR.rows("d")).containsExactlyInAnyOrderElementsOf(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"nothing, 1", "a lost reply, 3", "a stray writer, 2"})
+  void writersShareOneCommitWhateverSpoilsTheirSession(String trouble, int sessions)
+      throws IOException {
+    if (trouble.equals("a lost reply")) {
+      on(Operation.WRITE_UPSERT).nth(2).inject(Fault.drop().afterApplying());
+    }
+    MaxCompute service = connect();
+    StreamCommitter committer = committer(service, spec(service, "d"), "run");
+    List<UpsertShare> shares = new ArrayList<>();
+    try (Task first = new Task(0);
+        Task second = new Task(1);
+        Task stray = new Task(2)) {
+      first.change(1, "old");
+      second.change(2, "old");
+      if (trouble.equals("a stray writer")) {
+        stray.change(3, "never reported");
+      }
+      first.change(1, "new");
+      second.change(2, "new");
+      shares.addAll(first.checkpoint(1, committer));
+      shares.addAll(second.checkpoint(1, committer));
+    }
+    committer.add(shares, 1, ledger);
+    byte[] state = checkpoint(committer, 0);
+
+    assertThat(EMULATOR.rows("d"))
+        .containsExactlyInAnyOrder(row(1L, "new", null), row(2L, "new", null));
+    assertThat(EMULATOR.requests(Operation.CREATE_UPSERT)).hasSize(sessions);
+    assertThat(EMULATOR.requests(Operation.COMMIT_UPSERT)).hasSize(1);
+
+    EMULATOR.sql("TRUNCATE TABLE d");
+    assertThat(restore(service, "d", "run", state).backlog().bytes()).isZero();
+    assertThat(EMULATOR.rows("d"))
+        .containsExactlyInAnyOrder(row(1L, "new", null), row(2L, "new", null));
+  }
+
+  @Test
+  void aCheckpointThatOnlySomeWritersTookKeepsTheOrderAndTheNextRoundApart() throws IOException {
+    MaxCompute service = connect();
+    StreamCommitter committer = committer(service, spec(service, "d"), "run");
+    try (Task first = new Task(0);
+        Task second = new Task(1)) {
+      first.change(1, "old");
+      List<UpsertShare> shares = new ArrayList<>(first.checkpoint(1, committer));
+      first.change(1, "new");
+      shares.addAll(first.checkpoint(2, committer));
+      first.change(1, "after the checkpoint");
+      second.change(2, "new");
+      shares.addAll(second.checkpoint(2, committer));
+      committer.add(shares, 2, ledger);
+      checkpoint(committer, 0);
+    }
+
+    assertThat(EMULATOR.rows("d"))
+        .containsExactlyInAnyOrder(row(1L, "new", null), row(2L, "new", null));
+    assertThat(EMULATOR.requests(Operation.CREATE_UPSERT)).hasSize(3);
   }
 }

@@ -62,6 +62,7 @@ final class BatchWrite {
 
   private final boolean usesSave;
   private final int tasks;
+  private boolean failsOneTask;
   private final Contents before = new Contents();
   private final Contents input = new Contents();
 
@@ -82,7 +83,7 @@ final class BatchWrite {
     // The service takes no append to a clustered table.
     overwrites = (!upserts && run.random.nextBoolean()) || kind == Kind.CLUSTERED;
     emptiesOthers = run.random.nextBoolean() && run.engine.isSpark();
-    tasks = run.random.nextInt(1, 4);
+    tasks = run.random.nextInt(upserts ? 2 : 1, 4);
     usesSave = run.random.nextBoolean() && run.engine.isSpark();
     run.option(
         "sink.mode",
@@ -115,6 +116,7 @@ final class BatchWrite {
   private Outcome write() {
     createTables();
     if (run.random.nextInt(3) > 0) {
+      failOneUpsertTask();
       run.injectPassingFaults();
     } else {
       run.injectOutage(outageStarts());
@@ -124,6 +126,18 @@ final class BatchWrite {
       throw new AssertionError("A temporary table is left among " + run.emulator.tables());
     }
     return outcome;
+  }
+
+  /** An answer that is not retried, so that a task runs again in the session that it shares. */
+  private void failOneUpsertTask() {
+    failsOneTask = kind == Kind.DELTA && !overwrites && !run.engine.isSpark();
+    if (failsOneTask) {
+      int nth = run.random.nextInt(1, 5);
+      run.note("denied " + Operation.WRITE_UPSERT + " " + nth);
+      run.inject(
+          run.emulator.faults().on(Operation.WRITE_UPSERT).nth(nth),
+          Fault.error(403, "AccessDenied"));
+    }
   }
 
   private Operation[] outageStarts() {
@@ -250,10 +264,14 @@ final class BatchWrite {
           .with("spark.sql.adaptive.coalescePartitions.enabled", "false")
           .with("spark.sql.shuffle.partitions", "3");
     }
-    String restarts = run.pick("0", "1");
+    String restarts = failsOneTask ? "1" : run.pick("0", "1");
     run.note(restarts + " restarts");
     return script
         .with("parallelism.default", Integer.toString(tasks))
+        // Flink would give so few upserts to one task.
+        .with(
+            "execution.batch.adaptive.auto-parallelism.enabled",
+            Boolean.toString(kind != Kind.DELTA))
         .withRestarts(restarts, "10 ms");
   }
 }

@@ -120,7 +120,7 @@ public final class Chaos {
     try {
       return switch (job) {
         case SPARK_WRITE, FLINK_WRITE -> new BatchWrite(run, false).run();
-        case SPARK_UPSERT -> new BatchWrite(run, true).run();
+        case SPARK_UPSERT, FLINK_UPSERT -> new BatchWrite(run, true).run();
         case SPARK_MERGE, FLINK_UPDATE -> new RowChange(run).run();
         case SPARK_READ, FLINK_READ -> BatchRead.run(run);
         case SPARK_STREAM ->

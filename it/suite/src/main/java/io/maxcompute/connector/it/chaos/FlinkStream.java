@@ -39,7 +39,7 @@ final class FlinkStream {
     run.emulator.sql(
         keyed
             ? "CREATE TABLE t (id BIGINT NOT NULL, v STRING, PRIMARY KEY (id)) PARTITIONED BY (ds STRING)"
-                + " TBLPROPERTIES ('transactional'='true', 'write.bucket.num'='2')"
+                + " TBLPROPERTIES ('transactional'='true', 'write.bucket.num'='4')"
             : "CREATE TABLE t (id BIGINT, v STRING) PARTITIONED BY (ds STRING)");
     // Wide streams have more partitions than one checkpoint has blocks for.
     int days = keyed ? 2 : run.pick(2, 2, 400);
@@ -54,6 +54,9 @@ final class FlinkStream {
         run.random.ints(run.random.nextInt(3), 0, CHANGES).boxed().collect(Collectors.toSet());
     int tasks = run.random.nextInt(1, 4);
     run.note((keyed ? "changelog" : "appends") + " to " + tasks + " tasks, crashing at " + crashes);
+    if (keyed && tasks > 1) {
+      run.covered.add("a changelog from several writers");
+    }
     failOneTask();
     run.injectPassingFaults();
 

@@ -11,6 +11,7 @@ public enum Job {
   SPARK_READ,
   SPARK_STREAM,
   FLINK_WRITE,
+  FLINK_UPSERT,
   FLINK_UPDATE,
   FLINK_READ,
   FLINK_APPEND_STREAM,
@@ -22,7 +23,7 @@ public enum Job {
   static Job of(long seed, Engine engine) {
     return switch (Math.floorMod(seed, CYCLE) / Engine.values().length) {
       case 0 -> engine.isSpark() ? SPARK_READ : FLINK_READ;
-      case 2 -> engine.isSpark() ? SPARK_UPSERT : FLINK_WRITE;
+      case 2 -> engine.isSpark() ? SPARK_UPSERT : FLINK_UPSERT;
       case 5 -> engine.isSpark() ? SPARK_MERGE : FLINK_UPDATE;
       case 3 -> engine.isSpark() ? SPARK_STREAM : FLINK_CHANGELOG;
       case 6 -> engine.isSpark() ? SPARK_STREAM : FLINK_APPEND_STREAM;
