@@ -21,6 +21,8 @@ final class AppendWriter<T> implements MaxComputeWriter<T> {
   private final StreamWriter writer;
   private final SinkMetrics metrics;
   private final ProcessingTimeService timers;
+  private final TaskServices task;
+  private boolean knowsStreams;
   private boolean ended;
 
   AppendWriter(
@@ -29,11 +31,12 @@ final class AppendWriter<T> implements MaxComputeWriter<T> {
     this.converter = converter;
     MaxCompute service = MaxCompute.connect(sink.settings());
     copier = sink.copier();
+    task = TaskServices.of(context);
     writer =
         StreamWriter.open(
             service,
             sink.spec(),
-            TaskServices.of(context).spoolDirectory(),
+            task.spoolDirectory(),
             interval,
             context.getTaskInfo().getNumberOfParallelSubtasks());
     metrics = new SinkMetrics(service, context.metricGroup());
@@ -55,6 +58,8 @@ final class AppendWriter<T> implements MaxComputeWriter<T> {
 
   @Override
   public Collection<Committable> prepareCommit() {
+    divideBudget();
+    knowsStreams = true;
     StreamWriter.Output output = metrics.sending(writer::flush);
     List<Committable> all = new ArrayList<>();
     output.sessions().forEach(session -> all.add(new Committable.Append(session)));
@@ -69,11 +74,18 @@ final class AppendWriter<T> implements MaxComputeWriter<T> {
     writer.close();
   }
 
+  private void divideBudget() {
+    if (!knowsStreams) {
+      writer.divideBudgetAmong(task.streamsInto(sink.spec().table().id()));
+    }
+  }
+
   private void scheduleTick() {
     timers.registerTimer(
         timers.getCurrentProcessingTime() + StreamWriter.TICK.toMillis(),
         time -> {
           if (!ended) {
+            divideBudget();
             metrics.counting(writer::tick);
             scheduleTick();
           }

@@ -4,7 +4,7 @@ import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.write.stream.BlockBudget;
 import io.maxcompute.connector.common.write.stream.StreamCommitter;
-import io.maxcompute.connector.common.write.upsert.UpsertLedger;
+import io.maxcompute.connector.common.write.stream.StreamWriter;
 import io.maxcompute.connector.common.write.upsert.UpsertShare;
 import io.maxcompute.connector.flink.Restarts;
 import java.time.Duration;
@@ -40,7 +40,8 @@ final class StreamCommitOperator extends AbstractStreamOperator<Object>
   private final boolean checkpointsAreOn;
   private final transient StreamCommitter committer;
   private final transient SinkMetrics sinkMetrics;
-  private final transient UpsertLedger.Access ledger;
+  private final transient TaskServices task;
+  private final transient BlockBudget budget;
   private final transient List<UpsertShare> shares = new ArrayList<>();
   private transient long watermark = Long.MIN_VALUE;
   private transient boolean hasState;
@@ -52,11 +53,9 @@ final class StreamCommitOperator extends AbstractStreamOperator<Object>
     processingTimeService = parameters.getProcessingTimeService();
     setup(parameters.getContainingTask(), parameters.getStreamConfig(), parameters.getOutput());
     MaxCompute service = MaxCompute.connect(sink.settings());
-    TaskServices task = new TaskServices(getRuntimeContext());
-    ledger = task.upsertLedger();
-    committer =
-        new StreamCommitter(
-            service, sink.spec(), task.spoolDirectory(), BlockBudget.ofCommitter(interval), run);
+    task = new TaskServices(getRuntimeContext());
+    budget = BlockBudget.ofCommitter(interval);
+    committer = new StreamCommitter(service, sink.spec(), task.spoolDirectory(), budget, run);
     sinkMetrics = new SinkMetrics(service, getMetricGroup());
     sinkMetrics.showBacklog(() -> committer.backlog().since(), () -> committer.backlog().bytes());
     sinkMetrics.showPendingSessions(() -> committer.backlog().sessions());
@@ -82,6 +81,9 @@ final class StreamCommitOperator extends AbstractStreamOperator<Object>
     } catch (MaxComputeException e) {
       // A restart would read the same bytes.
       throw Restarts.end(e);
+    }
+    if (!sink.upserts() && !StreamWriter.isAtLeastOnce(sink.settings())) {
+      task.spendsBlocksOf(sink.spec().table().id());
     }
     released.update(List.of(ReleasedCommitterState.successorMark()));
     commit(committer::commitRestored);
@@ -153,9 +155,10 @@ final class StreamCommitOperator extends AbstractStreamOperator<Object>
   }
 
   private void prepare(long checkpointId) {
+    budget.divideAmong(task.streamsInto(sink.spec().table().id()));
     sinkMetrics.sending(
         () -> {
-          committer.add(shares, checkpointId, ledger);
+          committer.add(shares, checkpointId, task.upsertLedger());
           shares.clear();
           committer.prepare(checkpointId, watermark);
           return true;

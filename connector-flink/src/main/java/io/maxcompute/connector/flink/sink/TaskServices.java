@@ -1,12 +1,15 @@
 package io.maxcompute.connector.flink.sink;
 
 import io.maxcompute.connector.common.MaxComputeException;
+import io.maxcompute.connector.common.table.TableId;
 import io.maxcompute.connector.common.write.upsert.UpsertLedger;
 import io.maxcompute.connector.flink.Restarts;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Method;
 import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Set;
 import org.apache.flink.api.common.functions.AggregateFunction;
 import org.apache.flink.api.connector.sink2.InitContext;
 import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
@@ -55,6 +58,20 @@ final class TaskServices {
         return onJobManager("upsert sessions", UpsertLedger::new, call::on);
       }
     };
+  }
+
+  /** Counts this operator's sink among those that spend the table's blocks. */
+  void spendsBlocksOf(TableId table) {
+    String sink = operatorId();
+    this.<Set<String>, Boolean>onJobManager(
+        "streams into " + table, HashSet::new, sinks -> sinks.add(sink));
+  }
+
+  /** The number of such sinks in the job. It is complete by the first checkpoint. */
+  int streamsInto(TableId table) {
+    return Math.max(
+        1,
+        this.<Set<String>, Integer>onJobManager("streams into " + table, HashSet::new, Set::size));
   }
 
   /**

@@ -254,6 +254,19 @@ class StreamWriteTest extends FlinkTest {
   }
 
   @Test
+  void twoSinksOnOneTableShareItsBudget() {
+    emulator.limits().noRateLimits();
+    StreamExecutionEnvironment env = cluster().environment(1);
+    DataStream<RowData> rows = feed.stream(env, P);
+    rows.sinkTo(sink("p").build());
+    rows.sinkTo(sink("p").build());
+    Job job = start(env);
+    feed.send(range(1, 25).stream().map(id -> Feed.of(RowKind.INSERT, id, "v", "d" + id)).toList());
+    job.savepoint(directory);
+    assertThat(job.gauge("pendingSessions")).isEqualTo(40);
+  }
+
+  @Test
   void skippingUnknownSessionsDoesNotHideALossAtALaterFailover() {
     emulator
         .faults()

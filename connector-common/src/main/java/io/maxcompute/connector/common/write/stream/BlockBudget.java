@@ -42,8 +42,10 @@ public final class BlockBudget {
   }
 
   private final Clock clock;
-  private final double mostSaved;
-  private final double perSecond;
+  private final double burst;
+  private final double share;
+  private double mostSaved;
+  private double perSecond;
   private double saved;
   private long countedAt;
 
@@ -51,11 +53,11 @@ public final class BlockBudget {
     // Up to one interval's blocks can be saved. Those plus what is earned in one window must not
     // exceed the limit.
     double seconds = Math.min(WINDOW_SECONDS, interval.toMillis() / 1e3);
-    double burst = Math.max(FEWEST_SAVED, BLOCKS_PER_WINDOW * seconds / (WINDOW_SECONDS + seconds));
+    burst = Math.max(FEWEST_SAVED, BLOCKS_PER_WINDOW * seconds / (WINDOW_SECONDS + seconds));
     this.clock = clock;
-    mostSaved = Math.max(1, Math.floor(share * burst));
-    perSecond = share * (BLOCKS_PER_WINDOW - burst) / WINDOW_SECONDS;
-    saved = mostSaved;
+    this.share = share;
+    saved = burst;
+    divideAmong(1);
     countedAt = clock.nanos();
   }
 
@@ -74,6 +76,13 @@ public final class BlockBudget {
 
   static BlockBudget ofWriter(Duration interval, int writers, Clock clock) {
     return new BlockBudget(interval, WRITERS_SHARE / writers, clock);
+  }
+
+  /** Keeps only an equal part, since so many streams write to the table. */
+  public void divideAmong(int streams) {
+    mostSaved = Math.max(1, Math.floor(share * burst / streams));
+    perSecond = share * (BLOCKS_PER_WINDOW - burst) / WINDOW_SECONDS / streams;
+    saved = Math.min(saved, mostSaved);
   }
 
   /** The blocks that may be sent now. */

@@ -76,6 +76,11 @@ final class BudgetedWriter implements StreamWriter {
   }
 
   @Override
+  public void divideBudgetAmong(int streams) {
+    budget.divideAmong(streams);
+  }
+
+  @Override
   public void tick() {
     uploads.check();
     openBytes = sum(blocks.largestFirst(), 0);

@@ -48,6 +48,9 @@ public interface StreamWriter extends RowSink, AutoCloseable {
     }
   }
 
+  /** As {@link BlockBudget#divideAmong}, for a writer that spends blocks. */
+  default void divideBudgetAmong(int streams) {}
+
   /** Sends what is due by time, and reports an upload that has failed. Call it between rows. */
   void tick();
 
