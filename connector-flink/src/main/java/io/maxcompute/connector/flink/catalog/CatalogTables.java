@@ -123,7 +123,7 @@ final class CatalogTables {
     try {
       return service.tables().find(id(path));
     } catch (ServiceException e) {
-      // Flink first tries "catalog.database" here too, and a stranger's project may have that name.
+      // For mc.db.t Flink also tries "mc.db" as a table, and a stranger's project may be named mc.
       if (!e.isDenied()
           || namespaces.areSchemas()
           || path.getDatabaseName().equalsIgnoreCase(databases.getDefaultDatabase())

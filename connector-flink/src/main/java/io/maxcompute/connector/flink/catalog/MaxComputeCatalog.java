@@ -11,16 +11,13 @@ import io.maxcompute.connector.flink.table.MaxComputeTableFactory;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.flink.table.catalog.AbstractCatalog;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogDatabase;
 import org.apache.flink.table.catalog.CatalogFunction;
-import org.apache.flink.table.catalog.CatalogFunctionImpl;
 import org.apache.flink.table.catalog.CatalogPartition;
 import org.apache.flink.table.catalog.CatalogPartitionSpec;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.TableChange;
-import org.apache.flink.table.catalog.exceptions.CatalogException;
 import org.apache.flink.table.catalog.exceptions.DatabaseAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotEmptyException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
@@ -32,13 +29,9 @@ import org.apache.flink.table.catalog.exceptions.ProcedureNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotPartitionedException;
-import org.apache.flink.table.catalog.stats.CatalogColumnStatistics;
-import org.apache.flink.table.catalog.stats.CatalogTableStatistics;
 import org.apache.flink.table.expressions.Expression;
 import org.apache.flink.table.factories.Factory;
 import org.apache.flink.table.factories.FunctionDefinitionFactory;
-import org.apache.flink.table.functions.FunctionDefinition;
-import org.apache.flink.table.functions.UserDefinedFunctionHelper;
 import org.apache.flink.table.procedures.Procedure;
 
 /**
@@ -46,7 +39,7 @@ import org.apache.flink.table.procedures.Procedure;
  * the project has schemas. Views show as tables, since their SQL is MaxCompute's and runs there.
  */
 @PublicApi
-public final class MaxComputeCatalog extends AbstractCatalog {
+public final class MaxComputeCatalog extends CatalogBase {
   private final MaxCompute service;
   private final CatalogDatabases databases;
   private final CatalogTables tables;
@@ -54,9 +47,7 @@ public final class MaxComputeCatalog extends AbstractCatalog {
 
   /** The options are the connector's, and apply to every table. */
   public MaxComputeCatalog(String name, Map<String, String> options) {
-    // Flink 2.0 casts every catalog to this base class. Finding the real default database takes a
-    // request, so it waits until Flink asks.
-    super(name, "default");
+    super(name);
     BuiltFor.check();
     service = MaxCompute.connect(settings(options));
     databases = new CatalogDatabases(name, service);
@@ -209,37 +200,17 @@ public final class MaxComputeCatalog extends AbstractCatalog {
     return path.getObjectName().equalsIgnoreCase(MaxPt.NAME);
   }
 
-  /** Flink hands the definition factory only this object, so it carries the database. */
   @Override
   public CatalogFunction getFunction(ObjectPath path) throws FunctionNotExistException {
     if (!functionExists(path)) {
       throw new FunctionNotExistException(getName(), path);
     }
-    return new MaxPtReference(path.getDatabaseName());
+    return new MaxPtFactory.Reference(path.getDatabaseName());
   }
 
   @Override
   public Optional<FunctionDefinitionFactory> getFunctionDefinitionFactory() {
-    return Optional.of(
-        new FunctionDefinitionFactory() {
-          @Override
-          public FunctionDefinition createFunctionDefinition(
-              String name, CatalogFunction function, FunctionDefinitionFactory.Context context) {
-            return function instanceof MaxPtReference own
-                ? new MaxPt(service.settings(), own.database)
-                : UserDefinedFunctionHelper.instantiateFunction(
-                    context.getClassLoader(), null, name, function);
-          }
-        });
-  }
-
-  private static final class MaxPtReference extends CatalogFunctionImpl {
-    private final String database;
-
-    MaxPtReference(String database) {
-      super(MaxPt.class.getName());
-      this.database = database;
-    }
+    return Optional.of(new MaxPtFactory(service.settings()));
   }
 
   @Override
@@ -255,105 +226,6 @@ public final class MaxComputeCatalog extends AbstractCatalog {
       throw new ProcedureNotExistException(getName(), path);
     }
     return new RunSql(service);
-  }
-
-  @Override
-  public void open() {}
-
-  @Override
-  public void close() {}
-
-  @Override
-  public void alterDatabase(String name, CatalogDatabase database, boolean ignoreIfNotExists) {
-    throw unsupported("alter a database");
-  }
-
-  @Override
-  public void alterTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfNotExists) {
-    throw unsupported("redefine " + path);
-  }
-
-  @Override
-  public void alterPartition(
-      ObjectPath path,
-      CatalogPartitionSpec spec,
-      CatalogPartition partition,
-      boolean ignoreIfNotExists) {
-    throw unsupported("alter a partition");
-  }
-
-  @Override
-  public void createFunction(ObjectPath path, CatalogFunction function, boolean ignoreIfExists) {
-    throw new CatalogException(
-        "Cannot keep function " + path + " in MaxCompute. Use CREATE TEMPORARY FUNCTION.");
-  }
-
-  @Override
-  public void alterFunction(ObjectPath path, CatalogFunction function, boolean ignoreIfNotExists) {
-    throw unsupported("alter a function");
-  }
-
-  @Override
-  public void dropFunction(ObjectPath path, boolean ignoreIfNotExists) {
-    throw unsupported("drop a function");
-  }
-
-  // With no statistics here, the planner asks the source, which knows what has been pruned.
-
-  @Override
-  public CatalogTableStatistics getTableStatistics(ObjectPath path) {
-    return CatalogTableStatistics.UNKNOWN;
-  }
-
-  @Override
-  public CatalogColumnStatistics getTableColumnStatistics(ObjectPath path) {
-    return CatalogColumnStatistics.UNKNOWN;
-  }
-
-  @Override
-  public CatalogTableStatistics getPartitionStatistics(ObjectPath path, CatalogPartitionSpec spec) {
-    return CatalogTableStatistics.UNKNOWN;
-  }
-
-  @Override
-  public CatalogColumnStatistics getPartitionColumnStatistics(
-      ObjectPath path, CatalogPartitionSpec spec) {
-    return CatalogColumnStatistics.UNKNOWN;
-  }
-
-  @Override
-  public void alterTableStatistics(
-      ObjectPath path, CatalogTableStatistics statistics, boolean ignoreIfNotExists) {
-    throw unsupported("store statistics");
-  }
-
-  @Override
-  public void alterTableColumnStatistics(
-      ObjectPath path, CatalogColumnStatistics statistics, boolean ignoreIfNotExists) {
-    throw unsupported("store statistics");
-  }
-
-  @Override
-  public void alterPartitionStatistics(
-      ObjectPath path,
-      CatalogPartitionSpec spec,
-      CatalogTableStatistics statistics,
-      boolean ignoreIfNotExists) {
-    throw unsupported("store statistics");
-  }
-
-  @Override
-  public void alterPartitionColumnStatistics(
-      ObjectPath path,
-      CatalogPartitionSpec spec,
-      CatalogColumnStatistics statistics,
-      boolean ignoreIfNotExists) {
-    throw unsupported("store statistics");
-  }
-
-  private static CatalogException unsupported(String action) {
-    return new CatalogException(
-        "Cannot " + action + " from Flink. Use MaxCompute's own SQL or its console.");
   }
 
   private static Settings settings(Map<String, String> options) {

@@ -23,7 +23,7 @@ import org.apache.flink.table.types.logical.VarBinaryType;
 import org.apache.flink.table.types.logical.VarCharType;
 
 /**
- * Holds the columns that a job declares against those of the table. A read may widen a type; a
+ * Checks the columns that a job declares against those of the table. A read may widen a type; a
  * write may use any type of the column's family, since each value is checked.
  */
 public final class DeclaredSchema {

@@ -57,8 +57,8 @@ enum CommitMode {
   }
 
   /**
-   * In SQL this is a forgotten setting. A program may mean it, and stop its job with a savepoint,
-   * as Flink's own suite for sinks does.
+   * For an unbounded input without checkpoints. SQL is refused. A program only gets a warning,
+   * since it may end its job with a savepoint, as Flink's own tests of sinks do.
    */
   static void requireCheckpoints(SinkSpec sink, boolean inSql) {
     String reason =

@@ -17,14 +17,14 @@ import java.io.IOException;
 /** What a writer has uploaded, on its way to the committer and in the committer's checkpoints. */
 sealed interface Committable {
   StateSerializer<Committable> SERIALIZER =
-      new StateSerializer<>("a sink's pending commit", Committable::write, Committable::read);
+      new StateSerializer<>(
+          "a sink's pending commit", (value, out) -> value.write(out), Committable::read);
 
   /** The part of one task in a batch write. */
   record BatchResult(WriteHandle handle, TaskResult result) implements Committable {
     @Override
     public void write(DataOutput out) throws IOException {
-      out.writeUTF("part");
-      StoredForm.writeBytes(handle.toBytes(), out);
+      Committable.write("part", handle.toBytes(), out);
       StoredForm.writeBytes(result.toBytes(), out);
     }
   }
@@ -33,8 +33,7 @@ sealed interface Committable {
   record Append(PendingSession session) implements Committable {
     @Override
     public void write(DataOutput out) throws IOException {
-      out.writeUTF("append");
-      StoredForm.writeBytes(session.toBytes(), out);
+      Committable.write("append", session.toBytes(), out);
     }
   }
 
@@ -42,8 +41,7 @@ sealed interface Committable {
   record Share(UpsertShare share) implements Committable {
     @Override
     public void write(DataOutput out) throws IOException {
-      out.writeUTF("share");
-      StoredForm.writeBytes(share.toBytes(), out);
+      Committable.write("share", share.toBytes(), out);
     }
   }
 
@@ -51,8 +49,7 @@ sealed interface Committable {
   record Upsert(PendingUpsert session) implements Committable {
     @Override
     public void write(DataOutput out) throws IOException {
-      out.writeUTF("upsert");
-      StoredForm.writeBytes(session.toBytes(), out);
+      Committable.write("upsert", session.toBytes(), out);
     }
   }
 
@@ -60,8 +57,7 @@ sealed interface Committable {
   record Rows(HeldRows rows) implements Committable {
     @Override
     public void write(DataOutput out) throws IOException {
-      out.writeUTF("rows");
-      StoredForm.writeBytes(rows.toBytes(), out);
+      Committable.write("rows", rows.toBytes(), out);
     }
   }
 
@@ -69,20 +65,23 @@ sealed interface Committable {
   record Changes(ChangeChunk chunk) implements Committable {
     @Override
     public void write(DataOutput out) throws IOException {
-      out.writeUTF("changes");
-      StoredForm.writeBytes(chunk.toBytes(), out);
+      Committable.write("changes", chunk.toBytes(), out);
     }
   }
 
   record Report(WriterReport report) implements Committable {
     @Override
     public void write(DataOutput out) throws IOException {
-      out.writeUTF("report");
-      StoredForm.writeBytes(report.toBytes(), out);
+      Committable.write("report", report.toBytes(), out);
     }
   }
 
   void write(DataOutput out) throws IOException;
+
+  private static void write(String kind, byte[] value, DataOutput out) throws IOException {
+    out.writeUTF(kind);
+    StoredForm.writeBytes(value, out);
+  }
 
   private static Committable read(DataInput in) throws IOException {
     String kind = in.readUTF();

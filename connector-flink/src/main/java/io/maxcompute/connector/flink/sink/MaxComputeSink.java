@@ -53,7 +53,7 @@ public final class MaxComputeSink<T> extends SinkBase<T>
   private final SerializableFunction<T, RowData> converter;
   private final boolean inSql;
 
-  // Known only when the sink meets its job, which is before Flink ships it.
+  // addPreWriteTopology sets these from the job's settings, before Flink serializes the sink.
   private SinkSpec sink;
   private CommitMode commitMode = CommitMode.AT_CHECKPOINTS;
   private Duration interval = Duration.ZERO;

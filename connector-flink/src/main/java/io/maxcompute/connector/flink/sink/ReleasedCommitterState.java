@@ -18,8 +18,8 @@ final class ReleasedCommitterState {
   private ReleasedCommitterState() {}
 
   /**
-   * An entry with a version that Flink's operator refuses. Without it, a job that has that operator
-   * would restore our state in silence, and without its rows.
+   * An entry that Flink's operator refuses to read. It makes release 0.1.0 fail on a newer
+   * savepoint, whose waiting rows it would otherwise drop in silence.
    */
   static byte[] successorMark() {
     return ByteBuffer.allocate(2 * Integer.BYTES).putInt(Integer.MAX_VALUE).array();

@@ -65,13 +65,20 @@ final class SinkMetrics {
     }
   }
 
+  void sendingAll(Runnable uploads) {
+    sending(asSupplier(uploads));
+  }
+
   /** Counts the bytes and the failure of work that may upload. */
   void counting(Runnable work) {
-    counted(
-        () -> {
-          work.run();
-          return true;
-        });
+    counted(asSupplier(work));
+  }
+
+  private static Supplier<Boolean> asSupplier(Runnable work) {
+    return () -> {
+      work.run();
+      return true;
+    };
   }
 
   private <R> R counted(Supplier<R> work) {

@@ -77,12 +77,15 @@ public record SinkSpec(
         .toList();
   }
 
-  /** Refuses options that would do nothing under this mode, and drops such defaults. */
+  /**
+   * Keeps the options that apply under this mode. Others are refused, unless they are a catalog's
+   * defaults.
+   */
   SinkSpec under(CommitMode mode) {
     Settings applying =
         settings.forOperation(FrontEnd.FLINK, spec.operation(mode == CommitMode.AT_CHECKPOINTS));
     if (mode == CommitMode.AT_CHECKPOINTS) {
-      // These refuse now what the tasks would.
+      // Called for their checks, so that bad options fail at planning and not in the tasks.
       DoneSchedule.of(applying, spec);
       if (!upserts()) {
         StreamWriter.check(applying, spec);

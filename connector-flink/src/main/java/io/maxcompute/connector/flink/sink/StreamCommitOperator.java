@@ -121,11 +121,7 @@ final class StreamCommitOperator extends AbstractStreamOperator<Object>
   @Override
   public void endInput() {
     watermark = Long.MAX_VALUE;
-    sinkMetrics.sending(
-        () -> {
-          committer.sendAll();
-          return true;
-        });
+    sinkMetrics.sendingAll(committer::sendAll);
     if (!checkpointsAreOn) {
       prepare(Long.MAX_VALUE);
       commit(() -> committer.commit(Long.MAX_VALUE));
@@ -156,13 +152,9 @@ final class StreamCommitOperator extends AbstractStreamOperator<Object>
 
   private void prepare(long checkpointId) {
     budget.divideAmong(task.streamsInto(sink.spec().table().id()));
-    sinkMetrics.sending(
-        () -> {
-          committer.add(shares, checkpointId, task.upsertLedger());
-          shares.clear();
-          committer.prepare(checkpointId, watermark);
-          return true;
-        });
+    sinkMetrics.counting(() -> committer.add(shares, checkpointId, task.upsertLedger()));
+    shares.clear();
+    sinkMetrics.sendingAll(() -> committer.prepare(checkpointId, watermark));
   }
 
   private void commit(Runnable commit) {

@@ -99,7 +99,7 @@ final class TableCommitter implements Committer<Committable> {
     } catch (NotPublishedException e) {
       throw restarted ? unknownAfterRestart(Objects.requireNonNull(e.getCause())) : e;
     } catch (PublishedException | OutcomeUnknownException e) {
-      // A list of the partitions that were not published speaks only of this attempt too.
+      // The error may list partitions as not published that an earlier attempt has published.
       throw restarted && sessions.size() > 1 ? unknownAfterRestart(e) : e;
     }
   }
@@ -146,8 +146,8 @@ final class TableCommitter implements Committer<Committable> {
   }
 
   /**
-   * Whether the commit found wrong rows. That failure has no cause, but a list of what was
-   * published may wrap it.
+   * Whether the commit found wrong rows. Only that failure is a PublishedException with no cause of
+   * another kind.
    */
   private static boolean isMismatch(Throwable failure) {
     Throwable cause = failure.getCause();

@@ -23,7 +23,7 @@ final class BoundedEnumerator extends AbstractEnumerator {
   private static final int FEWEST_AHEAD = 8;
 
   /**
-   * A partition leaves this list only as its ranges arrive, so a checkpoint has one or the other.
+   * A partition stays here until its ranges are pending, so a checkpoint holds either it or them.
    */
   private final Deque<MaxComputeSplit> unopened = new ArrayDeque<>();
 
@@ -83,7 +83,8 @@ final class BoundedEnumerator extends AbstractEnumerator {
     busy = true;
     Predicate<PartitionSpec> filter = joining;
     int parallelism = context.currentParallelism();
-    // Flink stops no source for a LIMIT that it has not pushed down, so every other scan is whole.
+    // Flink reads a source to its end unless it has pushed a LIMIT down, so all splits will be
+    // needed.
     inBackground(
         () -> scan.plan(service, ScanKind.BATCH, filter, parallelism),
         splits -> {

@@ -65,7 +65,8 @@ final class ContinuousEnumerator extends AbstractEnumerator {
 
   @Override
   public void start() {
-    // Only a timer: a round must see what the one before it took.
+    // This only keeps time. Each look starts on the coordinator's thread, where it sees what the
+    // last one took.
     context.callAsync(
         () -> true,
         (tick, never) -> discover(),
@@ -126,7 +127,7 @@ final class ContinuousEnumerator extends AbstractEnumerator {
     looking = true;
     TakenPartitions known = taken;
     boolean takesMore = releasesWatermarks && !backlog ? isAllRead() : pending.isEmpty();
-    // A look without room still notices late rows.
+    // Even when it may take no partition, it looks for changes to those that were read.
     int room = takesMore ? PARTITIONS_AT_ONCE : 0;
     int parallelism = context.currentParallelism();
     inBackground(

@@ -146,7 +146,9 @@ final class MaxComputeSourceReader<T>
     return super.pollNext(output);
   }
 
-  /** A finished split stands in when there is no other to carry the held watermark. */
+  /**
+   * The held watermark is stored in the splits. A reader that has none stores its last, empty one.
+   */
   @Override
   public List<MaxComputeSplit> snapshotState(long checkpointId) {
     List<MaxComputeSplit> splits = super.snapshotState(checkpointId);

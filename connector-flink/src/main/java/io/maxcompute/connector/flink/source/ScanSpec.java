@@ -39,8 +39,9 @@ import org.jspecify.annotations.Nullable;
  * @param relation null for a {@code query} that is to run when the job does
  * @param fields what each row holds
  * @param counts whether to emit rows of one BIGINT that add up to the number of rows
- * @param bounds if there are any, each is a field, and only rows that can decide them are needed
- * @param rowFilter what Flink demands of each row, and checks itself
+ * @param bounds the MIN and MAX of partition keys that the query asks for, one for each field. Only
+ *     the partitions that can hold them are read
+ * @param rowFilter the conditions to send with the read. Flink applies them again
  */
 public record ScanSpec(
     Settings settings,
@@ -85,7 +86,7 @@ public record ScanSpec(
         throw new OptionException(
             "Option 'scan.discovery-interval' follows a table's partitions, and does not go with 'query'.");
       }
-      // Its constructor refuses what cannot be followed.
+      // Made only for its checks, so that a table which cannot be streamed fails at planning.
       new PartitionWatcher(MaxCompute.connect(settings), relation);
     }
     return scan;
@@ -133,7 +134,11 @@ public record ScanSpec(
 
   /** Keeps the partitions that can join. */
   Predicate<PartitionSpec> joining(DynamicFilteringData data) {
-    return pruning.joining(data, relation == null ? List.of() : relation.partitionColumns());
+    return pruning.joining(data, partitionColumns());
+  }
+
+  public List<Column> partitionColumns() {
+    return relation == null ? List.of() : relation.partitionColumns();
   }
 
   public boolean isContinuous() {

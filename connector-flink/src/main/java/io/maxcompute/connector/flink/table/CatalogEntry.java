@@ -11,9 +11,12 @@ import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogTable;
 
-/** A catalog's table, as one mention of it in a statement sees it. Flink asks anew for each. */
+/** A catalog's table. Flink asks for a new one each time that a statement mentions the table. */
 final class CatalogEntry implements CatalogTable {
-  /** Flink loads a compiled plan's sink without asking the catalog for more than these options. */
+  /**
+   * Options that carry their catalog, since Flink passes on nothing else when it loads a compiled
+   * plan's sink.
+   */
   static final class LinkedOptions extends AbstractMap<String, String> {
     final CatalogLink catalog;
     final Map<String, String> declared;

@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.UniqueConstraint;
 
-/** Holds the primary key by which Flink merges changes against the one by which the table does. */
+/** Checks that the primary key which Flink sees is the table's own. */
 final class DeclaredKey {
   private DeclaredKey() {}
 
@@ -29,7 +29,7 @@ final class DeclaredKey {
   }
 
   /**
-   * Whether there is one. Refuses one that is not the table's: Flink would merge rows that the
+   * Whether a key is declared. Refuses one that is not the table's: Flink would merge rows that the
    * table keeps apart.
    */
   static boolean isDeclared(ResolvedSchema schema, WriteSpec spec) {

@@ -73,7 +73,8 @@ public final class MaxComputeTableFactory
 
   @Override
   public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context context) {
-    // To build a source again, Flink asks the catalog that it is named under, whoever's it is.
+    // Flink may ask this factory for another connector's temporary table, if it is named under our
+    // catalog.
     String connector = context.getCatalogTable().getOptions().get(FactoryUtil.CONNECTOR.key());
     if (context.isTemporary() && connector != null && !connector.equals(IDENTIFIER)) {
       return FactoryUtil.discoverFactory(
@@ -107,7 +108,8 @@ public final class MaxComputeTableFactory
     options.checkDescribes(relation instanceof Relation.Table table ? table.info() : null);
     List<Column> keys = relation == null ? List.of() : relation.partitionColumns();
     checkPartitionKeys(context, keys);
-    // A catalog's interval is a default, so it makes a stream only of what can be one.
+    // A catalog's scan.discovery-interval is only a default. It is left out where the read cannot
+    // be a stream.
     if (settings.isDefault(Options.DISCOVERY_INTERVAL)
         && (options.isBatch() || keys.isEmpty() || !TimeTravel.asked(settings).isEmpty())) {
       settings = settings.without(Options.DISCOVERY_INTERVAL);

@@ -12,13 +12,10 @@ import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.route.WriteMode;
 import io.maxcompute.connector.common.write.route.WriteSpec;
-import io.maxcompute.connector.common.write.statement.KeylessChange;
-import io.maxcompute.connector.common.write.statement.PartitionDelete;
 import io.maxcompute.connector.common.write.statement.RowStatement;
 import io.maxcompute.connector.common.write.statement.ServiceChange;
 import io.maxcompute.connector.common.write.upsert.UpsertSpec;
 import io.maxcompute.connector.flink.convert.DeclaredSchema;
-import io.maxcompute.connector.flink.convert.FlinkFilters;
 import io.maxcompute.connector.flink.sink.MaxComputeSink;
 import io.maxcompute.connector.flink.sink.SinkSpec;
 import java.time.ZoneId;
@@ -76,6 +73,18 @@ class MaxComputeTableSink
     TakingDeleteFilters(TableOptions options, ResolvedCatalogTable declared, ZoneId zone) {
       super(options, declared, zone);
     }
+
+    @Override
+    public boolean applyDeleteFilters(List<ResolvedExpression> filters) {
+      super.inService = DeletePushdown.of(super.settings, super.table(), filters).orElse(null);
+      return super.inService != null;
+    }
+
+    @Override
+    public Optional<Long> executeDeletion() {
+      Objects.requireNonNull(super.inService).run(MaxCompute.connect(super.settings));
+      return Optional.empty();
+    }
   }
 
   /**
@@ -132,11 +141,11 @@ class MaxComputeTableSink
   public DynamicTableSink.SinkRuntimeProvider getSinkRuntimeProvider(
       DynamicTableSink.Context context) {
     WriteSpec spec = spec();
+    RowType fields =
+        (RowType) declared.getResolvedSchema().toPhysicalRowDataType().getLogicalType();
     if (changed != null) {
       DeclaredSchema.checkWritable(
-          (RowType) declared.getResolvedSchema().toPhysicalRowDataType().getLogicalType(),
-          spec.table(),
-          Columns.concat(changed.change().key(), spec.dynamicColumns()));
+          fields, spec.table(), Columns.concat(changed.change().key(), spec.dynamicColumns()));
       return provider(
           new SinkSpec(
               settings,
@@ -145,8 +154,6 @@ class MaxComputeTableSink
               changed.change().updated(),
               zone));
     }
-    RowType fields =
-        (RowType) declared.getResolvedSchema().toPhysicalRowDataType().getLogicalType();
     List<String> assigned =
         context
             .getTargetColumns()
@@ -194,38 +201,6 @@ class MaxComputeTableSink
     } else {
       service.ddl().truncate(spec.table().id());
     }
-  }
-
-  /**
-   * Takes a DELETE of whole partitions, and one that MaxCompute can run on a table without a key.
-   */
-  public boolean applyDeleteFilters(List<ResolvedExpression> filters) {
-    TableInfo target = table();
-    RowStatement.DELETE.check(target);
-    Optional<ServiceChange> change = Optional.empty();
-    if (areAllOn(target.partitionColumns(), filters)) {
-      change =
-          PartitionDelete.of(
-              MaxCompute.connect(settings),
-              target,
-              FlinkFilters.pruner(filters, target.partitionColumns()));
-    }
-    if (change.isEmpty()
-        && areAllOn(target.allColumns(), filters)
-        && !settings.isSet(Options.PARTITION)) {
-      change = KeylessChange.delete(target, FlinkFilters.allOf(filters, target.allColumns()));
-    }
-    inService = change.orElse(null);
-    return inService != null;
-  }
-
-  private static boolean areAllOn(List<Column> columns, List<ResolvedExpression> filters) {
-    return filters.stream().allMatch(each -> FlinkFilters.translate(each, columns).isPresent());
-  }
-
-  public Optional<Long> executeDeletion() {
-    Objects.requireNonNull(inService).run(MaxCompute.connect(settings));
-    return Optional.empty();
   }
 
   @Override

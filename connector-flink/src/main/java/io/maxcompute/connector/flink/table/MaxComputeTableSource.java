@@ -3,12 +3,8 @@ package io.maxcompute.connector.flink.table;
 import io.maxcompute.connector.common.config.FrontEnd;
 import io.maxcompute.connector.common.config.Operation;
 import io.maxcompute.connector.common.config.OptionException;
-import io.maxcompute.connector.common.filter.SafeFilter;
-import io.maxcompute.connector.common.read.KeyBound;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.table.Columns;
-import io.maxcompute.connector.common.type.Column;
-import io.maxcompute.connector.flink.convert.FlinkFilters;
 import io.maxcompute.connector.flink.source.MaxComputeLookup;
 import io.maxcompute.connector.flink.source.MaxComputeSource;
 import io.maxcompute.connector.flink.source.ScanSpec;
@@ -18,9 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -38,10 +31,7 @@ import org.apache.flink.table.connector.source.abilities.SupportsStatisticReport
 import org.apache.flink.table.connector.source.lookup.LookupFunctionProvider;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.expressions.AggregateExpression;
-import org.apache.flink.table.expressions.Expression;
-import org.apache.flink.table.expressions.FieldReferenceExpression;
 import org.apache.flink.table.expressions.ResolvedExpression;
-import org.apache.flink.table.expressions.ValueLiteralExpression;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.plan.stats.TableStats;
 import org.apache.flink.table.types.DataType;
@@ -89,7 +79,8 @@ class MaxComputeTableSource
       ScanTableSource.ScanContext context) {
     MaxComputeSource<RowData> source = source();
     Integer parallelism = options.all().getOptional(FactoryUtil.SOURCE_PARALLELISM).orElse(null);
-    // Flink prunes by a join only through a plain provider, and decides that before it translates.
+    // Flink prunes by a join only if the provider is a SourceProvider, which it checks while it
+    // optimises. So a billed scan gets its name afterwards.
     if (options.isBatch()
         && scan.pruning().dynamicKeys().isEmpty()
         && PlannerStack.isTranslatingScan()) {
@@ -107,7 +98,7 @@ class MaxComputeTableSource
       LookupTableSource.LookupContext context) {
     options.checkPlanKeepsHints();
     options.refuseHints("a lookup", List.of(FactoryUtil.SOURCE_PARALLELISM));
-    // The scan's own settings differ only by options that a lookup never reads.
+    // Called only to refuse the options that do not apply to a lookup.
     options.settings().forOperation(FrontEnd.FLINK, Operation.LOOKUP);
     StatementLookups.check(
         options,
@@ -144,53 +135,15 @@ class MaxComputeTableSource
   /** Flink evaluates every filter again, so these only save work. */
   @Override
   public SupportsFilterPushDown.Result applyFilters(List<ResolvedExpression> filters) {
-    List<Column> keys = partitionColumns();
-    scan = scan.withPruning(scan.pruning().withPruner(FlinkFilters.pruner(filters, keys)));
-    keyLiterals = literalsBeside(keys, filters);
-    List<ResolvedExpression> onRows = sentWithTheScan(filters);
-    scan = scan.withRowFilter(FlinkFilters.allOf(onRows, allColumns()));
-    return SupportsFilterPushDown.Result.of(
-        filters.stream()
-            .filter(
-                filter ->
-                    onRows.contains(filter) || FlinkFilters.translate(filter, keys).isPresent())
-            .toList(),
-        filters);
+    FilterPushdown pushed = FilterPushdown.of(scan, filters, options);
+    scan = pushed.scan();
+    keyLiterals = FilterPushdown.literalsBeside(scan.partitionColumns(), filters);
+    return SupportsFilterPushDown.Result.of(pushed.accepted(), filters);
   }
 
   /**
-   * Flink shares one source among the scans of a table that accept the same filters. So a filter is
-   * accepted only where it will be sent, and never in a job with checkpoints, whose state is
-   * restored by its shape.
-   */
-  private List<ResolvedExpression> sentWithTheScan(List<ResolvedExpression> filters) {
-    Relation relation = scan.relation();
-    if (relation == null
-        || (!options.isBatch()
-            && options
-                .session
-                .getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL)
-                .isPresent())) {
-      return List.of();
-    }
-    List<ResolvedExpression> safe =
-        filters.stream()
-            .filter(
-                filter ->
-                    !new SafeFilter(
-                            FlinkFilters.allOf(List.of(filter), allColumns()), relation.columns())
-                        .isEmpty())
-            .toList();
-    return safe.isEmpty() || scan.takesRowFilters() ? safe : List.of();
-  }
-
-  private List<Column> allColumns() {
-    Relation relation = scan.relation();
-    return relation == null ? List.of() : relation.allColumns();
-  }
-
-  /**
-   * Only an UPDATE needs metadata. Flink also calls this just before it builds the source again.
+   * The metadata is the old key, which an UPDATE needs. Flink also calls this just before it merges
+   * scans, so the options are noted here.
    */
   @Override
   public Map<String, DataType> listReadableMetadata() {
@@ -240,7 +193,7 @@ class MaxComputeTableSource
       return List.of();
     }
     return scan.fields().getFieldNames().stream()
-        .filter(name -> Columns.indexOf(partitionColumns(), name) >= 0)
+        .filter(name -> Columns.indexOf(scan.partitionColumns(), name) >= 0)
         .toList();
   }
 
@@ -256,26 +209,12 @@ class MaxComputeTableSource
     }
   }
 
-  /** Takes a lone COUNT(*), which sessions answer, and MIN and MAX of partition keys. */
   @Override
   public boolean applyAggregates(
       List<int[]> groupings, List<AggregateExpression> aggregates, DataType produced) {
-    if (scan.isContinuous()
-        || groupings.size() != 1
-        || groupings.get(0).length > 0
-        || aggregates.isEmpty()) {
-      return false;
-    }
-    if (aggregates.size() == 1 && is(aggregates.get(0), "Count1AggFunction")) {
-      scan = scan.counting();
-      return true;
-    }
-    List<KeyBound> bounds = aggregates.stream().flatMap(each -> bound(each).stream()).toList();
-    if (bounds.size() < aggregates.size()) {
-      return false;
-    }
-    scan = scan.bounding(bounds, (RowType) produced.getLogicalType());
-    return true;
+    Optional<ScanSpec> narrowed = AggregatePushdown.apply(scan, groupings, aggregates, produced);
+    scan = narrowed.orElse(scan);
+    return narrowed.isPresent();
   }
 
   @Override
@@ -304,55 +243,5 @@ class MaxComputeTableSource
   @Override
   public String asSummaryString() {
     return "MaxCompute";
-  }
-
-  final List<Column> partitionColumns() {
-    Relation relation = scan.relation();
-    return relation == null ? List.of() : relation.partitionColumns();
-  }
-
-  private Optional<KeyBound> bound(AggregateExpression aggregate) {
-    boolean greatest = is(aggregate, "MaxAggFunction");
-    int key =
-        greatest || is(aggregate, "MinAggFunction")
-            ? Columns.indexOf(partitionColumns(), aggregate.getArgs().get(0).getName())
-            : -1;
-    return key < 0
-        ? Optional.empty()
-        : Optional.of(new KeyBound(partitionColumns().get(key), greatest));
-  }
-
-  /** By name, because the planner's classes are hidden from connectors. */
-  private static boolean is(AggregateExpression aggregate, String function) {
-    return aggregate.getFilterExpression().isEmpty()
-        && aggregate
-            .getFunctionDefinition()
-            .getClass()
-            .getName()
-            .startsWith("org.apache.flink.table.planner.functions.aggfunctions." + function);
-  }
-
-  private static Set<String> literalsBeside(List<Column> keys, List<ResolvedExpression> filters) {
-    return filters.stream()
-        .filter(
-            filter ->
-                parts(filter)
-                    .anyMatch(
-                        part ->
-                            part instanceof FieldReferenceExpression field
-                                && Columns.indexOf(keys, field.getName()) >= 0))
-        .flatMap(MaxComputeTableSource::parts)
-        .flatMap(
-            part ->
-                part instanceof ValueLiteralExpression literal
-                    ? literal.getValueAs(Object.class).map(Object::toString).stream()
-                    : Stream.empty())
-        .collect(Collectors.toSet());
-  }
-
-  private static Stream<Expression> parts(Expression expression) {
-    return Stream.concat(
-        Stream.of(expression),
-        expression.getChildren().stream().flatMap(MaxComputeTableSource::parts));
   }
 }

@@ -17,7 +17,9 @@ final class PartitionedTableSource extends MaxComputeTableSource
     super(scan, options);
   }
 
-  /** Flink tells only a catalog the filters, with which it can narrow the listing on the server. */
+  /**
+   * An empty answer makes Flink ask the catalog, which gets the filters and can narrow the listing.
+   */
   @Override
   public Optional<List<Map<String, String>>> listPartitions() {
     if (options.catalog != null
@@ -32,14 +34,16 @@ final class PartitionedTableSource extends MaxComputeTableSource
             .map(
                 partition ->
                     KeyValues.toPlanner(
-                        partitionColumns(), partition, key -> asDeclared(key, names)))
+                        scan.partitionColumns(), partition, key -> asDeclared(key, names)))
             .toList());
   }
 
   @Override
   public void applyPartitions(List<Map<String, String>> remaining) {
     List<PartitionSpec> partitions =
-        remaining.stream().map(each -> KeyValues.fromPlanner(partitionColumns(), each)).toList();
+        remaining.stream()
+            .map(each -> KeyValues.fromPlanner(scan.partitionColumns(), each))
+            .toList();
     scan = scan.withPruning(scan.pruning().withListed(partitions));
   }
 

@@ -168,7 +168,10 @@ final class TableOptions {
         });
   }
 
-  /** Of other tables a plan may store only the name, and would then run without their hints. */
+  /**
+   * A compiled plan keeps the hints only of a catalog's tables. For others it may store just the
+   * name.
+   */
   void checkPlanKeepsHints() {
     boolean kept =
         catalog != null
@@ -182,7 +185,10 @@ final class TableOptions {
     }
   }
 
-  /** Flink probes a table just before it applies hints. At any other time the note may be old. */
+  /**
+   * What {@link DeclaredOptionsProbe} has just seen. That is current only while Flink applies
+   * hints.
+   */
   private static Map<ObjectIdentifier, Map<String, String>> noted() {
     Map<ObjectIdentifier, Map<String, String>> noted = DECLARED.get();
     DECLARED.remove();
