@@ -3,7 +3,8 @@ package io.maxcompute.connector.spark;
 import org.apache.spark.sql.sources.DataSourceRegister;
 
 /**
- * The first of our sources that Spark loads, and the only one that an old JVM can. It is no format.
+ * Tells the user of an old JVM so. It is registered as a format only so that Spark loads it before
+ * our other classes, which such a JVM cannot load.
  */
 public final class JavaCheck implements DataSourceRegister {
   public JavaCheck() {

@@ -139,7 +139,7 @@ abstract class MaxComputeTable implements SupportsRead, SupportsWrite, ReportsSi
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
     if (!(relation instanceof Relation.Table table)) {
-      throw new OptionException("Cannot write to a 'query'. Name a 'table' instead.");
+      throw queryIsNoTarget();
     }
     TimeTravel.refuseWrite(settings);
     Optional<InsertClause> insert = InsertClause.current();
@@ -155,6 +155,10 @@ abstract class MaxComputeTable implements SupportsRead, SupportsWrite, ReportsSi
   @Override
   public Map<String, String> metrics() {
     return progress.metrics();
+  }
+
+  static OptionException queryIsNoTarget() {
+    return new OptionException("Cannot write to a 'query'. Name a 'table' instead.");
   }
 
   /** The options that were given for this write. */

@@ -60,7 +60,7 @@ final class Save {
     }
     Settings settings = SparkSettings.ofSource(new CaseInsensitiveStringMap(options));
     if (settings.isSet(Options.QUERY)) {
-      throw new OptionException("Cannot write to a 'query'. Name a 'table' instead.");
+      throw MaxComputeTable.queryIsNoTarget();
     }
     service = MaxCompute.connect(settings);
     target = TableId.of(settings);

@@ -18,8 +18,8 @@ import org.apache.spark.sql.types.StructType;
 
 /**
  * Answers a {@link PushedAggregate} from the sessions' record counts or SQL's count, in a time that
- * does not grow with the rows. It is no {@code LocalScan}, because that would open the sessions
- * under EXPLAIN.
+ * does not grow with the rows. Spark's {@code LocalScan} would not do, because EXPLAIN asks for its
+ * rows and would so open the sessions.
  *
  * @param source a scan of no columns
  * @param fromTheEnds whether the first partition with rows from each end gives the answer
@@ -29,8 +29,8 @@ record AggregateScan(MaxComputeScan source, PushedAggregate aggregate, boolean f
   private record Answer(List<InternalRow> rows) implements InputPartition {}
 
   /**
-   * Empty if the partitions will be read by SQL, which counts their rows only as a whole, or if a
-   * count must read them.
+   * Empty where Spark has to aggregate the rows itself: SQL gives no count for each partition, and
+   * the Storage API may have to read the rows to count them.
    */
   static Optional<Scan> of(MaxComputeScan rows, PushedAggregate aggregate) {
     ScanSpec spec = rows.spec().withSchema(new StructType());

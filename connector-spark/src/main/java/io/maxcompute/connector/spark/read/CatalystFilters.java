@@ -20,7 +20,7 @@ import org.apache.spark.sql.catalyst.expressions.Or;
 import org.jspecify.annotations.Nullable;
 
 /** Translates Catalyst's conditions on plain columns. */
-final class CatalystFilters {
+public final class CatalystFilters {
   private static final Filter OPAQUE = new Filter.Opaque();
 
   private CatalystFilters() {}
@@ -28,6 +28,15 @@ final class CatalystFilters {
   /** All the conditions together. */
   static Filter translate(List<Expression> conditions) {
     return new Filter.And(translateEach(conditions, false));
+  }
+
+  public static Filter translate(Expression condition) {
+    return condition.equals(Literal.TrueLiteral()) ? Filter.ALL : translate(List.of(condition));
+  }
+
+  /** The literal's value as a {@link Filter} holds it, or null if it cannot. */
+  public static @Nullable Object valueOf(Literal literal) {
+    return SparkFilters.literal(literal.value(), literal.dataType());
   }
 
   private static List<Filter> translateEach(List<Expression> conditions, boolean negated) {

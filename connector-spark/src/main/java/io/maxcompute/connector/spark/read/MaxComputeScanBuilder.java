@@ -75,7 +75,7 @@ public final class MaxComputeScanBuilder
     return new StructField(name, field.dataType(), field.nullable(), field.metadata());
   }
 
-  /** Spark checks all of them again. */
+  /** Returns all the predicates, which tells Spark to check each again. */
   @Override
   public Predicate[] pushPredicates(Predicate[] predicates) {
     Filter filter = SparkFilters.translate(predicates);
@@ -98,7 +98,7 @@ public final class MaxComputeScanBuilder
     return relation.partitionColumns();
   }
 
-  /** Spark must check it again. */
+  /** The service may use the filter or ignore it, so Spark must still apply it. */
   void filterRows(Filter filter) {
     spec = spec.withRowFilter(filter);
   }

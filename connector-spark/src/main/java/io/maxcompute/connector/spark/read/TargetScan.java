@@ -1,6 +1,5 @@
 package io.maxcompute.connector.spark.read;
 
-import io.maxcompute.connector.common.filter.Filter;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.spark.runtime.ScalaCollections;
 import io.maxcompute.connector.spark.runtime.SessionRules;
@@ -9,7 +8,6 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Literal$;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
@@ -20,7 +18,6 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /** The scan of the table that an UPDATE, a DELETE or a MERGE changes, in an optimised plan. */
@@ -47,17 +44,6 @@ public final class TargetScan {
 
   public static boolean isOurs(DataSourceV2ScanRelation node) {
     return node.scan() instanceof MaxComputeScan;
-  }
-
-  public static Filter translate(Expression condition) {
-    return condition.equals(Literal.TrueLiteral())
-        ? Filter.ALL
-        : CatalystFilters.translate(List.of(condition));
-  }
-
-  /** As a {@link Filter} holds it, or null if it cannot. */
-  public static @Nullable Object translate(Literal literal) {
-    return SparkFilters.literal(literal.value(), literal.dataType());
   }
 
   public List<Attribute> columns() {
@@ -95,7 +81,7 @@ public final class TargetScan {
                 part == scan ? narrower : part == output ? ScalaCollections.toScala(read) : part));
   }
 
-  /** Its name is a keyword in Java. */
+  /** Calls Literal.default by reflection, because its name is a keyword in Java. */
   private static Literal zero(DataType type) {
     try {
       return (Literal)

@@ -6,7 +6,8 @@ import org.apache.spark.sql.connector.metric.CustomSumMetric;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 
 /**
- * What the Spark UI shows for a scan or a write. Spark rebuilds each metric from its class name.
+ * What the Spark UI shows for a scan. Each metric has a class, since Spark rebuilds it by that
+ * name.
  */
 public final class TransferMetrics {
   private static final Metric PLANNED = new PlannedRows();

@@ -9,7 +9,6 @@ import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.BatchWrite;
 import io.maxcompute.connector.common.write.route.RowChange;
-import io.maxcompute.connector.common.write.route.TaskResult;
 import io.maxcompute.connector.common.write.route.TaskWriter;
 import io.maxcompute.connector.common.write.route.WriteHandle;
 import io.maxcompute.connector.spark.convert.PartitionColumns;
@@ -96,7 +95,7 @@ final class ChangeDataWriter implements DeltaWriter<InternalRow> {
 
   @Override
   public WriterCommitMessage commit() {
-    TaskMessage result = new TaskMessage(List.of(writer.finish()), TaskResult::toBytes);
+    TaskMessage result = TaskMessage.of(writer.finish());
     metrics.add(rows, stats);
     return result;
   }

@@ -5,6 +5,7 @@ import io.maxcompute.connector.common.write.statement.KeylessChange;
 import io.maxcompute.connector.common.write.statement.PartitionDelete;
 import io.maxcompute.connector.common.write.statement.RowStatement;
 import io.maxcompute.connector.common.write.statement.ServiceChange;
+import io.maxcompute.connector.spark.read.CatalystFilters;
 import io.maxcompute.connector.spark.read.TargetScan;
 import io.maxcompute.connector.spark.runtime.SessionRules;
 import java.util.LinkedHashMap;
@@ -96,6 +97,7 @@ final class ChangeOptimizer extends Rule<LogicalPlan> {
         : condition;
   }
 
+  /** The statement as one that MaxCompute runs alone. Empty if Spark has to see its rows. */
   private static Optional<ServiceChange> inService(
       LogicalPlan query,
       Expression where,
@@ -109,7 +111,7 @@ final class ChangeOptimizer extends Rule<LogicalPlan> {
     } else if (scan == null || plan == null || write.statement() == RowStatement.MERGE) {
       return Optional.empty();
     }
-    var condition = TargetScan.translate(where);
+    var condition = CatalystFilters.translate(where);
     if (write.statement() == RowStatement.DELETE) {
       return scan.wholePartitionsOf(query)
           .<ServiceChange>map(partitions -> new PartitionDelete(table, partitions))
@@ -129,12 +131,12 @@ final class ChangeOptimizer extends Rule<LogicalPlan> {
     } else if (value instanceof Literal literal) {
       return literal.value() == null || literal.value() instanceof Boolean
           ? Optional.of(new KeylessChange.Constant(literal.value()))
-          : Optional.ofNullable(TargetScan.translate(literal)).map(KeylessChange.Constant::new);
+          : Optional.ofNullable(CatalystFilters.valueOf(literal)).map(KeylessChange.Constant::new);
     } else if (value instanceof BinaryArithmetic sum
         && (sum instanceof Add || sum instanceof Subtract)
         && sum.left() instanceof Attribute column
         && sum.right() instanceof Literal literal
-        && TargetScan.translate(literal) instanceof Long by) {
+        && CatalystFilters.valueOf(literal) instanceof Long by) {
       return Optional.of(new KeylessChange.Shifted(column.name(), sum instanceof Add ? by : -by));
     }
     return Optional.empty();

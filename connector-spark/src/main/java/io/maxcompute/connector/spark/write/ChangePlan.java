@@ -85,7 +85,9 @@ final class ChangePlan {
     }
   }
 
-  /** Its first value says what to do with it. */
+  /**
+   * One row that the plan puts out. Its first value is Spark's code for insert, update or delete.
+   */
   private void addRow(List<Expression> values, List<Attribute> output) {
     Object operation = bare(values.get(0)) instanceof Literal literal ? literal.value() : null;
     boolean isInsert = Objects.equals(operation, RowDeltaUtils.INSERT_OPERATION());
@@ -110,6 +112,7 @@ final class ChangePlan {
                 column -> column.exprId().equals(given.exprId()) && column.name().equals(name));
   }
 
+  /** Notes the columns that joins and filters look at. A projection that passes one on does not. */
   private void useAllBelow(LogicalPlan node) {
     if (!node.children().isEmpty()) {
       toJava(node.expressions()).stream()

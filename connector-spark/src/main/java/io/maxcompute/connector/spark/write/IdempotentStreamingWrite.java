@@ -3,7 +3,6 @@ package io.maxcompute.connector.spark.write;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.service.PendingUpsert;
 import io.maxcompute.connector.common.table.PartitionSpec;
-import io.maxcompute.connector.common.write.route.TaskResult;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -47,7 +46,7 @@ final class IdempotentStreamingWrite implements StreamingWrite {
   @Override
   public void commit(long batchId, WriterCommitMessage[] messages) {
     List<PendingUpsert> upserts =
-        TaskMessage.decodeAll(messages, TaskResult::fromBytes).stream()
+        TaskMessage.results(messages).stream()
             .flatMap(result -> result.upserts().stream())
             .toList();
     Set<PartitionSpec> written =

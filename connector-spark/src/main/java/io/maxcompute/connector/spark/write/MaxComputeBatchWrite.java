@@ -1,20 +1,9 @@
 package io.maxcompute.connector.spark.write;
 
-import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.write.BatchWrite;
-import io.maxcompute.connector.common.write.route.TaskResult;
-import io.maxcompute.connector.common.write.route.TaskWriter;
 import io.maxcompute.connector.common.write.route.WriteHandle;
-import io.maxcompute.connector.common.write.upsert.SharedUpserts;
 import io.maxcompute.connector.spark.runtime.DriverClient;
-import io.maxcompute.connector.spark.runtime.Tasks;
-import java.util.List;
 import java.util.Objects;
-import java.util.function.Predicate;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.catalyst.expressions.XXH64;
-import org.apache.spark.sql.connector.write.DataWriter;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
 import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
@@ -39,7 +28,8 @@ class MaxComputeBatchWrite implements org.apache.spark.sql.connector.write.Batch
   public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
     WriteHandle begun = begin(info);
     claims = job.upserts() ? new UpsertClaims(client.service(), job.spec()) : null;
-    return new Writers(job, begun, claims == null ? null : claims.endpointName, new WriteMetrics());
+    return new BatchWriters(
+        job, begun, claims == null ? null : claims.endpointName, new WriteMetrics());
   }
 
   final WriteHandle begin(PhysicalWriteInfo info) {
@@ -55,7 +45,8 @@ class MaxComputeBatchWrite implements org.apache.spark.sql.connector.write.Batch
       claims.close();
     }
     client.publish(
-        begun.route() == WriteHandle.Route.STAGED, () -> write.commit(begun, results(messages)));
+        begun.route() == WriteHandle.Route.STAGED,
+        () -> write.commit(begun, TaskMessage.results(messages)));
   }
 
   @Override
@@ -63,66 +54,7 @@ class MaxComputeBatchWrite implements org.apache.spark.sql.connector.write.Batch
     if (claims != null) {
       claims.abort();
     } else if (handle != null) {
-      write.abort(handle, results(messages));
-    }
-  }
-
-  private static List<TaskResult> results(WriterCommitMessage... messages) {
-    return TaskMessage.decodeAll(messages, TaskResult::fromBytes);
-  }
-
-  /** {@code endpoint} is null unless it is an upsert. */
-  private record Writers(
-      WriteJob job, WriteHandle handle, @Nullable String endpoint, WriteMetrics metrics)
-      implements DataWriterFactory {
-    @Override
-    public DataWriter<InternalRow> createWriter(int task, long taskId) {
-      MaxCompute service = Tasks.connect(job.settings());
-      TaskWriter writer =
-          new BatchWrite(service, job.spec())
-              .openTask(handle, task, Tasks.attempt(), Tasks.spoolDirectory());
-      Predicate<InternalRow> deletes = job.deletes();
-      DataWriter<InternalRow> sink =
-          new RowSinkWriter(job, writer, service, metrics) {
-            /** A sum, since Spark keeps no order. */
-            private long digest;
-
-            @Override
-            void endRow(InternalRow row) {
-              if (endpoint != null) {
-                UnsafeRow sorted = (UnsafeRow) row;
-                digest +=
-                    XXH64.hashUnsafeWords(
-                        sorted.getBaseObject(), sorted.getBaseOffset(), sorted.getSizeInBytes(), 0);
-              }
-              if (deletes.test(row)) {
-                writer.endDelete();
-              } else {
-                writer.endRow();
-              }
-            }
-
-            @Override
-            TaskMessage upload() {
-              String name = endpoint;
-              TaskResult result =
-                  name == null
-                      ? writer.finish()
-                      : writer.finishInto(
-                          partitions ->
-                              UpsertClaims.claim(
-                                  name,
-                                  new SharedUpserts.Claim(task, digest, partitions),
-                                  service));
-              return new TaskMessage(List.of(result), TaskResult::toBytes);
-            }
-
-            @Override
-            public void close() {
-              writer.close();
-            }
-          };
-      return job.isKeyed() ? new DeduplicatingWriter(job, sink) : sink;
+      write.abort(handle, TaskMessage.results(messages));
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.maxcompute.connector.spark.write;
 
+import io.maxcompute.connector.common.write.route.TaskResult;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -19,6 +20,14 @@ final class TaskMessage implements WriterCommitMessage {
     parts = values.stream().map(encode).toArray(byte[][]::new);
   }
 
+  static TaskMessage of(TaskResult result) {
+    return new TaskMessage(List.of(result), TaskResult::toBytes);
+  }
+
+  static List<TaskResult> results(WriterCommitMessage[] messages) {
+    return decodeAll(messages, TaskResult::fromBytes);
+  }
+
   /** Spark leaves null for a task that has not finished. */
   static <T> List<T> decodeAll(WriterCommitMessage[] messages, Function<byte[], T> decode) {
     return Arrays.stream(messages)
@@ -29,8 +38,8 @@ final class TaskMessage implements WriterCommitMessage {
   }
 
   /**
-   * For all messages together. Spark keeps every result until the commit, and fails a job whose
-   * results are too large.
+   * The most bytes of rows that a job's messages may carry together. Spark keeps every result until
+   * the commit, and fails a job whose results are too large.
    */
   static long mostRowBytes() {
     long allowed = SparkEnv.get().conf().getSizeAsBytes("spark.driver.maxResultSize", "1g");

@@ -14,7 +14,10 @@ public final class MicroBatchPace {
   private static final Logger LOG = LoggerFactory.getLogger(MicroBatchPace.class);
   private static final long NOTABLE_WAIT_SECONDS = 10;
 
-  /** An engine makes its sink anew for each micro-batch. A budget that is full again is dropped. */
+  /**
+   * By query id, since Spark makes its sink anew for each micro-batch and a budget must outlast
+   * that.
+   */
   private static final Map<String, MicroBatchPace> OF_QUERY = new HashMap<>();
 
   private final BlockBudget budget;
@@ -25,6 +28,7 @@ public final class MicroBatchPace {
   }
 
   public static synchronized MicroBatchPace of(String queryId) {
+    // A full budget is as good as a new one, so those of ended queries do not pile up.
     OF_QUERY
         .entrySet()
         .removeIf(each -> !each.getKey().equals(queryId) && each.getValue().isIdle());

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
@@ -49,17 +50,7 @@ public final class MicroBatchSessions {
 
   /** Never waits. It is empty while the partition's session opens, so ask again. */
   public synchronized Optional<BlockGrant> tryGrant(PartitionSpec partition) {
-    Shared shared =
-        sessions.computeIfAbsent(
-            partition,
-            unused ->
-                new Shared(
-                    Threads.start(
-                        "call",
-                        () ->
-                            service
-                                .uploads()
-                                .open(TargetPartitions.prepare(service, spec, partition), false))));
+    Shared shared = sessionOf(partition, () -> TargetPartitions.prepare(service, spec, partition));
     return shared.opened.isDone() ? Optional.of(grant(partition, shared)) : Optional.empty();
   }
 
@@ -95,7 +86,7 @@ public final class MicroBatchSessions {
     return PendingSession.merge(sent);
   }
 
-  /** Also those of attempts that failed. */
+  /** How many block ids were handed out, to attempts that failed too. */
   public synchronized int blocksGranted() {
     return granted;
   }
@@ -120,26 +111,21 @@ public final class MicroBatchSessions {
   }
 
   private BlockGrant awaitGrant(PartitionSpec partition, PartitionSpec stored) {
-    Shared shared;
-    synchronized (this) {
-      shared =
-          sessions.computeIfAbsent(
-              partition,
-              unused ->
-                  new Shared(
-                      Threads.start(
-                          "call",
-                          () ->
-                              service
-                                  .uploads()
-                                  .open(new TablePartition(spec.table().id(), stored), false))));
-    }
+    Shared shared = sessionOf(partition, () -> new TablePartition(spec.table().id(), stored));
     Threads.await(shared.opened, "open a session");
     return grant(partition, shared);
   }
 
+  /** Starts to open the partition's session on another thread, unless it has one. */
+  private synchronized Shared sessionOf(PartitionSpec partition, Supplier<TablePartition> target) {
+    return sessions.computeIfAbsent(
+        partition,
+        unused ->
+            new Shared(Threads.start("call", () -> service.uploads().open(target.get(), false))));
+  }
+
   private synchronized BlockGrant grant(PartitionSpec partition, Shared shared) {
-    // After a failure, and once the session is full, the next call opens another.
+    // It is put back only if it has opened and has room. Otherwise the next call opens another.
     sessions.remove(partition);
     UploadStatus status = Threads.await(shared.opened, "open a session");
     BlockGrant grant =

@@ -18,7 +18,10 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One task of a micro-batch. Small partitions go back with its result, and others take a block. */
+/**
+ * Writes one task of a micro-batch. A partition with few rows goes back with the task's result, and
+ * any other is sent as a block.
+ */
 public final class MicroBatchWriter implements RowSink, AutoCloseable {
   private final MaxCompute service;
   private final WriteSpec spec;
@@ -43,7 +46,7 @@ public final class MicroBatchWriter implements RowSink, AutoCloseable {
   }
 
   /**
-   * @param inlineBytes the most rows that the result may hold
+   * @param inlineBytes the most bytes of rows that the result may hold
    * @param grants asks the job's {@link MicroBatchSessions}
    */
   public StreamWriter.Output finish(long inlineBytes, Function<PartitionSpec, BlockGrant> grants) {
