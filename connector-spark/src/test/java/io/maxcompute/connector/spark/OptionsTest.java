@@ -19,6 +19,13 @@ class OptionsTest extends StreamFixture {
     addFinishedPartition("a", 1, 1);
     assertFailure(() -> drain(sink(source().load("p"), "d").option("sink.done-marker", true)))
         .contains("'sink.done-marker' needs 'sink.partition-commit.delay'");
+    assertFailure(
+            () ->
+                drain(
+                    sink(source().load("p"), "d")
+                        .option("sink.done-marker", true)
+                        .option("sink.partition-commit.delay", "1 d")))
+        .contains("needs a watermark");
     assertFailure(() -> append(reader().load("p")).option("sink.mode", "staged").save("d"))
         .contains("sink.mode=staged does not apply");
     assertFailure(() -> reader().option("scan.start-partition", "ds=b").load("p").count())

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.StoredForm;
 import io.maxcompute.connector.common.config.OptionException;
+import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.write.partition.DoneMarkers;
@@ -12,6 +13,7 @@ import io.maxcompute.connector.common.write.route.WriteSpec;
 import io.maxcompute.connector.common.write.stream.DoneSchedule;
 import io.maxcompute.connector.spark.runtime.CheckpointLog;
 import io.maxcompute.connector.spark.runtime.DriverClient;
+import io.maxcompute.connector.spark.runtime.RunningQuery;
 import io.maxcompute.connector.spark.runtime.SparkSettings;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -45,6 +47,11 @@ final class StreamMarkers {
                 () ->
                     new OptionException(
                         "Option 'sink.done-marker' needs the option 'checkpointLocation' on the stream itself, where it finds the watermark."));
+    if (!job.settings().isDefault(Options.DONE_MARKER) && !RunningQuery.mayHaveWatermark()) {
+      throw new OptionException(
+          "Option 'sink.done-marker' needs a watermark, which tells when a partition of %s is done. Add withWatermark to the query."
+              .formatted(job.table().id()));
+    }
     this.schedule = schedule;
     service = new DriverClient(job.settings()).service();
     spec = job.spec();
