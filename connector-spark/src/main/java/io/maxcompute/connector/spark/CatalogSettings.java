@@ -42,7 +42,10 @@ final class CatalogSettings {
     return options;
   }
 
-  /** For work on tables. Spark also asks for the namespace in statements that use no table. */
+  /**
+   * Refuses options that name a table. {@link #namespaces} does not, since Spark calls it for
+   * statements that use no table too.
+   */
   MaxCompute service() {
     MaxCompute service = connection().service();
     for (Option<String> option : List.of(Options.TABLE, Options.QUERY, Options.PARTITION)) {

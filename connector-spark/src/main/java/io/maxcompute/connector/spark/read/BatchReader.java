@@ -40,7 +40,7 @@ final class BatchReader implements PartitionReader<ColumnarBatch> {
   private PartitionSpec partition = PartitionSpec.NONE;
 
   BatchReader(Settings settings, StructType schema, Projection scanned, List<ReadSplit> planned) {
-    // The splits of a task all keep to one partition each, or none does.
+    // Either every split of a task has the partition keys among its columns, or none has.
     Projection projection = scanned.over(planned.get(0));
     service = Tasks.connect(settings, () -> closed);
     splits = new OpeningSplits(service, projection, planned);
@@ -58,7 +58,7 @@ final class BatchReader implements PartitionReader<ColumnarBatch> {
     }
     current = spare;
     spare = used;
-    // Not after the first batch: a LIMIT often wants no more, and a small table has no more.
+    // Decoding ahead starts at the second batch: a LIMIT or a small table often ends at the first.
     if (rows > 0 && downloads) {
       spareFilled = decoder.submit(() -> fill(used));
     }
@@ -85,7 +85,7 @@ final class BatchReader implements PartitionReader<ColumnarBatch> {
     if (spareFilled == null) {
       release();
     } else {
-      // After the batch under way, whose wait for the service now ends.
+      // The decoder may be filling a batch. That ends soon, since its client now gives up.
       decoder.execute(this::release);
     }
     decoder.shutdown();

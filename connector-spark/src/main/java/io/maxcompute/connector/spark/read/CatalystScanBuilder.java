@@ -22,7 +22,7 @@ import scala.collection.immutable.Map$;
 
 /**
  * Receives filters as Catalyst expressions, since their public forms drop casts and functions. Up
- * to 4.0 Spark offers them only to a file source, so this is one, of no files.
+ * to 4.0 Spark offers them only to a file source, so this poses as a file source with no files.
  */
 final class CatalystScanBuilder extends FileScanBuilder
     implements SupportsPushDownAggregates, SupportsPushDownLimit {

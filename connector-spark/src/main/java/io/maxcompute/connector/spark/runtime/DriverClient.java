@@ -34,7 +34,7 @@ public final class DriverClient {
   }
 
   /**
-   * For work that publishes rows. Spark forgets a cancellation that finds no job, so the idle job
+   * Runs work that publishes rows. Spark forgets a cancellation that finds no job, so the idle job
    * starts at once if SQL is to run.
    */
   public void publish(boolean throughSql, Runnable work) {

@@ -62,8 +62,8 @@ public final class SparkSettings {
   }
 
   /**
-   * A view outlives the session's settings of its day, and a write to it must go to the partition
-   * that the session names now.
+   * A view keeps the settings that the session had when it was made, but a write to it must go to
+   * the partition that the session names now.
    */
   public static Settings withSessionsPartition(Settings table) {
     if (!table.isDefault(Options.PARTITION)) {

@@ -7,7 +7,9 @@ import org.apache.spark.sql.internal.VariableSubstitution;
 
 /** The SQL behind the plan node that Spark is working on, which it keeps for its error messages. */
 final class SqlText {
-  /** A field of a class that older releases lack, and that we therefore cannot name. */
+  /**
+   * Where a PositionMapper has the text. Spark has that class only from 4.1, so we cannot name it.
+   */
   private static final int SUBSTITUTED_TEXT = 1;
 
   private SqlText() {}

@@ -27,7 +27,10 @@ final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
     WriteJob plan(boolean streaming);
   }
 
-  /** Of shuffled data. Such a block takes far longer to send than the 0.6 s that it costs. */
+  /**
+   * The shuffled bytes for each task. Such a block takes far longer to send than its 0.6 s of the
+   * rate limit.
+   */
   private static final long REBALANCED_BYTES = 128 << 20;
 
   private static final int REBALANCE_COLUMNS = 3;
@@ -96,7 +99,7 @@ final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
     if (needsShuffle() && shuffleKeys().isEmpty()) {
       return 1;
     }
-    // A stream does not join small tasks, and more of them than buckets would stay empty.
+    // Spark does not merge a stream's small tasks, and any beyond the buckets would be empty.
     return streaming && job().upserts() && job().shuffledPartitionKeys().isEmpty()
         ? BucketRouter.bucketsOf(job().table())
         : 0;

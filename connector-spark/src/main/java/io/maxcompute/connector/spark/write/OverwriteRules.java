@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  *     nearest
  * @param explicit whether the write itself says what it replaces, as {@code writeTo} and REPLACE
  *     WHERE do
- * @param plain whether it surely does not. Only then may a setting widen it
+ * @param plain whether it is surely an INSERT OVERWRITE or an {@code insertInto}. Only then may a
+ *     setting turn a dynamic overwrite into a static one, which replaces more
  * @param sparksIsApplied whether Spark heeds its own setting in a batch write to this table
  * @param clause the values in the PARTITION clause of an INSERT OVERWRITE
  */

@@ -28,6 +28,7 @@ abstract class RowSinkWriter implements DataWriter<InternalRow> {
     Tasks.awaitNewsOfEarlierFailure();
   }
 
+  /** Sends the spooled rows, and returns what the driver needs to commit them. */
   abstract TaskMessage upload();
 
   void endRow(InternalRow row) {
