@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * task asks the driver when to end, because Spark logs a warning for each task that it kills.
  */
 final class IdleJob implements AutoCloseable {
-  private static final Duration POLL = Duration.ofMillis(50);
+  private static final Duration LONGEST_PAUSE = Duration.ofMillis(200);
 
   /** After that the task is taken to be waiting for a core. */
   private static final Duration TIME_TO_END = Duration.ofSeconds(1);
@@ -67,8 +67,7 @@ final class IdleJob implements AutoCloseable {
       JavaFutureAction<Void> job =
           JavaSparkContext.fromSparkContext(context)
               .parallelize(List.of(0), 1)
-              .foreachAsync(
-                  unused -> DriverEndpoint.ask(SparkEnv.get(), name, NOTHING, IdleJob::pause));
+              .foreachAsync(unused -> idle(name));
       running = job;
       closed.join();
       awaitOrCancel(job);
@@ -85,8 +84,15 @@ final class IdleJob implements AutoCloseable {
     }
   }
 
-  private static void pause() {
-    LockSupport.parkNanos(POLL.toNanos());
+  private static void idle(String endpoint) {
+    long start = System.nanoTime();
+    // The driver waits for this task, so a pause is at most a tenth of the time so far.
+    DriverEndpoint.ask(
+        SparkEnv.get(), endpoint, NOTHING, () -> pause((System.nanoTime() - start) / 10));
+  }
+
+  private static void pause(long nanos) {
+    LockSupport.parkNanos(Math.min(nanos, LONGEST_PAUSE.toNanos()));
     if (TaskContext.get().isInterrupted()) {
       throw new TaskKilledException();
     }
