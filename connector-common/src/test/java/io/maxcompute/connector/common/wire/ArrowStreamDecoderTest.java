@@ -35,13 +35,13 @@ import org.junit.jupiter.params.provider.EnumSource;
  * id.
  */
 class ArrowStreamDecoderTest {
-  private static final List<Column> COLUMNS =
+  static final List<Column> COLUMNS =
       List.of(new Column("ID", McType.BIGINT), new Column("v", McType.STRING));
   private static final String LONG = "ab".repeat(60);
   private static final List<List<Object>> ROWS =
       LongStream.range(0, 6).mapToObj(id -> List.<Object>of(id, LONG + id)).toList();
 
-  private static byte[] stream(CodecType codec) throws IOException {
+  static byte[] stream(CodecType codec) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (BufferAllocator allocator = new RootAllocator()) {
       VarCharVector v = new VarCharVector("v", allocator);
@@ -72,7 +72,7 @@ class ArrowStreamDecoderTest {
     return bytes.toByteArray();
   }
 
-  private static void decode(byte[] bytes, List<Column> columns, List<List<Object>> into)
+  static void decode(byte[] bytes, List<Column> columns, List<List<Object>> into)
       throws IOException {
     Batch batch = new Batch(columns);
     try (BatchDecoder decoder =

@@ -18,6 +18,8 @@ class FuzzReplayTest {
       Map.of(
           "Arrow",
           ArrowFuzzer::fuzzerTestOneInput,
+          "ArrowStream",
+          ArrowStreamFuzzer::fuzzerTestOneInput,
           "Record",
           RecordFuzzer::fuzzerTestOneInput,
           "Lz4",
