@@ -13,6 +13,7 @@ import io.maxcompute.connector.common.write.block.BlockPacker;
 import io.maxcompute.connector.common.write.block.BlockTaskWriter;
 import io.maxcompute.connector.common.write.direct.PerPartitionRoute;
 import io.maxcompute.connector.common.write.direct.SharedSessionRoute;
+import io.maxcompute.connector.common.write.partition.DoneMarkers;
 import io.maxcompute.connector.common.write.route.BlockLayout;
 import io.maxcompute.connector.common.write.route.JobOutput;
 import io.maxcompute.connector.common.write.route.TaskResult;
@@ -118,6 +119,7 @@ public final class BatchWrite {
                   spec.table().id(),
                   earlier,
                   () -> pack(handle, JobOutput.of(spec, handle, results)));
+          DoneMarkers.checkFit(service, spec, output.partitions());
           route(handle.route()).commit(handle, output, earlier);
         });
   }

@@ -54,6 +54,21 @@ class PartitionWatcherTest extends OnEmulator {
     assertThat(take("scan.partition-ready", "marker", "partition", "ds=a")).containsExactly("ds=a");
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aWriteWhoseMarkerWouldNotFitItsKeyPublishesNothing(boolean fixed) {
+    EMULATOR.sql("CREATE TABLE days (id BIGINT) PARTITIONED BY (ds VARCHAR(8))");
+    MaxCompute service =
+        fixed
+            ? connect("sink.done-marker", "true", "partition", "ds=20260101")
+            : connect("sink.done-marker", "true");
+    List<Object> row = fixed ? row(1L) : row(1L, "20260101");
+
+    assertThatThrownBy(() -> Jobs.write(service, "days", WriteMode.APPEND, List.of(List.of(row))))
+        .hasMessageContainingAll("20260101.done", "VARCHAR(8)", "'sink.done-marker'");
+    assertThat(EMULATOR.count("days")).isZero();
+  }
+
   @Test
   void rowsThatArriveLateStopTheStreamUnlessSkipped() {
     EMULATOR.insert("p", "ds=a", Jobs.ids(1, 3));

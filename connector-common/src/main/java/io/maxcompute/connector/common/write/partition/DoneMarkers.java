@@ -5,6 +5,8 @@ import io.maxcompute.connector.common.commit.ListText;
 import io.maxcompute.connector.common.commit.PublishedException;
 import io.maxcompute.connector.common.service.MaxCompute;
 import io.maxcompute.connector.common.table.PartitionSpec;
+import io.maxcompute.connector.common.table.PartitionValues;
+import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.route.WriteSpec;
 import java.util.Collection;
 import java.util.List;
@@ -12,6 +14,25 @@ import java.util.List;
 /** Adds the empty partitions whose presence says that a write is complete. */
 public final class DoneMarkers {
   private DoneMarkers() {}
+
+  /** Refuses, while nothing is published, a partition whose marker is too long for its key. */
+  public static void checkFit(
+      MaxCompute service, WriteSpec spec, Collection<PartitionSpec> partitions) {
+    if (!spec.marksDone(service.settings())) {
+      return;
+    }
+    List<Column> keys = spec.table().partitionColumns();
+    Column last = keys.get(keys.size() - 1);
+    try {
+      partitions.forEach(
+          each -> PartitionValues.checkWritable(last, each.doneMarker().value(last.name())));
+    } catch (MaxComputeException e) {
+      throw new MaxComputeException(
+              "Cannot add done markers to %s. %s. Leave 'sink.done-marker' out."
+                  .formatted(spec.table().id(), e.getMessage()))
+          .permanent();
+    }
+  }
 
   /**
    * Call it only once the rows are published. Does nothing unless {@code sink.done-marker} is on.

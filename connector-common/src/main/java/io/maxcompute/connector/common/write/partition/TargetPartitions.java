@@ -35,6 +35,7 @@ public final class TargetPartitions {
   /** Returns the stored name for each of the partitions, and creates those that are missing. */
   public static Map<PartitionSpec, PartitionSpec> prepare(
       MaxCompute service, WriteSpec spec, Collection<PartitionSpec> partitions) {
+    DoneMarkers.checkFit(service, spec, partitions);
     TableInfo table = spec.table();
     Map<PartitionSpec, List<PartitionSpec>> spellings =
         needsListing(service, table, partitions)
