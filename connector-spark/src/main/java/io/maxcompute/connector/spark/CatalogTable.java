@@ -14,6 +14,7 @@ import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.spark.convert.PartitionRows;
 import io.maxcompute.connector.spark.convert.SparkTypes;
 import io.maxcompute.connector.spark.runtime.Caller;
+import io.maxcompute.connector.spark.runtime.InsertClause;
 import io.maxcompute.connector.spark.runtime.SessionRules;
 import io.maxcompute.connector.spark.write.PaddedTarget;
 import io.maxcompute.connector.spark.write.RowOperation;
@@ -48,8 +49,7 @@ final class CatalogTable extends MaxComputeTable
         TruncatableTable {
   private final MaxCompute service;
   private final TableInfo table;
-  private final boolean hasTextWithLength;
-  private volatile boolean isMergeTarget;
+  private final boolean mayBeMergedWithChars;
 
   CatalogTable(MaxCompute service, TableInfo table, Map<String, String> options) {
     this(
@@ -64,8 +64,9 @@ final class CatalogTable extends MaxComputeTable
     super(service.settings(), new Relation.Table(table), SparkTypes.toSpark(shown), options);
     this.service = service;
     this.table = table;
-    hasTextWithLength = CharVarcharUtils.hasCharVarchar(schema());
-    if (hasTextWithLength) {
+    boolean hasChars = CharVarcharUtils.hasCharVarchar(schema());
+    mayBeMergedWithChars = hasChars && InsertClause.mayBeInMerge();
+    if (hasChars) {
       SessionRules.add(new PaddedTarget());
     }
   }
@@ -73,14 +74,13 @@ final class CatalogTable extends MaxComputeTable
   /**
    * Before 4.1, Spark turns a MERGE that only inserts into an append, and then takes that for
    * unresolved, since only its values are still marked as CHAR or VARCHAR. It has cast and checked
-   * them by then, so that one test is waived.
+   * them by then, so that one test is waived. The rule that casts and checks any other write does
+   * not ask it.
    */
   @Override
   public Set<TableCapability> capabilities() {
-    if (hasTextWithLength && Caller.MERGE_ANALYSIS.isCalling()) {
-      isMergeTarget = true;
-    }
-    if (!(isMergeTarget && Caller.IS_WRITE_RESOLVED.isCalling())) {
+
+    if (!(mayBeMergedWithChars && Caller.IS_WRITE_RESOLVED.isCalling())) {
       return super.capabilities();
     }
     Set<TableCapability> capabilities = EnumSet.copyOf(super.capabilities());

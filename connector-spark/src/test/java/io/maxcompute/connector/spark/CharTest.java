@@ -78,7 +78,8 @@ class CharTest extends StreamFixture {
     spark.sql("ALTER TABLE mc.demo.x DROP PARTITION (k = 'd')");
     assertThat(emulator.partitions("x")).map(String::strip).containsExactly("k=a", "k=b", "k=e");
     assertThat(sql("SELECT * FROM mc.demo.x")).containsExactlyInAnyOrder("a  ,a  ", "c  ,b  ");
-    assertFailure(() -> spark.sql("INSERT INTO mc.demo.x VALUES ('abcd', 'a')"))
+    // The word makes the table waive one of Spark's tests, which must not be this one.
+    assertFailure(() -> spark.sql("INSERT INTO mc.demo.x VALUES ('merge', 'a')"))
         .contains("EXCEED_LIMIT_LENGTH");
 
     emulator.clock().advance(Duration.ofHours(1));

@@ -127,7 +127,7 @@ class RowChangeTest extends SparkFixture {
       DELETE FROM c t WHERE v = 'a' AND k = 'x' AND length(s.f) = 2 AND EXISTS (SELECT 1 FROM c o WHERE o.v > t.v) | 2,b,b
       UPDATE c SET w = string(length(v)), v = 'new  ' WHERE v IN ('a', 'z') AND k = 'x' | 1,new,3 2,b,b
       MERGE INTO c USING (SELECT 'a  ' AS v) n ON c.v = n.v WHEN MATCHED THEN DELETE | 2,b,b
-      MERGE INTO c USING (VALUES ('a  '), ('z') AS r(v)) n ON c.v = n.v WHEN NOT MATCHED THEN INSERT (id, v, w, s, k) VALUES (3, n.v, 'i', NULL, 'yyy') | 1,a,a 2,b,b 3,z,i
+      MERGE INTO c t USING (VALUES ('a  '), ('z') AS r(v)) n ON t.v = n.v WHEN NOT MATCHED THEN INSERT (id, v, w, s, k) VALUES (3, n.v, 'i', NULL, 'yyy') | 1,a,a 2,b,b 3,z,i
       """)
   void aCharMeansWhatItMeansInAQuery(String statement, String expected) {
     emulator.sql(

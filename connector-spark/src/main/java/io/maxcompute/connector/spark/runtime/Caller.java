@@ -10,9 +10,7 @@ public enum Caller {
   INSERT_INTO((type, method) -> type.endsWith(".DataFrameWriter") && method.equals("insertInto")),
   WRITE_TO((type, method) -> type.endsWith(".DataFrameWriterV2")),
   MERGE_INTO((type, method) -> type.endsWith(".MergeIntoWriter")),
-  MERGE_ANALYSIS(
-      (type, method) ->
-          type.endsWith(".MergeIntoTable") && method.startsWith("skipSchemaResolution")),
+
   IS_WRITE_RESOLVED(
       (type, method) -> type.endsWith(".V2WriteCommand") && method.equals("resolved")),
   SAVE((type, method) -> type.endsWith(".DataFrameWriter") && method.startsWith("getTable")),

@@ -4,6 +4,7 @@ import io.maxcompute.connector.common.config.OptionException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -51,6 +52,14 @@ public record InsertClause(
           "Cannot tell which options this INSERT has in WITH. Give its table by a plain name, or leave them out.");
     }
     return insert;
+  }
+
+  /** Whether the table that Spark is resolving may be a MERGE's. It errs only towards true. */
+  public static boolean mayBeInMerge() {
+    return SqlText.statement()
+            .filter(text -> text.toUpperCase(Locale.ROOT).contains("MERGE"))
+            .isPresent()
+        || Caller.MERGE_INTO.isCalling();
   }
 
   /** Whether the write that Spark is planning comes from a MERGE. */
