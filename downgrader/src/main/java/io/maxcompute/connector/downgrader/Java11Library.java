@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.URLConnection;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -126,7 +127,14 @@ final class Java11Library implements Closeable {
     if (entry != null) {
       return signatures.getInputStream(entry);
     }
-    return isPlatform(name) ? null : classPath.getResourceAsStream(name + ".class");
+    URL file = isPlatform(name) ? null : classPath.getResource(name + ".class");
+    if (file == null) {
+      return null;
+    }
+    // The JVM's cached jar is shared with the modules that build beside this one, which close it.
+    URLConnection connection = file.openConnection();
+    connection.setUseCaches(false);
+    return connection.getInputStream();
   }
 
   private static boolean isPlatform(String name) {
