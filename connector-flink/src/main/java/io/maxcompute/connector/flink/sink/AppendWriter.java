@@ -22,7 +22,8 @@ final class AppendWriter<T> implements MaxComputeWriter<T> {
   private final SinkMetrics metrics;
   private final ProcessingTimeService timers;
   private final TaskServices task;
-  private boolean knowsStreams;
+  private boolean ticked;
+  private boolean flushed;
   private boolean ended;
 
   AppendWriter(
@@ -58,8 +59,10 @@ final class AppendWriter<T> implements MaxComputeWriter<T> {
 
   @Override
   public Collection<Committable> prepareCommit() {
-    divideBudget();
-    knowsStreams = true;
+    if (!flushed) {
+      flushed = true;
+      divideBudget();
+    }
     StreamWriter.Output output = metrics.sending(writer::flush);
     List<Committable> all = new ArrayList<>();
     output.sessions().forEach(session -> all.add(new Committable.Append(session)));
@@ -74,10 +77,11 @@ final class AppendWriter<T> implements MaxComputeWriter<T> {
     writer.close();
   }
 
+  /**
+   * The job's other sinks have usually started by the first tick, and surely by the first flush.
+   */
   private void divideBudget() {
-    if (!knowsStreams) {
-      writer.divideBudgetAmong(task.streamsInto(sink.spec().table().id()));
-    }
+    writer.divideBudgetAmong(task.streamsInto(sink.spec().table().id()));
   }
 
   private void scheduleTick() {
@@ -85,7 +89,10 @@ final class AppendWriter<T> implements MaxComputeWriter<T> {
         timers.getCurrentProcessingTime() + StreamWriter.TICK.toMillis(),
         time -> {
           if (!ended) {
-            divideBudget();
+            if (!ticked) {
+              ticked = true;
+              divideBudget();
+            }
             metrics.counting(writer::tick);
             scheduleTick();
           }

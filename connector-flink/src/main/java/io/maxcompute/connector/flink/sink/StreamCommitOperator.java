@@ -45,6 +45,7 @@ final class StreamCommitOperator extends AbstractStreamOperator<Object>
   private final transient List<UpsertShare> shares = new ArrayList<>();
   private transient long watermark = Long.MIN_VALUE;
   private transient boolean hasState;
+  private transient boolean budgetUndivided;
 
   StreamCommitOperator(
       SinkSpec sink, Duration interval, String run, StreamOperatorParameters<Object> parameters) {
@@ -84,6 +85,7 @@ final class StreamCommitOperator extends AbstractStreamOperator<Object>
     }
     if (!sink.upserts() && !StreamWriter.isAtLeastOnce(sink.settings())) {
       task.spendsBlocksOf(sink.spec().table().id());
+      budgetUndivided = true;
     }
     released.update(List.of(ReleasedCommitterState.successorMark()));
     commit(committer::commitRestored);
@@ -151,7 +153,10 @@ final class StreamCommitOperator extends AbstractStreamOperator<Object>
   }
 
   private void prepare(long checkpointId) {
-    budget.divideAmong(task.streamsInto(sink.spec().table().id()));
+    if (budgetUndivided) {
+      budgetUndivided = false;
+      budget.divideAmong(task.streamsInto(sink.spec().table().id()));
+    }
     sinkMetrics.counting(() -> committer.add(shares, checkpointId, task.upsertLedger()));
     shares.clear();
     sinkMetrics.sendingAll(() -> committer.prepare(checkpointId, watermark));

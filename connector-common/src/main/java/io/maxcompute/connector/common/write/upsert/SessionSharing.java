@@ -25,6 +25,7 @@ public final class SessionSharing {
   private final UpsertLedger.Access ledger;
   private final int writer;
   private final int writers;
+  private final Duration patience;
   private UpsertLedger.Round round;
 
   /**
@@ -39,10 +40,20 @@ public final class SessionSharing {
       int writers,
       long checkpoint,
       int attempt) {
+    this(ledger, new UpsertLedger.Round(sink, checkpoint, attempt), writer, writers, PATIENCE);
+  }
+
+  SessionSharing(
+      UpsertLedger.Access ledger,
+      UpsertLedger.Round round,
+      int writer,
+      int writers,
+      Duration patience) {
     this.ledger = ledger;
+    this.round = round;
     this.writer = writer;
     this.writers = writers;
-    round = new UpsertLedger.Round(sink, checkpoint, attempt);
+    this.patience = patience;
   }
 
   /** Call it after the flush for each checkpoint. */
@@ -76,7 +87,7 @@ public final class SessionSharing {
       UpsertLedger.Answer answer = ledger.call(joining(round, writer, left, opened));
       joined.putAll(answer.joined());
       left.keySet().removeAll(joined.keySet());
-      boolean impatient = System.nanoTime() - start > PATIENCE.toNanos();
+      boolean impatient = System.nanoTime() - start > patience.toNanos();
       Collection<PartitionSpec> toOpen = impatient ? left.keySet() : answer.toOpen();
       if (!toOpen.isEmpty()) {
         opened.putAll(open(service, spec, toOpen));

@@ -8,9 +8,11 @@ import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.emulator.fault.Fault;
 import io.maxcompute.connector.emulator.fault.Gate;
 import io.maxcompute.connector.emulator.fault.Operation;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -83,5 +85,23 @@ class UpsertSharesTest extends UpsertFixture {
 
     assertThat(emulator.count("t")).isEqualTo(2);
     assertThat(emulator.requests(Operation.CREATE_UPSERT)).hasSize(2);
+  }
+
+  @Test
+  @Timeout(30)
+  void aWriterOpensTheSessionItselfIfTheOneThatWasToHasFailed() {
+    emulator.faults().on(Operation.CREATE_UPSERT).once().inject(Fault.error(403, "NoPermission"));
+    assertThatThrownBy(() -> run(0, 0, 1, 1)).hasMessageContaining("NoPermission");
+    try (UpsertWriter writer = writer(spec("t"))) {
+      begin(writer, "", 10L, "v", 0).endRow();
+      List<UpsertShare> impatient =
+          writer.flushShares(
+              new SessionSharing(
+                  ledger, new UpsertLedger.Round("sink", 0, 0), 1, 2, Duration.ofMillis(50)));
+      commitShares(run(0, 0, 1, 1), impatient);
+    }
+
+    assertThat(emulator.count("t")).isEqualTo(2);
+    assertThat(emulator.requests(Operation.COMMIT_UPSERT)).hasSize(1);
   }
 }
