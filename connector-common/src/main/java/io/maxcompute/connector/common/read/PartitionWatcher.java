@@ -19,7 +19,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -195,20 +194,22 @@ public final class PartitionWatcher {
   }
 
   /**
-   * Drops the details of the partitions that the last poll found unchanged for days.
+   * What to store after a poll. It notes the changes that were skipped, and drops the details of
+   * the partitions that have not changed for days.
    *
    * @param taken what that poll was given, and any that it found ready
    * @param keepLast how many of the latest may be read again, and so keep their details
    */
   public synchronized TakenPartitions condense(TakenPartitions taken, int keepLast) {
-    Set<PartitionSpec> old = new HashSet<>();
-    for (Taken each : taken.recent().subList(0, Math.max(0, taken.recent().size() - keepLast))) {
-      long stamp = examined.getOrDefault(each.partition(), each.stamp());
-      if (stamp != UNSETTLED && stamp < recentSince) {
-        old.add(each.partition());
-      }
-    }
-    return taken.aged(old, recentSince);
+    TakenPartitions current = taken.withStamps(examined);
+    List<Taken> recent = current.recent();
+    Set<PartitionSpec> old =
+        recent.subList(0, Math.max(0, recent.size() - keepLast)).stream()
+            .filter(each -> each.stamp() != UNSETTLED && each.stamp() < recentSince)
+            .map(Taken::partition)
+            .collect(Collectors.toSet());
+    examined.keySet().removeAll(old);
+    return current.aged(old, recentSince);
   }
 
   /**
@@ -295,9 +296,13 @@ public final class PartitionWatcher {
     String facts = new TablePartition(table.id(), entry.spec()) + " has changed: " + evidence;
     if (settings.get(Options.LATE_ROWS) == Options.OnLoss.FAIL) {
       throw new MaxComputeException(
-              ("Cannot go on with the stream: %s. Load the difference separately and restart with scan.late-rows=skip."
-                      + " To prevent this, have the writer leave a done marker and set scan.partition-ready=marker, or raise 'scan.quiet-period'.")
-                  .formatted(facts))
+              ("Cannot go on with the stream: %s. Load the difference separately and restart with scan.late-rows=skip,"
+                      + " which you can remove again once the stream has read another partition. To prevent this, have the writer leave a done marker after its last rows%s.")
+                  .formatted(
+                      facts,
+                      settings.get(Options.PARTITION_READY) == Options.Readiness.QUIET
+                          ? " and set scan.partition-ready=marker, or raise 'scan.quiet-period'"
+                          : ""))
           .permanent();
     }
     LOG.warn("Skipping late rows: {}.", facts);

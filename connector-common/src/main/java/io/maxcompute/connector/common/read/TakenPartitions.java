@@ -6,6 +6,9 @@ import io.maxcompute.connector.common.table.PartitionSpec;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,6 +27,7 @@ public final class TakenPartitions {
   public static final TakenPartitions NONE = new TakenPartitions(List.of(), PartitionNames.NONE, 0);
 
   private static final int VERSION = 2;
+  private static final long UNCOUNTED = -1;
 
   /**
    * A partition that the stream has taken on, and the rows that it had then.
@@ -35,6 +39,9 @@ public final class TakenPartitions {
       PartitionSpec partition, long stamp, long rows, @Nullable Transport transport) {
     /** For messages about another count, which another transport may explain. */
     public String describeRows() {
+      if (rows == UNCOUNTED) {
+        return "an unknown number of rows";
+      }
       return rows + " rows" + (transport == Transport.STORAGE ? " in the Storage API" : "");
     }
   }
@@ -67,6 +74,18 @@ public final class TakenPartitions {
 
   long oldBefore() {
     return oldBefore;
+  }
+
+  /** Takes these change times as known. An old partition becomes recent again, at the front. */
+  TakenPartitions withStamps(Map<PartitionSpec, Long> stamps) {
+    Map<PartitionSpec, Long> left = new HashMap<>(stamps);
+    Deque<Taken> all = new ArrayDeque<>();
+    for (Taken each : recent) {
+      long stamp = Objects.requireNonNullElse(left.remove(each.partition()), each.stamp());
+      all.add(new Taken(each.partition(), stamp, each.rows(), each.transport()));
+    }
+    left.forEach((partition, stamp) -> all.addFirst(new Taken(partition, stamp, UNCOUNTED, null)));
+    return new TakenPartitions(List.copyOf(all), old, oldBefore);
   }
 
   /** Keeps only the names of these recent ones, which had not changed since {@code before}. */

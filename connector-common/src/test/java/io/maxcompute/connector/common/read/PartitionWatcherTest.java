@@ -78,6 +78,11 @@ class PartitionWatcherTest extends OnEmulator {
     EMULATOR.insert("p", "ds=a", Jobs.ids(4, 5));
     assertThatThrownBy(this::take).hasMessageContainingAll("ds=a", "had 3 rows", "has 5 now");
     assertThat(take("scan.late-rows", "skip")).isEmpty();
+
+    assertThat(take()).as("a change that was skipped stays skipped").isEmpty();
+    later();
+    EMULATOR.insert("p", "ds=a", Jobs.ids(6, 6));
+    assertThatThrownBy(this::take).hasMessageContaining("has 6 now");
   }
 
   @ParameterizedTest
@@ -176,6 +181,10 @@ class PartitionWatcherTest extends OnEmulator {
     assertThatThrownBy(this::take)
         .hasMessageContainingAll("ds=20260101 has changed", "after the stream read it");
     assertThat(take("scan.late-rows", "skip")).isEmpty();
+
+    EMULATOR.insert("p", "ds=20260103", Jobs.ids(2, 2));
+    assertThat(take("scan.late-rows", "skip")).isEmpty();
+    assertThat(take()).isEmpty();
   }
 
   private static void later() {
