@@ -45,6 +45,18 @@ class PartitionedWriteTest extends SparkFixture {
     assertThat(emulator.requests(Operation.CREATE_UPLOAD)).hasSize(route.equals("direct") ? 2 : 1);
   }
 
+  @Test
+  void anInsertIntoANamedPartitionIsNotBilledAndThePlanSaysWhatIs() {
+    String named = "INSERT INTO mc.demo.p PARTITION (ds = 'b') VALUES (3, 'x')";
+    sql(named);
+
+    assertThat(stored("p")).containsExactlyInAnyOrder("1,v1,a", "2,v2,b", "3,x,b");
+    assertThat(emulator.requests(Operation.SUBMIT_SQL)).isEmpty();
+    assertThat(sql("EXPLAIN " + named).get(0)).doesNotContain("billed");
+    assertThat(sql("EXPLAIN INSERT INTO mc.demo.p VALUES (4, 'x', 'b')").get(0))
+        .contains("staged, which is billed");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"auto", "direct"})
   void dynamicOverwriteKeepsOtherPartitionsWhereverTheModeIsSet(String route) {

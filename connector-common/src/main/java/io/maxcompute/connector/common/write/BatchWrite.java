@@ -152,9 +152,9 @@ public final class BatchWrite {
     return switch (spec.sinkMode(service.settings())) {
       case STAGED -> WriteHandle.Route.STAGED;
       case AUTO ->
-          oneTarget && tasks <= blocksPerSession && !spec.needsSql()
-              ? WriteHandle.Route.SHARED
-              : WriteHandle.Route.STAGED;
+          spec.isStaged(service.settings()) || tasks > blocksPerSession
+              ? WriteHandle.Route.STAGED
+              : WriteHandle.Route.SHARED;
       case DIRECT -> {
         spec.checkUploadable("Leave 'sink.mode' at auto.");
         if (oneTarget && tasks > blocksPerSession) {

@@ -60,7 +60,8 @@ record ChangeWrite(
         + table.id()
         + (known == null || known.assigned().isEmpty()
             ? ""
-            : " SET " + Columns.names(known.assigned()));
+            : " SET " + Columns.names(known.assigned()))
+        + ", staged, which is billed";
   }
 
   private static final class Staging extends MaxComputeBatchWrite implements DeltaBatchWrite {

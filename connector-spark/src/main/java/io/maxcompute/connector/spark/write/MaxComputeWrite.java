@@ -164,9 +164,14 @@ final class MaxComputeWrite implements Write, RequiresDistributionAndOrdering {
   @Override
   public String toString() {
     WriteJob job = job();
+    boolean staged =
+        !job.upserts()
+            && (!streaming || job.spec().overwrites())
+            && job.spec().isStaged(job.settings());
     return "MaxCompute "
         + (job.upserts() ? "UPSERT" : job.spec().mode())
         + " "
-        + new TablePartition(job.table().id(), job.spec().fixed());
+        + new TablePartition(job.table().id(), job.spec().fixed())
+        + (staged ? ", staged, which is billed" : "");
   }
 }

@@ -113,6 +113,9 @@ public class MaxComputeWriteBuilder implements SupportsOverwriteV2, SupportsDyna
 
   @Override
   public Write build() {
+    if (mode == WriteMode.APPEND) {
+      rules.clause().forEach(this::fixForAppend);
+    }
     // Spark turns a MERGE that only inserts into an append, which would replace rows in silence.
     if (table.kind() == TableInfo.Kind.DELTA && InsertClause.isMerge()) {
       return new MaxComputeWrite(
@@ -137,6 +140,17 @@ public class MaxComputeWriteBuilder implements SupportsOverwriteV2, SupportsDyna
                         streaming)),
         info,
         progress);
+  }
+
+  /**
+   * The rows bring these values too, but a write that knows its partition needs no staging. Any
+   * value that Spark or {@code sink.null-partition} might turn into another is left to the rows.
+   */
+  private void fixForAppend(String column, String value) {
+    int index = Columns.indexOf(table.partitionColumns(), column);
+    if (index >= 0 && PartitionValues.isWritable(table.partitionColumns().get(index), value)) {
+      fixed = fixed.with(column, value);
+    }
   }
 
   /** A stream in update mode sends the changed rows, which only an upsert can apply. */

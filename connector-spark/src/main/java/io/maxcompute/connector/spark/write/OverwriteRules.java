@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param plain whether it is surely an INSERT OVERWRITE or an {@code insertInto}. Only then may a
  *     setting turn a dynamic overwrite into a static one, which replaces more
  * @param sparksIsApplied whether Spark heeds its own setting in a batch write to this table
- * @param clause the values in the PARTITION clause of an INSERT OVERWRITE
+ * @param clause the values in the PARTITION clause of an INSERT
  */
 public record OverwriteRules(
     @Nullable OverwriteMode given,
@@ -46,7 +46,7 @@ public record OverwriteRules(
         insert.isPresent() ? overwrite.isEmpty() : Caller.WRITE_TO.isCalling(),
         overwrite.isPresent() || Caller.INSERT_INTO.isCalling(),
         sparksIsApplied,
-        overwrite.map(InsertClause::partition).orElse(Map.of()));
+        insert.map(InsertClause::partition).orElse(Map.of()));
   }
 
   /** What to do when Spark asks for {@code requested}. */

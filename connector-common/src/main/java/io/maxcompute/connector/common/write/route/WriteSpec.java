@@ -164,6 +164,15 @@ public record WriteSpec(
         : settings.get(Options.SINK_MODE);
   }
 
+  /** Whether a batch that is no upsert goes through a temporary table, however few its tasks. */
+  public boolean isStaged(Settings settings) {
+    return switch (sinkMode(settings)) {
+      case STAGED -> true;
+      case AUTO -> !dynamicColumns().isEmpty() || needsSql();
+      case DIRECT -> false;
+    };
+  }
+
   /** The partition of a row with these values of {@link #dynamicColumns}. Refuses unsafe values. */
   public PartitionSpec partitionOf(List<? extends @Nullable String> dynamicValues) {
     PartitionSpec partition = PartitionSpec.NONE;

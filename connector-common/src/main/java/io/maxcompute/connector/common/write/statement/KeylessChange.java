@@ -163,6 +163,6 @@ public final class KeylessChange implements ServiceChange {
 
   @Override
   public String toString() {
-    return sql;
+    return sql + " (billed)";
   }
 }
