@@ -65,6 +65,14 @@ class StreamReadTest extends StreamFixture {
     assertThat(query.recentProgress())
         .extracting(StreamingQueryProgress::numInputRows)
         .containsExactly(4L, 4L);
+
+    emulator.insert("sold", "shop=5,ds=20260101", List.of(row(19)));
+    emulator.clock().advance(Duration.ofHours(1));
+    try (CapturedLog log = new CapturedLog()) {
+      drain(sink(once.selectExpr("id", "'' AS v"), "t"));
+      assertThat(log.text())
+          .contains("Partition shop=5,ds=20260101 of demo.sold became ready after");
+    }
   }
 
   private static void awaitTwoMoreListings() throws InterruptedException {

@@ -147,7 +147,7 @@ public final class Options {
       declare(
               "scan.mode",
               Values.oneOf(ScanMode.class),
-              "`tunnel`, which never runs SQL; `sql` or `storage`, which are billed; or `auto`: the Storage API if it has a quota, else SQL where Tunnel cannot read or would wait for minutes")
+              "`tunnel`, which never reads through SQL; `sql` or `storage`, which are billed; or `auto`: the Storage API if it has a quota, else SQL where Tunnel cannot read or would wait for minutes")
           .byDefault("auto")
           .within(Scopes.READS);
 
@@ -187,7 +187,7 @@ public final class Options {
       declare(
               "scan.start-partition",
               Values::text,
-              "A stream leaves out the partitions that sort before this one")
+              "A stream leaves out the partitions that sort before these values. Give only the key of the date, as in `ds=20260105`")
           .within(Scopes.STREAM_READS);
   public static final Option<Readiness> PARTITION_READY =
       declare(

@@ -25,6 +25,8 @@ import java.util.regex.Pattern;
 record PartitionNames(Map<String, NavigableMap<Long, Long>> ranges) {
   static final PartitionNames NONE = new PartitionNames(Map.of());
 
+  private static final String DATED = "date ";
+
   /** Stored state depends on how a name is split, so a change here needs a new format version. */
   private record Name(String series, long number) {
     private static final Pattern DATE = Pattern.compile("(\\d{4})\\D*(\\d{2})\\D*(\\d{2})");
@@ -58,7 +60,7 @@ record PartitionNames(Map<String, NavigableMap<Long, Long>> ranges) {
       for (int group = 1; group <= match.groupCount(); group++) {
         Arrays.fill(series, match.start(group), match.end(group), '*');
       }
-      return (match.pattern() == DATE ? "date " : "") + new String(series);
+      return (match.pattern() == DATE ? DATED : "") + new String(series);
     }
   }
 
@@ -67,6 +69,28 @@ record PartitionNames(Map<String, NavigableMap<Long, Long>> ranges) {
     Map.Entry<Long, Long> range =
         ranges.getOrDefault(name.series, Collections.emptyNavigableMap()).floorEntry(name.number);
     return range != null && name.number <= range.getValue();
+  }
+
+  /**
+   * Whether the set has a later date than this partition's, or the same one for another region or
+   * the like. Names that differ only in digits are taken for the hours of one day.
+   */
+  boolean isAheadOf(PartitionSpec partition) {
+    Name name = Name.of(partition);
+    return name.series.startsWith(DATED)
+        && ranges.entrySet().stream()
+            .filter(other -> other.getKey().startsWith(DATED))
+            .anyMatch(
+                other -> {
+                  long last = other.getValue().lastEntry().getValue();
+                  return last > name.number
+                      || (last == name.number
+                          && !withoutDigits(other.getKey()).equals(withoutDigits(name.series)));
+                });
+  }
+
+  private static String withoutDigits(String text) {
+    return text.replaceAll("\\d", "");
   }
 
   PartitionNames plus(Collection<PartitionSpec> partitions) {

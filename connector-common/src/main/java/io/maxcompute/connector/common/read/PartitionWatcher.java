@@ -281,8 +281,11 @@ public final class PartitionWatcher {
     if (rows != earlier.rows() || before != UNSETTLED) {
       reportChange(
           entry,
-          "it had %s when the stream read it and has %d now"
-              .formatted(earlier.describeRows(), rows));
+          rows == earlier.rows()
+              ? "it was written again after the stream read it, and still has %d rows"
+                  .formatted(rows)
+              : "it had %s when the stream read it and has %d now"
+                  .formatted(earlier.describeRows(), rows));
     } else {
       examined.put(entry.spec(), stamp(entry));
     }

@@ -68,6 +68,10 @@ public final class TakenPartitions {
         Stream.concat(recent.stream(), more.stream()).toList(), old, oldBefore);
   }
 
+  PartitionNames names() {
+    return old.plus(recent.stream().map(Taken::partition).toList());
+  }
+
   boolean isOld(PartitionSpec partition) {
     return old.contains(partition);
   }

@@ -47,6 +47,21 @@ class PartitionNamesTest {
         .allMatch(ranges -> ranges.size() == 1);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "r=us/ds=20260102/hh=05, true",
+    "r=eu/ds=20260101/hh=23, true",
+    "r=eu/ds=20260102/hh=06, false",
+    "r=us/ds=20260103/hh=00, false",
+    "r=us/ds=none/hh=00, false"
+  })
+  void anEarlierDayOrAnotherRegionOfTheSameDayComesLate(String next, boolean late) {
+    PartitionNames read =
+        PartitionNames.NONE.plus(List.of(PartitionSpec.parse("r=eu/ds=20260102/hh=05")));
+
+    assertThat(read.isAheadOf(PartitionSpec.parse(next))).isEqualTo(late);
+  }
+
   @Property(tries = 300)
   void holdsExactlyWhatWasAdded(
       @ForAll("names") List<String> added, @ForAll("names") List<String> asked) {

@@ -3,6 +3,7 @@ package io.maxcompute.connector.flink.source;
 import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.http.Threads;
+import io.maxcompute.connector.common.read.LatePartitions;
 import io.maxcompute.connector.common.read.PartitionWatcher;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.read.ScanPlanner;
@@ -38,6 +39,10 @@ final class ContinuousEnumerator extends AbstractEnumerator {
   /** The watermark of the last turn, which the end of this one releases. */
   private @Nullable Long candidate;
 
+  private TakenPartitions behindCandidate = TakenPartitions.NONE;
+  private TakenPartitions behindWatermark = TakenPartitions.NONE;
+  private final LatePartitions late;
+
   private volatile int unread;
 
   /** Whether partitions may be ready that the last look had no room for. */
@@ -60,6 +65,7 @@ final class ContinuousEnumerator extends AbstractEnumerator {
     }
     watcher = new PartitionWatcher(service, relation);
     taken = state.taken();
+    late = new LatePartitions(relation);
     context.metricGroup().addGroup("maxcompute").gauge("unreadPartitions", () -> unread);
   }
 
@@ -88,6 +94,7 @@ final class ContinuousEnumerator extends AbstractEnumerator {
 
   private void endTurn() {
     if (candidate != null) {
+      behindWatermark = behindCandidate;
       for (int reader : context.registeredReaders().keySet()) {
         context.sendEventToSourceReader(reader, new WatermarkEvents.Released(candidate));
       }
@@ -97,6 +104,7 @@ final class ContinuousEnumerator extends AbstractEnumerator {
       releaseDue = false;
     } else {
       candidate = proposed;
+      behindCandidate = taken;
       backlog = true;
       discover();
     }
@@ -139,6 +147,8 @@ final class ContinuousEnumerator extends AbstractEnumerator {
                   ? planned.size() == room
                   : backlog || (!releasesWatermarks && watcher.backlog() > 0);
           taken = watcher.condense(known, 0).plus(planned.stream().map(Planned::taken).toList());
+          late.check(
+              behindWatermark, planned.stream().map(each -> each.taken().partition()).toList());
           for (Planned partition : planned) {
             partition.splits().forEach(split -> pending.add(new MaxComputeSplit(split, List.of())));
           }

@@ -2,6 +2,7 @@ package io.maxcompute.connector.spark.read;
 
 import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.config.Settings;
+import io.maxcompute.connector.common.read.LatePartitions;
 import io.maxcompute.connector.common.read.PartitionWatcher;
 import io.maxcompute.connector.common.read.PartitionWatcher.Ready;
 import io.maxcompute.connector.common.read.Relation;
@@ -24,6 +25,7 @@ final class PartitionQueue {
   private final PartitionWatcher watcher;
   private final Backlog backlog;
   private final BacklogGrowth growth;
+  private final LatePartitions late;
   private long nextDiscovery = System.nanoTime();
   private boolean looksOnce;
   private boolean hasLooked;
@@ -35,6 +37,7 @@ final class PartitionQueue {
     this.watcher = watcher;
     backlog = new Backlog(Columns.names(relation.partitionColumns()));
     growth = new BacklogGrowth(relation.toString());
+    late = new LatePartitions(relation);
   }
 
   /** For a run that ends once it has read what is ready now. */
@@ -51,10 +54,9 @@ final class PartitionQueue {
     if (backlog.size() == 0) {
       return List.of();
     }
+    boolean watermarked = RunningQuery.mayHaveWatermark();
     List<Ready> batch =
-        backlog.size() > cap && RunningQuery.mayHaveWatermark()
-            ? backlog.takeWholeDates(cap)
-            : backlog.take(cap);
+        backlog.size() > cap && watermarked ? backlog.takeWholeDates(cap) : backlog.take(cap);
     if (batch.size() > cap && !explainedExcess) {
       explainedExcess = true;
       LOG.warn(
@@ -63,6 +65,9 @@ final class PartitionQueue {
           batch.size(),
           relation,
           cap);
+    }
+    if (watermarked) {
+      late.check(taken, batch.stream().map(Ready::partition).toList());
     }
     growth.took(batch.size());
     return batch;
