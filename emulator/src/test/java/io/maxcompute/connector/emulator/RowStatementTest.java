@@ -67,7 +67,7 @@ class RowStatementTest {
     emulator.sql(
         """
         MERGE INTO copies AS t USING (
-          SELECT a.id, b.at FROM s a JOIN times b ON a.id = b.id UNION ALL SELECT 5, NULL FROM times
+          SELECT a.id, b.at FROM s a JOIN times b ON a.id = b.id UNION ALL SELECT 5, NULL AS at FROM times GROUP BY id
         ) AS s ON t.id = s.id WHEN NOT MATCHED THEN INSERT VALUES (s.id, s.at)""");
 
     assertThat(emulator.rows("copies")).containsExactlyInAnyOrder(row(1L, far), row(5L, null));

@@ -137,11 +137,15 @@ final class DuckQuery {
     return readsEveryColumn() || query.stream().anyMatch(token -> names(token, column));
   }
 
-  /** A column that is only tested for NULL stays text, so it may hold what DuckDB's type cannot. */
+  /**
+   * A column that is only tested for NULL, or only shares its name with an alias, stays text, so it
+   * may hold what DuckDB's type cannot.
+   */
   private boolean needsValue(Field column) {
     return readsEveryColumn()
         || IntStream.range(1, query.size())
-            .anyMatch(i -> names(query.get(i), column) && !isNullTest(i));
+            .anyMatch(
+                i -> names(query.get(i), column) && !query.get(i - 1).is("as") && !isNullTest(i));
   }
 
   private boolean isNullTest(int position) {
