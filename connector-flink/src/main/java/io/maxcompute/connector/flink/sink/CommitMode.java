@@ -91,6 +91,14 @@ enum CommitMode {
     if (!sink.upserts()) {
       sink.spec().checkUploadable("Set execution.runtime-mode=batch.");
     }
+    if (!bounded
+        && env.getCheckpointConfig().isCheckpointingEnabled()
+        && !env.getCheckpointConfig().isExternalizedCheckpointsEnabled()) {
+      LOG.warn(
+          "Flink deletes this job's checkpoints if it fails for good, and a start without them writes rows to {} again. Set {}=RETAIN_ON_CANCELLATION.",
+          sink,
+          CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION.key());
+    }
     if (bounded
         && !env.getConfiguration()
             .get(CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH)) {

@@ -18,6 +18,8 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.api.parallel.Isolated;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.slf4j.event.Level;
 
 /** Alone, because it changes the logging configuration. */
@@ -63,6 +65,20 @@ class StreamWarningTest extends FlinkTest {
   private void addEvent(String partition, int day) {
     emulator.insert("events", partition, List.of(List.of(LocalDateTime.of(2026, 1, day, 12, 0))));
     emulator.clock().advance(Duration.ofMinutes(10));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"NO_EXTERNALIZED_CHECKPOINTS, 1", "RETAIN_ON_CANCELLATION, 0"})
+  void aStreamThatWouldLoseItsCheckpointsIsTold(String retention, int warnings) {
+    StreamExecutionEnvironment env =
+        checkpointed(1, "execution.checkpointing.externalized-checkpoint-retention", retention);
+    new Feed().stream(env, T).sinkTo(sink("t").build());
+
+    env.getStreamGraph();
+
+    assertThat(log.getMessages())
+        .hasSize(warnings)
+        .allMatch(text -> text.contains("deletes this job's checkpoints"));
   }
 
   @Test
