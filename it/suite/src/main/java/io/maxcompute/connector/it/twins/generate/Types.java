@@ -153,8 +153,10 @@ final class Types {
   }
 
   private String array(Type element) {
+    // In nested arrays Flink can turn a NULL into empty text, which is no valid CHAR.
+    boolean nullable = spark || !element.sql().startsWith("CHAR");
     String items =
-        Stream.generate(() -> value(element, true))
+        Stream.generate(() -> value(element, nullable))
             .limit(dice.between(1, 2))
             .collect(joining(", "));
     String array = (spark ? "array(%s)" : "ARRAY[%s]").formatted(items);
