@@ -11,6 +11,7 @@ import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.PartitionValues;
 import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.type.Column;
+import io.maxcompute.connector.common.write.partition.DoneMarkers;
 import io.maxcompute.connector.spark.convert.PartitionRows;
 import io.maxcompute.connector.spark.convert.SparkTypes;
 import io.maxcompute.connector.spark.runtime.Caller;
@@ -158,7 +159,7 @@ final class CatalogTable extends MaxComputeTable
 
   @Override
   public boolean dropPartitions(InternalRow[] partitions) {
-    service.ddl().dropPartitions(table.id(), stored(partitions));
+    DoneMarkers.dropWith(service, table, stored(partitions));
     return true;
   }
 

@@ -66,6 +66,9 @@ class PartitionValueTest extends SparkFixture {
     emulator.clearRequests();
     assertThat(sql("SELECT id FROM p WHERE CAST(ds AS INT) > 20260101")).containsExactly("1");
     assertThat(openedPartitions()).hasSize(1);
+    emulator.addPartitions("p", List.of("ds=gone", "ds=gone.done"));
+    spark.sql("ALTER TABLE p DROP PARTITION (ds = 'gone')");
+    assertThat(emulator.partitions("p")).doesNotContain("ds=gone", "ds=gone.done");
     spark.sql("ALTER TABLE p DROP PARTITION (ds = '20260102.done')");
     assertThat(emulator.partitions("p")).containsExactly("ds=20260102");
   }

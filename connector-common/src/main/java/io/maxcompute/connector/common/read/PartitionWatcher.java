@@ -299,7 +299,7 @@ public final class PartitionWatcher {
     String facts = new TablePartition(table.id(), entry.spec()) + " has changed: " + evidence;
     if (settings.get(Options.LATE_ROWS) == Options.OnLoss.FAIL) {
       throw new MaxComputeException(
-              ("Cannot go on with the stream: %s. Load the difference separately and restart with scan.late-rows=skip,"
+              ("Cannot go on with the stream: %s. Load the difference separately and resume from the last checkpoint with scan.late-rows=skip,"
                       + " which you can remove again once the stream has read another partition. To prevent this, have the writer leave a done marker after its last rows%s.")
                   .formatted(
                       facts,

@@ -6,6 +6,7 @@ import io.maxcompute.connector.common.service.Partitions;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.TableInfo;
+import io.maxcompute.connector.common.write.partition.DoneMarkers;
 import io.maxcompute.connector.flink.convert.FlinkFilters;
 import io.maxcompute.connector.flink.convert.KeyValues;
 import io.maxcompute.connector.flink.table.PlannerStack;
@@ -120,7 +121,7 @@ final class CatalogPartitions {
       throws PartitionNotExistException {
     List<PartitionSpec> found = spellings(path, spec);
     if (!found.isEmpty()) {
-      service.ddl().dropPartitions(tables.id(path), found);
+      DoneMarkers.dropWith(service, tables.find(path).orElseThrow(), found);
     } else if (!ignoreIfNotExists) {
       throw new PartitionNotExistException(catalog, path, spec);
     }

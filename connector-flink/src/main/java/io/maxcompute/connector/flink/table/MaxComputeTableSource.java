@@ -3,6 +3,7 @@ package io.maxcompute.connector.flink.table;
 import io.maxcompute.connector.common.config.FrontEnd;
 import io.maxcompute.connector.common.config.Operation;
 import io.maxcompute.connector.common.config.OptionException;
+import io.maxcompute.connector.common.config.Options;
 import io.maxcompute.connector.common.read.Relation;
 import io.maxcompute.connector.common.table.Columns;
 import io.maxcompute.connector.flink.source.MaxComputeLookup;
@@ -172,7 +173,7 @@ class MaxComputeTableSource
       SupportsRowLevelModificationScan.RowLevelModificationType type,
       @Nullable RowLevelModificationScanContext earlier) {
     for (String hint : options.hinted.keySet()) {
-      if (!hint.startsWith("scan.")) {
+      if (!hint.startsWith("scan.") && !hint.equals(Options.STORAGE_QUOTA.key())) {
         throw new OptionException(
             "Cannot use the hint '%s' in this %s: Flink would read by it and change the table without it. Filter with WHERE, or declare a table with that option."
                 .formatted(hint, type));

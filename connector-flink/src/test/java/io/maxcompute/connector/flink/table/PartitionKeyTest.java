@@ -123,5 +123,8 @@ class PartitionKeyTest extends FlinkTest {
 
     run(tables, "ALTER TABLE p DROP PARTITION (ds = '20260102.done')");
     assertThat(emulator.partitions("p")).doesNotContain("ds=20260102.done");
+    assertThat(emulator.partitions("p")).contains("ds=20260101.done");
+    run(tables, "ALTER TABLE p DROP PARTITION (ds = '20260101')");
+    assertThat(emulator.partitions("p")).doesNotContain("ds=20260101", "ds=20260101.done");
   }
 }

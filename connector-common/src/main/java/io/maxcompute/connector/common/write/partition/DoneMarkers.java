@@ -4,14 +4,17 @@ import io.maxcompute.connector.common.MaxComputeException;
 import io.maxcompute.connector.common.commit.ListText;
 import io.maxcompute.connector.common.commit.PublishedException;
 import io.maxcompute.connector.common.service.MaxCompute;
+import io.maxcompute.connector.common.service.Partitions;
 import io.maxcompute.connector.common.table.PartitionSpec;
 import io.maxcompute.connector.common.table.PartitionValues;
+import io.maxcompute.connector.common.table.TableInfo;
 import io.maxcompute.connector.common.type.Column;
 import io.maxcompute.connector.common.write.route.WriteSpec;
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** Adds the empty partitions whose presence says that a write is complete. */
+/** Keeps the empty partitions whose presence says that a write is complete. */
 public final class DoneMarkers {
   private DoneMarkers() {}
 
@@ -35,7 +38,23 @@ public final class DoneMarkers {
   }
 
   /**
-   * Call it only once the rows are published. Does nothing unless {@code sink.done-marker} is on.
+   * Drops partitions together with their markers. A marker that stayed would call the next load
+   * complete from its first row.
+   */
+  public static void dropWith(MaxCompute service, TableInfo table, List<PartitionSpec> partitions) {
+    List<Partitions.Entry> named =
+        partitions.stream()
+            .flatMap(each -> service.partitions().entries(table, each.doneMarker()).stream())
+            .toList();
+    Stream<PartitionSpec> markers = service.partitions().doneMarkers(table, named).stream();
+    service
+        .ddl()
+        .dropPartitions(
+            table.id(), Stream.concat(markers, partitions.stream()).distinct().toList());
+  }
+
+  /**
+   * * Call it only once the rows are published. Does nothing unless {@code sink.done-marker} is on.
    */
   public static void add(MaxCompute service, WriteSpec spec, Collection<PartitionSpec> written) {
     if (!spec.marksDone(service.settings())) {

@@ -70,7 +70,7 @@ final class KeyCheck {
     String problem =
         switch (verdict) {
           case SHARED ->
-              "two rows would have the key %s. Give each row a key of its own, or delete the other in the same MERGE.";
+              "two rows would have the key %s. Give each row a key of its own, or delete the other first.";
           case MISSING ->
               "the table no longer has the row with the key %s. If another job has deleted it, run the statement again.";
           default -> throw new IllegalStateException("Unknown verdict " + verdict);
