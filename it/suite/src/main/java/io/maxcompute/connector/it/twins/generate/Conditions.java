@@ -76,16 +76,30 @@ final class Conditions {
     String not = dice.percent(30) ? "NOT " : "";
     return switch (dice.between(0, 9)) {
       case 0 -> "%s IS %sNULL".formatted(sql, dice.pick("", "NOT "));
-      case 1 ->
-          "%s %sBETWEEN %s AND %s".formatted(sql, not, types.literal(type), types.literal(type));
+      case 1 -> "%s %sBETWEEN %s AND %s".formatted(sql, not, bound(type), bound(type));
       case 2, 3 ->
           Stream.generate(() -> dice.percent(8) ? types.cast("NULL", type) : types.literal(type))
               .limit(dice.between(1, 3))
               .collect(joining(", ", sql + " " + not + "IN (", ")"));
-      case 4 -> "(%s IS %sDISTINCT FROM %s)".formatted(sql, not, types.value(type, true));
+      case 4 -> "(%s IS %sDISTINCT FROM %s)".formatted(sql, not, comparand(type));
       case 5, 6, 7 -> sql + " = " + types.literal(type);
       default -> "%s %s %s".formatted(sql, operator(), types.literal(type));
     };
+  }
+
+  /**
+   * Flink's planner merges ranges as if trailing spaces did not count, and its runtime counts them.
+   */
+  private String bound(Type type) {
+    String literal = types.literal(type);
+    return world.spark ? literal : literal.replaceFirst(" +'$", "'");
+  }
+
+  /** On Flink 2, the file system connector finds no partition for a CHAR that is padded. */
+  private String comparand(Type type) {
+    return !world.spark && type.sql().startsWith("CHAR")
+        ? types.literal(type)
+        : types.value(type, true);
   }
 
   private String function(Scalar value) {
