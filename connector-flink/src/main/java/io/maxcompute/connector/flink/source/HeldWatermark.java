@@ -29,6 +29,8 @@ final class HeldWatermark<T> implements WatermarkOutput {
   void collect(T row, SourceOutput<T> output) {
     long timestamp = timestamps.extractTimestamp(row, TimestampAssigner.NO_TIMESTAMP);
     generator.onEvent(row, timestamp, this);
+    // On Flink 1.20.0, the generator of a SQL table remembers only its last row.
+    generator.onPeriodicEmit(this);
     timedOut = false;
     output.collect(row, timestamp);
   }
