@@ -29,8 +29,8 @@ public enum Refusal {
       "Cannot run this (UPDATE|DELETE) on"),
 
   PARTIAL_UPSERT(
-      "MaxCompute updates some columns of a row only if the table was made for that",
-      "acid\\.partial\\.fields\\.update\\.enable"),
+      "MaxCompute updates some columns of a row only if the table was made for that, and cannot clear a NOT NULL one",
+      "acid\\.partial\\.fields\\.update\\.enable|the query can retract a row"),
   MISSING_COLUMN(
       "Spark 3.5 fills the columns that an INSERT leaves out only in its own tables",
       "CANNOT_FIND_DATA"),
