@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Each example, submitted with {@code spark-submit} or {@code flink run}. The lines take turns, and
  * all but Spark 4 run on Java 11 if JAVA11_HOME is set.
  */
+@Tag("clusters")
 class ExamplesIT {
   private final Emulator emulator = Emulator.start();
   private Launcher launcher;
