@@ -147,23 +147,20 @@ public final class BatchWrite {
     if (UpsertSpec.appliesTo(spec)) {
       return WriteHandle.Route.UPSERT;
     }
-    boolean oneTarget = spec.dynamicColumns().isEmpty();
+    if (spec.isStaged(service.settings())) {
+      return WriteHandle.Route.STAGED;
+    }
     int blocksPerSession = service.settings().get(Options.MAX_BLOCKS);
-    return switch (spec.sinkMode(service.settings())) {
-      case STAGED -> WriteHandle.Route.STAGED;
-      case AUTO ->
-          spec.isStaged(service.settings()) || tasks > blocksPerSession
-              ? WriteHandle.Route.STAGED
-              : WriteHandle.Route.SHARED;
-      case DIRECT -> {
-        spec.checkUploadable("Leave 'sink.mode' at auto.");
-        if (oneTarget && tasks > blocksPerSession) {
-          throw new OptionException(
-              "Cannot write to %s from %d tasks with sink.mode=direct: a session takes %d blocks. Use fewer tasks, or leave 'sink.mode' at auto."
-                  .formatted(spec.table().id(), tasks, blocksPerSession));
-        }
-        yield oneTarget ? WriteHandle.Route.SHARED : WriteHandle.Route.PER_PARTITION;
-      }
-    };
+    if (spec.sinkMode(service.settings()) == Options.SinkMode.AUTO) {
+      return tasks > blocksPerSession ? WriteHandle.Route.STAGED : WriteHandle.Route.SHARED;
+    }
+    spec.checkUploadable("Leave 'sink.mode' at auto.");
+    boolean oneTarget = spec.dynamicColumns().isEmpty();
+    if (oneTarget && tasks > blocksPerSession) {
+      throw new OptionException(
+          "Cannot write to %s from %d tasks with sink.mode=direct: a session takes %d blocks. Use fewer tasks, or leave 'sink.mode' at auto."
+              .formatted(spec.table().id(), tasks, blocksPerSession));
+    }
+    return oneTarget ? WriteHandle.Route.SHARED : WriteHandle.Route.PER_PARTITION;
   }
 }
