@@ -61,8 +61,7 @@ public final class PartitionValues {
   }
 
   /**
-   * * Whether two texts are one value of the key's type, as {@code 01} and {@code 1} are for an
-   * INT.
+   * Whether two texts are one value of the key's type, as {@code 01} and {@code 1} are for an INT.
    */
   public static boolean same(Column key, String left, String right) {
     return canonical(key, left).equals(canonical(key, right));

@@ -54,7 +54,7 @@ public final class DoneMarkers {
   }
 
   /**
-   * * Call it only once the rows are published. Does nothing unless {@code sink.done-marker} is on.
+   * Call it only once the rows are published. Does nothing unless {@code sink.done-marker} is on.
    */
   public static void add(MaxCompute service, WriteSpec spec, Collection<PartitionSpec> written) {
     if (!spec.marksDone(service.settings())) {
